@@ -1,0 +1,65 @@
+"""Build the kernels. Everything else is in pyproject.toml."""
+
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+KERNELS = Path("sklearn_topics/_kernels")
+PACKAGE = "sklearn_topics._kernels"
+# One copy of Cython's memoryview code serves every kernel.
+SHARED_UTILITY = f"{PACKAGE}._cython_utility"
+CHECK_BOUNDS = bool(os.environ.get("SKLEARN_TOPICS_CHECK_BOUNDS"))
+
+if sys.platform == "win32":
+    COMMON_FLAGS = ["/O2"]
+    X86_FLAGS = {"avx2": ["/arch:AVX2"], "avx512": ["/arch:AVX512"]}
+else:
+    COMMON_FLAGS = ["-O3", "-g0", "-fno-math-errno"]
+    X86_FLAGS = {
+        "avx2": ["-mavx2", "-mfma"],
+        "avx512": ["-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl", "-mfma"],
+    }
+IS_X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+INSTRUCTION_SETS = {"baseline": [], **(X86_FLAGS if IS_X86 else {})}
+
+
+def extension(name, source, flags=()):
+    return Extension(
+        name,
+        [str(source)],
+        include_dirs=[str(KERNELS)],
+        depends=[str(KERNELS / "vector.h")],
+        extra_compile_args=[*COMMON_FLAGS, *flags],
+    )
+
+
+def translate(extensions, folder):
+    return cythonize(
+        extensions,
+        build_dir=f"build/{folder}",
+        shared_utility_qualified_name=SHARED_UTILITY,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECK_BOUNDS,
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+        },
+    )
+
+
+# A kernel that uses the vector primitives is built once per instruction set.
+sources = sorted(KERNELS.glob("*.pyx"))
+vectorized = [source for source in sources if "vector cimport" in source.read_text("utf-8")]
+scalar = [extension(f"{PACKAGE}.{s.stem}", s) for s in sources if s not in vectorized]
+modules = translate([*scalar, extension(SHARED_UTILITY, "build/_cython_utility.c")], "scalar")
+for name, flags in INSTRUCTION_SETS.items():
+    modules += translate(
+        [extension(f"{PACKAGE}.{s.stem}_{name}", s, flags) for s in vectorized], name
+    )
+
+setup(ext_modules=modules, options={"build_ext": {"parallel": os.cpu_count()}})

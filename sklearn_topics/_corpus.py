@@ -1,0 +1,109 @@
+"""The one form in which documents reach the kernels."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from ._kernels import csr
+
+MAX_WORDS = 2**31 - 1
+# Squares and sums of entries must stay within float32.
+MAX_ENTRY = 1e15
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Documents by words in CSR form: sorted words, no duplicates, no stored zeros.
+
+    The arrays may be the caller's own, so they are never written to. ``indptr`` starts at 0.
+    """
+
+    indptr: np.ndarray  # int64
+    words: np.ndarray  # int32
+    counts: np.ndarray  # float32
+    n_words: int
+
+    @classmethod
+    def from_matrix(cls, X: Any) -> Corpus:
+        """Convert a finite matrix, dense or sparse, that has passed ``check_structure``."""
+        if X.shape[1] > MAX_WORDS:
+            raise ValueError(f"X has {X.shape[1]:,} columns; the limit is {MAX_WORDS:,}.")
+        if not (sp.issparse(X) and X.format == "csr"):
+            X = sp.csr_array(X)
+        largest = max(float(X.data.max(initial=0)), -float(X.data.min(initial=0)))
+        if largest > MAX_ENTRY:
+            raise ValueError(
+                f"X has an entry of size {largest:g}; the limit is {MAX_ENTRY:g}. Scale X down."
+            )
+        n_entries = X.indptr[-1]
+        indptr = np.ascontiguousarray(X.indptr, np.int64)
+        words = np.ascontiguousarray(X.indices[:n_entries], np.int32)
+        counts = np.ascontiguousarray(X.data[:n_entries], np.float32)
+        if not csr.is_canonical(indptr, words, counts):
+            indptr, words, counts = csr.canonicalize(indptr, words, counts)
+        return cls(indptr, words, counts, X.shape[1])
+
+    @property
+    def n_documents(self) -> int:
+        return len(self.indptr) - 1
+
+    @property
+    def n_entries(self) -> int:
+        return len(self.words)
+
+    @property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The first three arguments of most kernels."""
+        return self.indptr, self.words, self.counts
+
+    @property
+    def document_totals(self) -> np.ndarray:
+        return self._totals[0]
+
+    @property
+    def word_totals(self) -> np.ndarray:
+        return self._totals[1]
+
+    @property
+    def document_frequencies(self) -> np.ndarray:
+        return self._totals[2]
+
+    @cached_property
+    def _totals(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return csr.totals(*self.arrays, self.n_words)
+
+    def with_counts(self, counts: np.ndarray) -> Corpus:
+        """The same entries with other values."""
+        return replace(self, counts=counts.astype(np.float32, copy=False))
+
+    def rows(self, documents: slice) -> Corpus:
+        """A view of consecutive documents."""
+        indptr = self.indptr[documents.start : documents.stop + 1]
+        entries = slice(indptr[0], indptr[-1])
+        return Corpus(indptr - indptr[0], self.words[entries], self.counts[entries], self.n_words)
+
+    def blocks(self, entries_per_block: int) -> list[slice]:
+        """Runs of documents of about equal work. They depend on the data alone."""
+        # A document costs something even when it is empty.
+        n_blocks = -(-(self.n_entries + self.n_documents) // max(entries_per_block, 1))
+        if n_blocks <= 1:
+            return [slice(0, self.n_documents)]
+        return even_slices(np.diff(self.indptr) + 1, n_blocks)
+
+    def to_csr(self) -> sp.csr_array:
+        """A SciPy view, for reading only."""
+        indptr = self.indptr.astype(np.int32) if self.n_entries < 2**31 else self.indptr
+        return sp.csr_array((self.counts, self.words, indptr), (self.n_documents, self.n_words))
+
+
+def even_slices(costs: np.ndarray, n_slices: int) -> list[slice]:
+    """Cut ``range(len(costs))`` into at most ``n_slices`` non-empty runs of about equal cost."""
+    running = np.cumsum(costs)
+    cuts = np.searchsorted(running, np.linspace(0, running[-1], n_slices + 1)[1:-1], side="right")
+    return [slice(*pair) for pair in pairwise(sorted({0, *cuts.tolist(), len(costs)}))]

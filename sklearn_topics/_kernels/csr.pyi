@@ -1,0 +1,9 @@
+from numpy import ndarray
+
+def is_canonical(indptr: ndarray, words: ndarray, counts: ndarray) -> bool: ...
+def canonicalize(
+    indptr: ndarray, words: ndarray, counts: ndarray
+) -> tuple[ndarray, ndarray, ndarray]: ...
+def totals(
+    indptr: ndarray, words: ndarray, counts: ndarray, n_words: int
+) -> tuple[ndarray, ndarray, ndarray]: ...

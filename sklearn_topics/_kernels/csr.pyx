@@ -1,0 +1,105 @@
+"""Checks, repairs and sums of CSR arrays."""
+
+import numpy as np
+
+from libc.stdint cimport int64_t
+
+from .common cimport offset_t, word_t
+
+cdef enum:
+    SHORT_ROW = 64  # up to here, counting smaller words beats a merge
+
+
+def is_canonical(const offset_t[::1] indptr, const word_t[::1] words, const float[::1] counts):
+    """Whether each document's words strictly increase and no count is zero."""
+    cdef Py_ssize_t document
+    cdef offset_t i
+    cdef int faults = 0
+    with nogil:
+        for i in range(counts.shape[0]):
+            faults |= counts[i] == 0
+        for document in range(indptr.shape[0] - 1):
+            for i in range(indptr[document] + 1, indptr[document + 1]):
+                faults |= words[i - 1] >= words[i]
+            if faults:
+                break
+    return not faults
+
+
+cdef void sort_row(
+    const word_t *words, Py_ssize_t first, Py_ssize_t stop, int64_t *order, int64_t *spare
+) noexcept nogil:
+    """Set ``order[first:stop]`` to those positions, stably sorted by word."""
+    cdef Py_ssize_t i, j, left, right, middle = (first + stop) // 2
+    cdef int rank
+    cdef bint take_left
+    if stop - first <= SHORT_ROW:
+        for i in range(first, stop):
+            rank = 0
+            for j in range(first, i):
+                rank += words[j] <= words[i]
+            for j in range(i + 1, stop):
+                rank += words[j] < words[i]
+            order[first + rank] = i
+        return
+    sort_row(words, first, middle, spare, order)
+    sort_row(words, middle, stop, spare, order)
+    left, right = first, middle
+    for i in range(first, stop):
+        take_left = right == stop or (left < middle and words[spare[left]] <= words[spare[right]])
+        order[i] = spare[left if take_left else right]
+        left += take_left
+        right += not take_left
+
+
+def canonicalize(const offset_t[::1] indptr, const word_t[::1] words, const float[::1] counts):
+    """New arrays with words sorted, duplicates summed and zeros dropped."""
+    cdef Py_ssize_t longest = np.diff(indptr).max(), document, i, length
+    cdef int64_t[:, ::1] order = np.empty((2, longest + 1), np.int64)
+    result = np.zeros_like(indptr), np.empty_like(words), np.empty_like(counts)
+    cdef offset_t[::1] new_indptr = result[0]
+    cdef word_t[::1] new_words = result[1]
+    cdef float[::1] new_counts = result[2]
+    cdef offset_t start, kept = 0
+    cdef word_t word
+    cdef double total
+    with nogil:
+        for document in range(indptr.shape[0] - 1):
+            start = indptr[document]
+            length = indptr[document + 1] - start
+            sort_row(&words[0] + start, 0, length, &order[0, 0], &order[1, 0])
+            total = 0
+            for i in range(length):
+                word = words[start + order[0, i]]
+                total += counts[start + order[0, i]]
+                if i + 1 == length or words[start + order[0, i + 1]] != word:
+                    new_words[kept] = word
+                    new_counts[kept] = <float>total
+                    kept += new_counts[kept] != 0
+                    total = 0
+            new_indptr[document + 1] = kept
+    return result[0], result[1][:kept], result[2][:kept]
+
+
+def totals(
+    const offset_t[::1] indptr,
+    const word_t[::1] words,
+    const float[::1] counts,
+    Py_ssize_t n_words,
+):
+    """Each document's total, each word's total, and each word's number of documents."""
+    result = np.empty(indptr.shape[0] - 1), np.zeros(n_words), np.zeros(n_words, np.int64)
+    cdef double[::1] document_totals = result[0], word_totals = result[1]
+    cdef int64_t[::1] frequencies = result[2]
+    cdef Py_ssize_t document
+    cdef offset_t i
+    cdef double total
+    with nogil:
+        for document in range(indptr.shape[0] - 1):
+            total = 0
+            for i in range(indptr[document], indptr[document + 1]):
+                total += counts[i]
+                word_totals[words[i]] += counts[i]
+                frequencies[words[i]] += 1
+            document_totals[document] = total
+    return result

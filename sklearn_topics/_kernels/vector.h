@@ -1,0 +1,131 @@
+/* Primitives on the widest vector of floats that the build's instruction set has.
+ *
+ * Compilers without vector types, and builds with -DPLAIN_VECTORS, get plain loops.
+ */
+#ifndef SKLEARN_TOPICS_VECTOR_H
+#define SKLEARN_TOPICS_VECTOR_H
+
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__x86_64__) || defined(_M_X64)
+#include <immintrin.h>
+#define X86
+#endif
+
+#if defined(__AVX512F__)
+#define LANES 16
+#elif defined(__AVX2__)
+#define LANES 8
+#else
+#define LANES 4
+#endif
+
+#if defined(__GNUC__) && !defined(PLAIN_VECTORS)
+
+#define PRIMITIVE static inline __attribute__((always_inline))
+typedef float vec __attribute__((vector_size(4 * LANES)));
+typedef int32_t vec_mask __attribute__((vector_size(4 * LANES)));
+
+/* Lane i of a two-vector shuffle takes lane pick(i, s) of the two laid end to end. */
+#define FOUR(pick, s, i) pick(i, s), pick(i + 1, s), pick(i + 2, s), pick(i + 3, s)
+#if LANES == 16
+#define EACH_LANE(pick, s) FOUR(pick, s, 0), FOUR(pick, s, 4), FOUR(pick, s, 8), FOUR(pick, s, 12)
+#elif LANES == 8
+#define EACH_LANE(pick, s) FOUR(pick, s, 0), FOUR(pick, s, 4)
+#else
+#define EACH_LANE(pick, s) FOUR(pick, s, 0)
+#endif
+#if defined(__clang__)
+#define SHUFFLE(a, b, pick, s) __builtin_shufflevector(a, b, EACH_LANE(pick, s))
+#else
+#define SHUFFLE(a, b, pick, s) __builtin_shuffle(a, b, (vec_mask){EACH_LANE(pick, s)})
+#endif
+#define ACROSS(i, s) (((i) ^ (s)) % LANES)
+#define EVENS(i, s) (((i) & 2 ? LANES : 0) + ((i) & ~3) + ((i) & 1) * 2 + (s))
+#define SAME(i, s) (s)
+
+#define LANEWISE(name, operator) \
+    PRIMITIVE vec name(vec a, vec b) { return a operator b; }
+
+PRIMITIVE vec vfill(float x) { return (vec){EACH_LANE(SAME, x)}; }
+PRIMITIVE vec vfma(vec a, vec b, vec c) { return a * b + c; }
+PRIMITIVE vec vwhere_less(vec a, vec b, vec yes, vec no) {
+    vec_mask less = a < b;
+    return (vec)((less & (vec_mask)yes) | (~less & (vec_mask)no));
+}
+
+/* Adds the groups of four lanes together; every group then holds the result. */
+PRIMITIVE vec add_groups(vec a) {
+    if (LANES > 8) a += SHUFFLE(a, a, ACROSS, 8);
+    if (LANES > 4) a += SHUFFLE(a, a, ACROSS, 4);
+    return a;
+}
+PRIMITIVE vec add_pairs(vec a, vec b) { return SHUFFLE(a, b, EVENS, 0) + SHUFFLE(a, b, EVENS, 1); }
+PRIMITIVE float vsum(vec a) {
+    a = add_groups(a);
+    a += SHUFFLE(a, a, ACROSS, 2);
+    return a[0] + a[1];
+}
+PRIMITIVE vec vsum4(vec a, vec b, vec c, vec d) {
+    return add_groups(add_pairs(add_pairs(a, b), add_pairs(c, d)));
+}
+
+#else
+
+#define PRIMITIVE static inline
+typedef struct { float lane[LANES]; } vec;
+
+#define RETURN_LANES(value) \
+    vec result; \
+    for (int i = 0; i < LANES; i++) result.lane[i] = (value); \
+    return result
+#define LANEWISE(name, operator) \
+    PRIMITIVE vec name(vec a, vec b) { RETURN_LANES(a.lane[i] operator b.lane[i]); }
+
+PRIMITIVE vec vfill(float x) { RETURN_LANES(x); }
+PRIMITIVE vec vfma(vec a, vec b, vec c) { RETURN_LANES(a.lane[i] * b.lane[i] + c.lane[i]); }
+PRIMITIVE vec vwhere_less(vec a, vec b, vec yes, vec no) {
+    RETURN_LANES(a.lane[i] < b.lane[i] ? yes.lane[i] : no.lane[i]);
+}
+PRIMITIVE float vsum(vec a) {
+    float total = 0;
+    for (int i = 0; i < LANES; i++) total += a.lane[i];
+    return total;
+}
+PRIMITIVE vec vsum4(vec a, vec b, vec c, vec d) {
+    const float sums[4] = {vsum(a), vsum(b), vsum(c), vsum(d)};
+    RETURN_LANES(sums[i % 4]);
+}
+
+#endif
+
+LANEWISE(vadd, +)
+LANEWISE(vsub, -)
+LANEWISE(vmul, *)
+LANEWISE(vdiv, /)
+
+PRIMITIVE vec vmax(vec a, vec b) { return vwhere_less(a, b, b, a); }
+PRIMITIVE vec vload(const float *from) { vec a; memcpy(&a, from, sizeof a); return a; }
+PRIMITIVE void vstore(float *to, vec a) { memcpy(to, &a, sizeof a); }
+
+#if defined(__GNUC__)
+#define prefetch(address) __builtin_prefetch(address)
+#else
+#define prefetch(address) ((void)(address))
+#endif
+
+/* Probabilities decay into denormal numbers, on which x86 is many times slower. */
+#ifdef X86
+PRIMITIVE unsigned flush_denormals(void) {
+    unsigned mode = _mm_getcsr();
+    _mm_setcsr(mode | 0x8040);
+    return mode;
+}
+PRIMITIVE void restore_denormals(unsigned mode) { _mm_setcsr(mode); }
+#else
+PRIMITIVE unsigned flush_denormals(void) { return 0; }
+PRIMITIVE void restore_denormals(unsigned mode) { (void)mode; }
+#endif
+
+#endif

@@ -1,0 +1,22 @@
+cdef extern from "vector.h" nogil:
+    enum: LANES
+
+    ctypedef struct vec:
+        pass
+
+    vec vfill(float x)
+    vec vload(const float *source)
+    void vstore(float *target, vec a)
+    vec vadd(vec a, vec b)
+    vec vsub(vec a, vec b)
+    vec vmul(vec a, vec b)
+    vec vdiv(vec a, vec b)
+    vec vmax(vec a, vec b)
+    vec vfma(vec a, vec b, vec c)  # a * b + c
+    vec vwhere_less(vec a, vec b, vec yes, vec no)  # yes where a < b, else no
+    float vsum(vec a)
+    vec vsum4(vec a, vec b, vec c, vec d)  # the four sums, repeated along the lanes
+
+    void prefetch(const void *address)
+    unsigned flush_denormals()
+    void restore_denormals(unsigned mode)

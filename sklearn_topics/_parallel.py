@@ -1,0 +1,109 @@
+"""Threads for the kernels.
+
+Each fit or transform has a pool of its own: a global pool, like OpenMP's, hangs after a fork.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache, cached_property
+from numbers import Integral
+from threading import Lock
+from typing import Any, Self, TypeVar
+
+import joblib
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_n_cores = cache(joblib.cpu_count)
+
+
+class Workers:
+    """Runs tasks on ``n_jobs`` threads, of which the caller's is one. Use it in ``with``."""
+
+    def __init__(self, n_jobs: int | None) -> None:
+        if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+            raise ValueError(f"n_jobs must be None or an integer other than 0, got {n_jobs!r}.")
+        self._n_jobs = 1 if n_jobs is None else int(n_jobs)
+        self._pool: ThreadPoolExecutor | None = None
+
+    @cached_property
+    def n_threads(self) -> int:
+        if self._n_jobs > 0:
+            return self._n_jobs
+        # joblib sets this variable in its workers to their share of the cores.
+        share = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
+        n_threads = _n_cores() + 1 + self._n_jobs
+        return max(1, min(n_threads, int(share)) if share.isdecimal() else n_threads)
+
+    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+        """Results in the order of the tasks. Ctrl-C takes effect when the running tasks end."""
+        if len(tasks) <= 1 or self.n_threads == 1:
+            return [function(task) for task in tasks]
+        results: list[Any] = [None] * len(tasks)
+        waiting = deque(range(len(tasks)))
+
+        def work() -> None:
+            try:
+                while True:
+                    try:
+                        index = waiting.popleft()
+                    except IndexError:
+                        return
+                    results[index] = function(tasks[index])
+            finally:
+                waiting.clear()
+
+        if self._pool is None:
+            self._pool = ThreadPoolExecutor(self.n_threads - 1)
+        helpers = [self._pool.submit(work) for _ in range(min(self.n_threads, len(tasks)) - 1)]
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return results
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._pool is not None:
+            self._pool.shutdown()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401 (its BLAS must be loaded to be found)
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+_blas_lock = Lock()
+_blas_limit = ExitStack()
+_blas_holders = 0
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Hold BLAS at one thread, since its results vary with its thread count.
+
+    The limit is process-wide, so among concurrent fits only the last to end lifts it.
+    """
+    global _blas_holders
+    with _blas_lock:
+        if _blas_holders == 0:
+            _blas_limit.enter_context(_blas().limit(limits=1))
+        _blas_holders += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_holders -= 1
+            if _blas_holders == 0:
+                _blas_limit.close()
