@@ -1,0 +1,224 @@
+"""Finds the topics inside whatever a user has fitted, for metrics, inspection and plots."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+# What scikit-learn calls a column whose name it was never told.
+_PLACEHOLDER = re.compile(r"x\d+")
+
+
+@dataclass(frozen=True, eq=False)
+class FittedTopics:
+    """A fitted topic estimator, and the steps that lead to it from the user's ``X``."""
+
+    estimator: Any
+    steps: tuple[Any, ...] = ()
+    feature_names: Any = None
+
+    @cached_property
+    def components(self) -> np.ndarray:
+        """Topics by words, for reading only. Probabilistic models' rows are normalised."""
+        components = np.asarray(self.estimator.components_)
+        if isinstance(self.estimator, LatentDirichletAllocation):
+            return components / components.sum(axis=1, keepdims=True)
+        return components
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.estimator.components_)
+
+    @property
+    def is_probabilistic(self) -> bool:
+        """Whether the model gives words probabilities, and so has a perplexity."""
+        return isinstance(self.estimator, LatentDirichletAllocation) or (
+            hasattr(self.estimator, "topic_totals_") and not self.has_embeddings
+        )
+
+    @property
+    def has_embeddings(self) -> bool:
+        return hasattr(self.estimator, "topic_embeddings_")
+
+    @property
+    def topic_embeddings(self) -> np.ndarray | None:
+        return getattr(self.estimator, "topic_embeddings_", None)
+
+    @property
+    def topic_names(self) -> np.ndarray | None:
+        return getattr(self.estimator, "topic_names_", None)
+
+    @cached_property
+    def dead_topics(self) -> np.ndarray:
+        """Topics that the model reports as dead, and those with no words."""
+        is_dead = ~self.components.any(axis=1)
+        is_dead[np.asarray(getattr(self.estimator, "dead_topics_", []), np.intp)] = True
+        return np.flatnonzero(is_dead)
+
+    @cached_property
+    def topic_shares(self) -> np.ndarray:
+        """Each topic's share of the training tokens, as far as the model alone can tell."""
+        totals = getattr(self.estimator, "topic_totals_", None)
+        if totals is None:
+            totals = np.maximum(self.estimator.components_, 0).sum(axis=1)
+        totals = np.array(totals, np.float64)
+        totals[self.dead_topics] = 0
+        return totals / (totals.sum() or 1)
+
+    @cached_property
+    def known_words(self) -> np.ndarray | None:
+        """The name of each column of ``components``, or None if nothing names them."""
+        n_words = self.estimator.components_.shape[1]
+        if self.feature_names is not None:
+            words = _as_words(self.feature_names)
+            if len(words) != n_words:
+                raise ValueError(
+                    f"feature_names has {len(words):,} words, but the model has {n_words:,}."
+                )
+            return words
+        for names in self._candidate_words():
+            if names is None or len(names) != n_words:
+                continue
+            words = _as_words(names)
+            if not all(_PLACEHOLDER.fullmatch(word) for word in words):
+                return words
+        return None
+
+    @property
+    def words(self) -> np.ndarray:
+        if self.known_words is None:
+            raise ValueError(
+                f"This {type(self.estimator).__name__} does not know its words. Pass "
+                "feature_names=vectorizer.get_feature_names_out(), or fit it in a TopicModel, "
+                "in a Pipeline after a vectorizer, or on a data frame with a column per word."
+            )
+        return self.known_words
+
+    @cached_property
+    def modalities(self) -> dict[str, np.ndarray]:
+        """The columns of each modality; empty unless every word is named ``modality__word``."""
+        columns: dict[str, list[int]] = {}
+        for column, word in enumerate(() if self.known_words is None else self.known_words):
+            modality, separator, _ = word.partition("__")
+            if not (modality and separator):
+                return {}
+            columns.setdefault(modality, []).append(column)
+        return {modality: np.array(found) for modality, found in columns.items()}
+
+    @cached_property
+    def analyzer(self) -> Callable[[Any], list[str]] | None:
+        """The model's own function from one of ``texts(X)`` to its tokens."""
+        position = self._vectorizer_position
+        return None if position is None else self._counting_steps[position].build_analyzer()
+
+    def texts(self, X: Any) -> Any:
+        """The documents as they reach the analyser."""
+        return _apply(self._counting_steps[: self._vectorizer_position], X)
+
+    def estimator_input(self, X: Any) -> Any:
+        """What the estimator's own methods take."""
+        return _apply(self.steps, X)
+
+    def vectorize(self, X: Any) -> Any:
+        """Documents by words: the estimator's input or, for an embedding model, word counts."""
+        return _apply(self._counting_steps, X)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Documents by topics, whatever follows the estimator in a pipeline."""
+        return np.asarray(self.estimator.transform(self.estimator_input(X)))
+
+    def embed_documents(self, X: Any) -> np.ndarray:
+        return self.estimator.embed_documents(self.estimator_input(X))
+
+    def embed_words(self, words: Sequence[str] | np.ndarray) -> np.ndarray:
+        return self.estimator.embed_words(list(words))
+
+    @property
+    def _counting_steps(self) -> tuple[Any, ...]:
+        if self.has_embeddings:
+            return (*self.steps, *_flatten(self.estimator.vectorizer_))
+        return self.steps
+
+    @property
+    def _vectorizer_position(self) -> int | None:
+        steps = enumerate(self._counting_steps)
+        return next((i for i, step in steps if hasattr(step, "build_analyzer")), None)
+
+    def _candidate_words(self) -> Iterator[Any]:
+        yield getattr(self.estimator, "feature_names", None)
+        yield getattr(self.estimator, "feature_names_in_", None)
+        names = None
+        for step in self._counting_steps:
+            # A step that names nothing, such as np.log1p, is taken to keep its columns.
+            try:
+                names = step.get_feature_names_out(names)
+            except AttributeError:
+                names = getattr(step, "feature_names_in_", names)
+        yield names
+
+
+def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
+    """The first topic model in an estimator, pipeline, ``TopicModel`` or fitted search."""
+    if isinstance(model, FittedTopics) and feature_names is None:
+        return model
+    steps = list(_flatten(model))
+    for position, step in enumerate(steps):
+        if hasattr(step, "components_"):
+            return FittedTopics(step, tuple(steps[:position]), feature_names)
+    if steps and hasattr(steps[-1], "fit"):
+        check_is_fitted(steps[-1])
+    raise TypeError(
+        f"Found no topic model in this {type(model).__name__}. Pass a fitted estimator with "
+        "components_, or a Pipeline, TopicModel or refitted search that holds one."
+    )
+
+
+def top_word_indices(components: np.ndarray, top_n: int) -> list[np.ndarray]:
+    """Each topic's heaviest columns, at most ``top_n``, leaving out weights of 0 or less."""
+    return [largest(weights, top_n, above=0) for weights in components]
+
+
+def largest(values: np.ndarray, top_n: int, above: float = -np.inf) -> np.ndarray:
+    """Positions of the ``top_n`` largest values over a bound, best first; the first wins a tie."""
+    values = np.ascontiguousarray(values)
+    cutoff = np.partition(values, -top_n)[-top_n] if top_n < len(values) else above
+    candidates = np.flatnonzero(values >= cutoff if cutoff > above else values > above)
+    return candidates[np.argsort(-values[candidates], kind="stable")[:top_n]]
+
+
+def _flatten(model: Any) -> Iterator[Any]:
+    """The estimators that ``X`` passes through, in order."""
+    if isinstance(model, FittedTopics):
+        yield from (*model.steps, model.estimator)
+    elif isinstance(model, FrozenEstimator):
+        yield from _flatten(model.estimator)
+    elif isinstance(model, Pipeline):
+        for _, step in model.steps:
+            if step not in (None, "passthrough"):
+                yield from _flatten(step)
+    elif hasattr(model, "best_estimator_"):
+        yield from _flatten(model.best_estimator_)
+    elif hasattr(model, "vectorizer_") and hasattr(model, "estimator_"):
+        yield from _flatten(model.vectorizer_)
+        yield from _flatten(model.estimator_)
+    else:
+        yield model
+
+
+def _apply(steps: Sequence[Any], X: Any) -> Any:
+    for step in steps:
+        X = step.transform(X)
+    return X
+
+
+def _as_words(names: Any) -> np.ndarray:
+    return np.array([str(name) for name in names], dtype=object)

@@ -1,0 +1,78 @@
+"""The formulas behind tables and plots, on plain arrays.
+
+``phi`` is topics by words with rows that sum to 1, and ``shares`` gives each topic's size.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import entr
+
+
+def as_distributions(weights: np.ndarray) -> np.ndarray:
+    """The positive part of each row, scaled to sum to 1. A row with none stays 0."""
+    positive = np.maximum(weights, 0, dtype=np.float64, order="C")
+    totals = positive.sum(axis=1, keepdims=True)
+    positive /= np.where(totals > 0, totals, 1)
+    return positive
+
+
+def token_shares(weights: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Each topic's share of the tokens, from documents' topic weights and lengths."""
+    totals = lengths @ mixtures(weights)
+    return totals / (totals.sum() or 1)
+
+
+def mixtures(weights: np.ndarray, *, signed: bool | None = None) -> np.ndarray:
+    """Documents' topic weights as shares. Signed coordinates share out the squared length."""
+    if signed is None:
+        signed = weights.min(initial=0) < 0
+    return as_distributions(np.square(weights, dtype=np.float64) if signed else weights)
+
+
+def relevance(phi: np.ndarray, shares: np.ndarray, frequency_weight: float) -> np.ndarray:
+    """LDAvis's λ·ln φ + (1 − λ)·ln(φ / p(w)); minus infinity where φ is 0."""
+    # A topic of no size must not make its own words infinitely surprising.
+    marginal = np.maximum(shares, 1e-12) @ phi
+    with np.errstate(divide="ignore"):
+        return np.log(phi) - (1 - frequency_weight) * np.log(np.where(marginal > 0, marginal, 1))
+
+
+def exclusivity(phi: np.ndarray) -> np.ndarray:
+    """Each topic's part of a word's weight over all topics."""
+    totals = phi.sum(axis=0)
+    return phi / np.where(totals > 0, totals, 1)
+
+
+def frex(phi: np.ndarray, frequency_weight: float) -> np.ndarray:
+    """The harmonic mean of a word's quantiles of frequency and exclusivity within each topic."""
+    scores = np.full(phi.shape, -np.inf)
+    for topic, (frequent, exclusive) in enumerate(zip(phi, exclusivity(phi), strict=True)):
+        used = np.flatnonzero(frequent)
+        scores[topic, used] = 1 / (
+            frequency_weight / _quantiles(frequent[used])
+            + (1 - frequency_weight) / _quantiles(exclusive[used])
+        )
+    return scores
+
+
+def saliency(phi: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """A word's probability times what it tells about the topic: p(w)·KL(p(t|w) ‖ p(t))."""
+    return shares @ -entr(phi) + entr(shares @ phi)
+
+
+def jensen_shannon(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The divergence, in nats, between each row of ``left`` and each row of ``right``."""
+    divergences = np.empty((len(left), len(right)))
+    for row, first in zip(divergences, left, strict=True):
+        # Only shared words bring two rows closer than ln 2.
+        used = np.flatnonzero(first)
+        a, b = first[used], right[:, used]
+        row[:] = np.log(2) + (entr(a + b) - entr(a) - entr(b)).sum(axis=1) / 2
+    return np.maximum(divergences, 0)
+
+
+def _quantiles(values: np.ndarray) -> np.ndarray:
+    """The share of the values that are at most each one."""
+    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.cumsum(counts)[inverse] / len(values)

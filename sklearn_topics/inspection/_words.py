@@ -1,0 +1,109 @@
+"""The words that describe each topic."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._unwrap import FittedTopics, largest, top_word_indices, unwrap
+from .._validation import check_integer, check_number, check_option
+from ._measures import as_distributions, frex, relevance
+
+DEFAULT_FREQUENCY_WEIGHTS = {"probability": 1.0, "relevance": 0.3, "frex": 0.5}
+
+
+def top_words(
+    model: Any,
+    top_n: int = 10,
+    *,
+    method: str = "probability",
+    frequency_weight: float | None = None,
+    modality: str | None = None,
+    feature_names: Any = None,
+) -> list[list[str]]:
+    """List the words that best describe each topic.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted topic model, or a Pipeline or fitted search that holds one.
+    top_n : int, default=10
+        Words per topic. A topic with fewer words of positive weight gets a shorter list.
+    method : {"probability", "relevance", "frex"}, default="probability"
+        ``"probability"`` ranks words by their weight in the topic. The others also favour words
+        that other topics do not use: ``"relevance"`` as in LDAvis, ``"frex"`` as in stm.
+    frequency_weight : float, optional
+        From 0 (only distinctiveness counts) to 1 (only probability does). It is relevance's λ,
+        0.3 unless given; for FREX it is 0.5 unless given.
+    modality : str, optional
+        Where columns are named ``modality__word``, the modality whose words are listed, without
+        their prefix. By default, the one with the most columns.
+    feature_names : array-like of str, optional
+        The words, if the model does not know them.
+
+    Returns
+    -------
+    list of list of str
+        One list per topic, best word first.
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import NMF
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.pipeline import make_pipeline
+    >>> texts = ["cat cat cat dog", "tea tea milk"]
+    >>> top_words(make_pipeline(CountVectorizer(), NMF(2)).fit(texts), top_n=2)
+    [['cat', 'dog'], ['tea', 'milk']]
+    """
+    topics = unwrap(model, feature_names)
+    words = plain_words(topics)
+    ranked = top_columns(topics, top_n, method, frequency_weight, modality)
+    return [words[columns].tolist() for columns in ranked]
+
+
+def top_columns(
+    topics: FittedTopics,
+    top_n: int,
+    method: str = "probability",
+    frequency_weight: float | None = None,
+    modality: str | None = None,
+) -> list[np.ndarray]:
+    """The columns of the words that ``top_words`` lists."""
+    top_n = check_integer(top_n, "top_n", 1)
+    check_option(method, "method", DEFAULT_FREQUENCY_WEIGHTS)
+    if frequency_weight is None:
+        frequency_weight = DEFAULT_FREQUENCY_WEIGHTS[method]
+    elif method == "probability":
+        raise ValueError("frequency_weight needs method='relevance' or method='frex'.")
+    check_number(frequency_weight, "frequency_weight", 0, 1)
+
+    selected = modality_columns(topics, modality)
+    weights = topics.components[:, selected]
+    if method == "probability":
+        ranked = top_word_indices(weights, top_n)
+    else:
+        phi = as_distributions(weights)
+        if method == "relevance":
+            scores = relevance(phi, topics.topic_shares, frequency_weight)
+        else:
+            scores = frex(phi, frequency_weight)
+        ranked = [largest(row, top_n) for row in scores]
+    columns = np.arange(topics.components.shape[1])[selected]
+    return [columns[positions] for positions in ranked]
+
+
+def modality_columns(topics: FittedTopics, modality: str | None = None) -> np.ndarray | slice:
+    """The columns of one modality, by default the largest: their weights do not compare."""
+    if modality is None:
+        return max(topics.modalities.values(), key=len, default=slice(None))
+    if modality not in topics.modalities:
+        raise ValueError(f"Unknown modality {modality!r}; the model has {list(topics.modalities)}.")
+    return topics.modalities[modality]
+
+
+def plain_words(topics: FittedTopics) -> np.ndarray:
+    """The words without their modality's prefix."""
+    if not topics.modalities:
+        return topics.words
+    return np.array([word.partition("__")[2] for word in topics.words], dtype=object)

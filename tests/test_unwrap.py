@@ -1,0 +1,66 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.base import clone
+from sklearn.decomposition import NMF, PCA, LatentDirichletAllocation
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from sklearn_topics._unwrap import top_word_indices, unwrap
+
+TEXTS = ["cat cat dog", "tea tea milk", "dog cat", "milk tea"] * 2
+WORDS = ["cat", "dog", "milk", "tea"]
+COUNTS = CountVectorizer().fit_transform(TEXTS)
+LDA = LatentDirichletAllocation(2, max_iter=2, random_state=0)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(CountVectorizer(), LDA),
+        make_pipeline(CountVectorizer(), "passthrough", LDA, PCA(1), LogisticRegression()),
+        make_pipeline(make_pipeline(CountVectorizer()), make_pipeline(LDA)),
+        make_pipeline(FunctionTransformer(list), CountVectorizer(), FunctionTransformer(abs), LDA),
+        make_pipeline(CountVectorizer(), GridSearchCV(LDA, {"max_iter": [2]}, cv=2)),
+        GridSearchCV(make_pipeline(CountVectorizer(), LDA), {}, cv=2),
+        FrozenEstimator(make_pipeline(CountVectorizer(), clone(LDA)).fit(TEXTS)),
+    ],
+)
+def test_finds_the_model_however_it_is_wrapped(model):
+    topics = unwrap(clone(model).fit(TEXTS, [0, 1] * 4))
+    assert topics.words.tolist() == WORDS
+    assert topics.is_probabilistic
+    assert topics.analyzer(topics.texts(["Cat, tea"])[0]) == ["cat", "tea"]
+    assert_allclose(topics.components.sum(axis=1), 1)
+    assert_allclose(topics.vectorize(TEXTS).toarray(), COUNTS.toarray())
+    assert_allclose(topics.transform(TEXTS), clone(LDA).fit_transform(COUNTS))
+
+
+def test_words_come_from_a_data_frame_or_the_caller():
+    frame = pd.DataFrame(COUNTS.toarray(), columns=WORDS)
+    for model in clone(LDA), make_pipeline(TfidfTransformer(), clone(LDA)):
+        assert unwrap(model.fit(frame)).words.tolist() == WORDS
+        assert unwrap(model.fit(COUNTS), WORDS).words.tolist() == WORDS
+        with pytest.raises(ValueError, match="does not know its words"):
+            _ = unwrap(model).words
+        with pytest.raises(ValueError, match="has 3 words, but the model has 4"):
+            _ = unwrap(model, WORDS[:3]).words
+
+
+def test_says_what_is_wrong_with_other_models():
+    with pytest.raises(NotFittedError):
+        unwrap(make_pipeline(CountVectorizer(), NMF()))
+    with pytest.raises(TypeError, match="no topic model in this CountVectorizer"):
+        unwrap(CountVectorizer().fit(TEXTS))
+
+
+def test_top_word_indices_break_ties_by_column_and_omit_zeros():
+    components = np.array([[1, 3, 1, 1], [0, -2, 5, 0], [0, 0, 0, 0]], float)
+    assert [top.tolist() for top in top_word_indices(components, 2)] == [[1, 0], [2], []]
+    assert [top.tolist() for top in top_word_indices(components, 9)] == [[1, 0, 2, 3], [2], []]
