@@ -30,7 +30,37 @@ def restored_on_failure(estimator: BaseEstimator) -> Iterator[None]:
         raise
 
 
-class MatrixTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class TopicNamesMixin(ClassNamePrefixFeaturesOutMixin):
+    """Names the output columns, by ``topic_names_`` where ``edit_topics`` has set it."""
+
+    components_: np.ndarray
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name each topic: as ``edit_topics`` did, or else by the estimator and its number.
+
+        Parameters
+        ----------
+        input_features : array-like of str, optional
+            Only checked against the names seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of str objects
+        """
+        numbered = super().get_feature_names_out(input_features)
+        names = getattr(self, "topic_names_", numbered)
+        return np.where(names == "", numbered, names)
+
+    def _forget_topic_names(self) -> None:
+        """For a fit from scratch, whose topics are new ones."""
+        vars(self).pop("topic_names_", None)
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.components_.shape[0]
+
+
+class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
     """Validation and ``transform``; a subclass supplies ``fit``, ``score`` and ``_transform``."""
 
     n_jobs: int | None
@@ -65,6 +95,8 @@ class MatrixTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     def _read(self, X: Any, *, reset: bool) -> tuple[Corpus, type[np.floating]]:
         """The validated documents, and the type of results: float32 only if X is."""
         check_structure(X)
+        if reset:
+            self._forget_topic_names()
         X = validate_data(
             self,
             X,
@@ -77,10 +109,6 @@ class MatrixTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         return Corpus.from_matrix(X), np.float32 if X.dtype == np.float32 else np.float64
 
     _needs_non_negative = True
-
-    @property
-    def _n_features_out(self) -> int:
-        return self.components_.shape[0]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -107,3 +107,17 @@ def plain_words(topics: FittedTopics) -> np.ndarray:
     if not topics.modalities:
         return topics.words
     return np.array([word.partition("__")[2] for word in topics.words], dtype=object)
+
+
+def topic_labels(topics: FittedTopics) -> list[str]:
+    """Each topic's given name or, failing that, three relevant words or its number."""
+    labels = [f"topic {topic}" for topic in range(topics.n_topics)]
+    if topics.known_words is not None:
+        words = plain_words(topics)
+        for topic, columns in enumerate(top_columns(topics, 3, "relevance", 0.6)):
+            labels[topic] = ", ".join(words[columns]) or labels[topic]
+    for topic in topics.dead_topics:
+        labels[topic] = f"topic {topic} (dead)"
+    if topics.topic_names is None:
+        return labels
+    return [name or label for name, label in zip(topics.topic_names, labels, strict=True)]

@@ -1,0 +1,101 @@
+"""Which topics of two models are the same."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from sklearn.preprocessing import normalize
+
+from .._unwrap import FittedTopics, unwrap
+from ._words import modality_columns, plain_words, topic_labels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def match_topics(
+    model: Any, other: Any, *, feature_names: Any = None, other_feature_names: Any = None
+) -> pd.DataFrame:
+    """Pair the topics of two models one to one, so that the total similarity is greatest.
+
+    The models may be of different kinds and sizes, and have different vocabularies. For two fits
+    that differ only in their seed, the mean similarity measures stability.
+
+    Parameters
+    ----------
+    model, other : estimator
+        Fitted topic models, or Pipelines or fitted searches that hold them.
+    feature_names, other_feature_names : array-like of str, optional
+        Each model's words, if it does not know them. Two models that have no words and equally
+        many columns are compared column by column.
+
+    Returns
+    -------
+    DataFrame
+        One row per pair, in the order of ``model``: ``topic``, its ``match`` in ``other``, their
+        ``similarity`` from 0 to 1, ``label`` and ``match_label``. The larger model's spare
+        topics have no row.
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import NMF
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.pipeline import make_pipeline
+    >>> old = make_pipeline(CountVectorizer(), NMF(2)).fit(["cat cat cat dog", "tea tea milk"])
+    >>> new = make_pipeline(CountVectorizer(), NMF(2)).fit(["cat cat pet", "tea tea tea milk"])
+    >>> match_topics(old, new)[["topic", "match"]]
+       topic  match
+    0      0      1
+    1      1      0
+    """
+    import pandas as pd
+
+    left, right = unwrap(model, feature_names), unwrap(other, other_feature_names)
+    rows, columns, similarities = best_pairs(topic_similarities(left, right))
+    return pd.DataFrame(
+        {
+            "topic": rows,
+            "match": columns,
+            "similarity": similarities,
+            "label": np.take(topic_labels(left), rows),
+            "match_label": np.take(topic_labels(right), columns),
+        }
+    )
+
+
+def topic_similarities(left: FittedTopics, right: FittedTopics) -> np.ndarray:
+    """Every topic of one model against every topic of the other. A dead topic is like none."""
+    a, b = (_unit_rows(topics.components[:, modality_columns(topics)]) for topics in (left, right))
+    if left.known_words is not None or right.known_words is not None or a.shape[1] != b.shape[1]:
+        words = [plain_words(topics)[modality_columns(topics)] for topics in (left, right)]
+        _, in_left, in_right = np.intersect1d(*words, return_indices=True)
+        a, b = a[:, in_left], b[:, in_right]
+    a[left.dead_topics] = b[right.dead_topics] = 0
+    return _cosines(a, b)
+
+
+def match_components(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """``best_pairs`` for two arrays of topics over the same words."""
+    return best_pairs(_cosines(_unit_rows(a), _unit_rows(b)))
+
+
+def best_pairs(similarities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rows, columns and similarities of the best one-to-one pairing."""
+    rows, columns = linear_sum_assignment(similarities, maximize=True)
+    return rows, columns, similarities[rows, columns]
+
+
+def _unit_rows(components: np.ndarray) -> np.ndarray:
+    """Square roots of distributions, whose cosine is the Bhattacharyya coefficient.
+
+    The root keeps a few frequent words from deciding everything.
+    """
+    roots = np.sqrt(np.abs(components, dtype=np.float64))
+    return normalize(np.copysign(roots, components), copy=False)
+
+
+def _cosines(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    # An axis of LSI is the same axis with its sign flipped.
+    return np.minimum(np.abs(a @ b.T), 1)
