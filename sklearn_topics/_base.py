@@ -53,7 +53,7 @@ class TopicNamesMixin(ClassNamePrefixFeaturesOutMixin):
 
     def _forget_topic_names(self) -> None:
         """For a fit from scratch, whose topics are new ones."""
-        vars(self).pop("topic_names_", None)
+        self.__dict__.pop("topic_names_", None)
 
     @property
     def _n_features_out(self) -> int:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,11 @@ class FittedTopics:
             hasattr(self.estimator, "topic_totals_") and not self.has_embeddings
         )
 
+    @cached_property
+    def is_signed(self) -> bool:
+        """Whether topics are axes with two ends, as in LSI."""
+        return not self.has_embeddings and bool(self.components.min() < 0)
+
     @property
     def has_embeddings(self) -> bool:
         return hasattr(self.estimator, "topic_embeddings_")
@@ -63,6 +69,25 @@ class FittedTopics:
         is_dead = ~self.components.any(axis=1)
         is_dead[np.asarray(getattr(self.estimator, "dead_topics_", []), np.intp)] = True
         return np.flatnonzero(is_dead)
+
+    @cached_property
+    def is_word_used(self) -> np.ndarray:
+        """Whether any topic gives each word a weight."""
+        return self.components.any(axis=0)
+
+    def topic_number(self, topic: Any) -> int:
+        """The topic that a user means by a number or a name. JSON writes numbers as strings."""
+        names = [] if self.topic_names is None else self.topic_names.tolist()
+        if isinstance(topic, str) and topic and topic in names:
+            return names.index(topic)
+        is_number = topic.isdecimal() if isinstance(topic, str) else isinstance(topic, Integral)
+        if is_number and not isinstance(topic, bool) and 0 <= int(topic) < self.n_topics:
+            return int(topic)
+        known = f"0 to {self.n_topics - 1}"
+        if any(names):
+            known += f", with the names {[name for name in names if name]}"
+        shown = repr(str(topic)) if isinstance(topic, str) else topic
+        raise ValueError(f"Unknown topic {shown}; the model's topics are {known}.")
 
     @cached_property
     def topic_shares(self) -> np.ndarray:
@@ -114,11 +139,16 @@ class FittedTopics:
             columns.setdefault(modality, []).append(column)
         return {modality: np.array(found) for modality, found in columns.items()}
 
+    @property
+    def vectorizer(self) -> Any:
+        """The step that turns text into tokens, or None."""
+        position = self._vectorizer_position
+        return None if position is None else self._counting_steps[position]
+
     @cached_property
     def analyzer(self) -> Callable[[Any], list[str]] | None:
         """The model's own function from one of ``texts(X)`` to its tokens."""
-        position = self._vectorizer_position
-        return None if position is None else self._counting_steps[position].build_analyzer()
+        return None if self.vectorizer is None else self.vectorizer.build_analyzer()
 
     def texts(self, X: Any) -> Any:
         """The documents as they reach the analyser."""

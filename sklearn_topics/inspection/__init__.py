@@ -1,6 +1,19 @@
 """Read a fitted topic model, and search documents with it."""
 
+from ._index import DocumentIndex
 from ._matching import match_topics
+from ._prevalence import topic_prevalence
+from ._similar_words import similar_words
+from ._top_documents import top_documents
+from ._word_topics import word_topics
 from ._words import top_words
 
-__all__ = ["match_topics", "top_words"]
+__all__ = [
+    "DocumentIndex",
+    "match_topics",
+    "similar_words",
+    "top_documents",
+    "top_words",
+    "topic_prevalence",
+    "word_topics",
+]

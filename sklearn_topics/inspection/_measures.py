@@ -17,6 +17,12 @@ def as_distributions(weights: np.ndarray) -> np.ndarray:
     return positive
 
 
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """A copy with each row scaled to length 1. A row of zeros stays 0."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, np.newaxis]
+    return vectors / np.where(lengths > 0, lengths, 1)
+
+
 def token_shares(weights: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Each topic's share of the tokens, from documents' topic weights and lengths."""
     totals = lengths @ mixtures(weights)

@@ -1,0 +1,129 @@
+"""Documents as a model sees them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.utils import check_array
+
+from .._corpus import Corpus
+from .._unwrap import FittedTopics
+from .._validation import check_structure
+from ._measures import mixtures, token_shares
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Documents:
+    """What tables and plots need to know about ``X``, each part computed once and on use."""
+
+    def __init__(self, topics: FittedTopics, X: Any) -> None:
+        self.topics = topics
+        if isinstance(X, str):
+            X = [X]
+        elif isinstance(X, Iterator):
+            X = list(X)
+        self.X = X
+
+    def __len__(self) -> int:
+        return self.corpus.n_documents
+
+    @cached_property
+    def _estimator_input(self) -> Any:
+        return self.topics.estimator_input(self.X)
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        topics = self.topics
+        matrix = topics.vectorize(self.X) if topics.has_embeddings else self._estimator_input
+        check_structure(matrix)
+        matrix = check_array(matrix, accept_sparse="csr", input_name="X")
+        if matrix.shape[1] != topics.components.shape[1]:
+            raise ValueError(
+                f"X has {matrix.shape[1]:,} words, but the model has "
+                f"{topics.components.shape[1]:,}. Use the vectorizer that it was fitted with."
+            )
+        return Corpus.from_matrix(matrix)
+
+    @cached_property
+    def counts(self) -> sp.csr_array:
+        return self.corpus.to_csr()
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """The model's ``transform``."""
+        check_structure(None if self.topics.has_embeddings else self._estimator_input)
+        return np.asarray(self.topics.estimator.transform(self._estimator_input))
+
+    @cached_property
+    def mixtures(self) -> np.ndarray:
+        """Weights as shares of each document; all 0 for an empty one."""
+        shares = mixtures(self.weights, signed=self.topics.is_signed)
+        shares[self.is_empty] = 0
+        return shares
+
+    @cached_property
+    def embeddings(self) -> np.ndarray:
+        return self.topics.estimator.embed_documents(self._estimator_input)
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """Tokens, or their total weight, among the words that the model uses."""
+        magnitudes = self.corpus.with_counts(np.abs(self.corpus.counts)).to_csr()
+        return (magnitudes @ self.topics.is_word_used.astype(np.float32)).astype(np.float64)
+
+    @cached_property
+    def is_empty(self) -> np.ndarray:
+        """Whether the model can tell nothing about each document."""
+        if self.topics.has_embeddings and self.texts is not None:
+            # An encoder reads words that the vocabulary lacks.
+            return np.array([not text.strip() for text in self.texts])
+        return self.lengths == 0
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each topic's share of these documents' tokens."""
+        return token_shares(self.mixtures, self.lengths)
+
+    @cached_property
+    def index(self) -> pd.Index:
+        """The labels of a Series or data frame; otherwise positions."""
+        import pandas as pd
+
+        index = getattr(self.X, "index", None)
+        return index.to_flat_index() if isinstance(index, pd.Index) else pd.RangeIndex(len(self))
+
+    @cached_property
+    def texts(self) -> np.ndarray | None:
+        """Each document as a string to show, or None if ``X`` is a matrix."""
+        import pandas as pd
+
+        X = self.X
+        if isinstance(X, pd.DataFrame):
+            X = _longest_text_column(X)
+        elif sp.issparse(X) or getattr(X, "ndim", 1) != 1:
+            return None
+        if X is None:
+            return None
+        texts = np.array([_as_text(document) for document in X], dtype=object)
+        return texts if any(texts) or self.topics.vectorizer is not None else None
+
+
+def _longest_text_column(frame: pd.DataFrame) -> pd.Series | None:
+    columns = [column for _, column in frame.select_dtypes(["object", "string"]).items()]
+    return max(columns, key=lambda column: sum(map(len, map(_as_text, column))), default=None)
+
+
+def _as_text(document: Any) -> str:
+    if isinstance(document, str):
+        return document
+    if isinstance(document, bytes):
+        return document.decode(errors="replace")
+    if isinstance(document, list | tuple) and all(isinstance(token, str) for token in document):
+        return " ".join(document)
+    return ""

@@ -1,0 +1,168 @@
+"""Search for similar documents."""
+
+from __future__ import annotations
+
+import reprlib
+import warnings
+from copy import copy
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.utils import gen_batches
+
+from .._unwrap import FittedTopics, largest, unwrap
+from .._validation import check_integer
+from ._documents import Documents
+from ._measures import unit_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_QUERIES_PER_BLOCK = 64
+
+
+class DocumentIndex:
+    """Finds the documents most like a new text, or like one of their own.
+
+    Search is exact. It compares embeddings where the model has them, and otherwise topic weights,
+    so a document can match a query with which it shares no word.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted topic model, or a Pipeline or fitted search that holds one.
+    X : iterable of str, data frame or matrix
+        The documents to search, as the model takes them. The index keeps their texts.
+
+    Attributes
+    ----------
+    empty_documents_ : pandas.Index
+        The documents with no word that the model knows. No query finds them.
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import NMF
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.pipeline import make_pipeline
+    >>> texts = ["cat cat cat dog", "tea tea milk", "cat cat tea"]
+    >>> index = DocumentIndex(make_pipeline(CountVectorizer(), NMF(2)).fit(texts), texts)
+    >>> index.query("milk", top_n=1)["text"].tolist()
+    ['tea tea milk']
+    >>> index.query(document=0, top_n=1)["text"].tolist()
+    ['cat cat tea']
+    """
+
+    __module__ = "sklearn_topics.inspection"
+
+    def __init__(self, model: Any, X: Any) -> None:
+        topics = unwrap(model)
+        # Copies, so that refitting the model cannot put queries and documents in different spaces.
+        self._topics = FittedTopics(copy(topics.estimator), tuple(map(copy, topics.steps)))
+        documents = Documents(self._topics, X)
+        self._labels = documents.index
+        self._texts = documents.texts
+        self._vectors = _vectors(documents)
+        self._empty_rows = np.flatnonzero(~self._vectors.any(axis=1))
+        self.empty_documents_ = self._labels[self._empty_rows]
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def __repr__(self) -> str:
+        return f"<DocumentIndex of {len(self):,} documents, {len(self._empty_rows):,} empty>"
+
+    def query(self, X: Any = None, top_n: int = 10, *, document: Any = None) -> pd.DataFrame:
+        """List the most similar documents.
+
+        Parameters
+        ----------
+        X : str, iterable of str, data frame or matrix, optional
+            One text, or several queries in the form that the model takes.
+        top_n : int, default=10
+            Documents per query.
+        document : label or list of labels, optional
+            Instead of ``X``, documents of the index: labels if it was built from a Series or data
+            frame, otherwise positions. A document is left out of its own results.
+
+        Returns
+        -------
+        DataFrame
+            Columns ``query``, ``rank`` (from 1), ``document``, ``similarity`` (a cosine) and, if
+            there is any, ``text``.
+        """
+        import pandas as pd
+
+        top_n = check_integer(top_n, "top_n", 1)
+        if (X is None) == (document is None) or isinstance(X, Integral):
+            raise ValueError("Give either a new query as X, or an indexed one as document=.")
+        if X is None:
+            own_rows = self._rows_of(document if isinstance(document, list) else [document])
+            labels, vectors = self._labels[own_rows], self._vectors[own_rows]
+            _report_empty(vectors, labels)
+        else:
+            own_rows = None
+            is_one_row = isinstance(X, np.ndarray) and X.ndim == 1 and X.dtype.kind in "iuf"
+            queries = Documents(self._topics, X[np.newaxis] if is_one_row else X)
+            labels, vectors = queries.index, _vectors(queries)
+            _report_empty(vectors, labels if queries.texts is None else queries.texts)
+
+        found, similarities = self._nearest(vectors, top_n, own_rows)
+        rows = np.concatenate(found)
+        columns = {
+            "query": labels.repeat([len(top) for top in found]),
+            "rank": np.concatenate([np.arange(1, len(top) + 1) for top in found]),
+            "document": self._labels[rows],
+            "similarity": np.minimum(np.concatenate(similarities), 1),
+        }
+        if self._texts is not None:
+            columns["text"] = self._texts[rows]
+        return pd.DataFrame(columns)
+
+    def _nearest(
+        self, vectors: np.ndarray, top_n: int, own_rows: np.ndarray | None
+    ) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        found, similarities = [], []
+        for block in gen_batches(len(vectors), _QUERIES_PER_BLOCK):
+            cosines = vectors[block] @ self._vectors.T
+            cosines[:, self._empty_rows] = -np.inf
+            cosines[~vectors[block].any(axis=1)] = -np.inf
+            if own_rows is not None:
+                cosines[np.arange(len(cosines)), own_rows[block]] = -np.inf
+            for row in cosines:
+                found.append(largest(row, top_n))
+                similarities.append(row[found[-1]])
+        return found, similarities
+
+    def _rows_of(self, labels: list[Any]) -> np.ndarray:
+        rows = []
+        for label in labels:
+            if label not in self._labels:
+                raise ValueError(f"Unknown document {label!r}: it is not in this index.")
+            rows.append(self._labels.get_loc(label))
+            if not isinstance(rows[-1], Integral):
+                raise ValueError(f"Several documents have the label {label!r}. Reset X's index.")
+        return np.array(rows, np.intp)
+
+
+def _vectors(documents: Documents) -> np.ndarray:
+    """Unit rows whose products are similarities; zeros for an empty document."""
+    if documents.topics.has_embeddings:
+        vectors = documents.embeddings
+    elif documents.topics.is_probabilistic:
+        vectors = np.sqrt(documents.weights)
+    else:
+        vectors = documents.weights
+    vectors = unit_rows(vectors).astype(np.float32, copy=False)
+    vectors[documents.is_empty] = 0
+    return vectors
+
+
+def _report_empty(vectors: np.ndarray, queries: Any) -> None:
+    """One empty query does not spoil a batch, but it is not passed over in silence."""
+    empty = queries[~vectors.any(axis=1)].tolist()
+    message = f"The model knows no word of the query {reprlib.repr(empty)[1:-1]}."
+    if len(empty) == len(vectors):
+        raise ValueError(message)
+    if empty:
+        warnings.warn(f"{message} Such queries have no rows.", stacklevel=3)

@@ -1,0 +1,198 @@
+"""How topics differ between groups of documents, and over time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._unwrap import unwrap
+from .._validation import check_integer, check_number, make_generator
+from ._documents import Documents
+from ._words import topic_labels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MAX_POOLS = 1000
+_MAX_AUTOMATIC_PERIODS = 50
+
+
+def topic_prevalence(
+    model: Any,
+    X: Any,
+    groups: Any,
+    *,
+    freq: str | None = None,
+    bins: Any = None,
+    confidence: float = 0.95,
+    n_resamples: int = 1000,
+    random_state: Any = 0,
+    feature_names: Any = None,
+) -> pd.DataFrame:
+    """Measure each topic's mean share of a document, by group or period.
+
+    The intervals come from resampling each group's documents. They take the topics as given.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted topic model, or a Pipeline or fitted search that holds one.
+    X : iterable of str, data frame or matrix
+        Documents, as the model takes them. Empty ones are left out.
+    groups : array-like of shape (n_documents,) or str
+        Each document's group, number or date, or the name of a column of ``X``. A Series is
+        aligned with the index of ``X``, if it has one. Documents with no group are left out.
+    freq : str, optional
+        Gather dates into periods, such as ``"W"``, ``"M"`` or ``"Y"``, each shown by its start.
+        By default, more than 50 different dates are gathered into at most about 50 periods.
+    bins : int or array-like, optional
+        Gather numbers into intervals, as ``pandas.cut`` does.
+    confidence : float, default=0.95
+        The level of the intervals.
+    n_resamples : int, default=1000
+        The number of bootstrap samples.
+    random_state : int, Generator, RandomState or None, default=0
+        Seeds the resampling.
+    feature_names : array-like of str, optional
+        The words for the labels, if the model does not know them.
+
+    Returns
+    -------
+    DataFrame
+        One row per group and topic: ``group``, ``topic``, ``label``, ``prevalence``, its bounds
+        ``lower`` and ``upper`` (missing for a group of one), and the group's ``n_documents``.
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import NMF
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.pipeline import make_pipeline
+    >>> texts = ["cat cat cat dog", "cat dog", "tea tea milk", "cat"]
+    >>> model = make_pipeline(CountVectorizer(), NMF(2)).fit(texts)
+    >>> table = topic_prevalence(model, texts, ["vet", "vet", "cafe", "cafe"])
+    >>> table.pivot(index="group", columns="topic", values="prevalence").round(1)
+    topic    0    1
+    group
+    cafe   0.5  0.5
+    vet    1.0  0.0
+    """
+    return prevalence_table(
+        Documents(unwrap(model, feature_names), X),
+        groups,
+        freq=freq,
+        bins=bins,
+        confidence=confidence,
+        n_resamples=n_resamples,
+        random_state=random_state,
+    )
+
+
+def prevalence_table(
+    documents: Documents,
+    groups: Any,
+    *,
+    freq: str | None = None,
+    bins: Any = None,
+    confidence: float = 0.95,
+    n_resamples: int = 1000,
+    random_state: Any = 0,
+) -> pd.DataFrame:
+    """``topic_prevalence`` for documents that are already transformed."""
+    import pandas as pd
+
+    tail = (1 - check_number(confidence, "confidence", 0, 1)) / 2
+    n_resamples = check_integer(n_resamples, "n_resamples", 1, 100_000)
+    rng = make_generator(random_state)
+    groups = _gathered(_aligned(groups, documents), freq, bins)
+    kept = groups.notna().to_numpy() & documents.mixtures.any(axis=1)
+    if not kept.any():
+        raise ValueError("No document has both a group and a word that the model knows.")
+    codes, names = pd.factorize(groups[kept], sort=True)
+    sizes = np.bincount(codes)
+    rows = np.flatnonzero(kept)[np.argsort(codes, kind="stable")]
+
+    n_topics = documents.topics.n_topics
+    means, lower, upper = np.full((3, len(names), n_topics), np.nan)
+    for group, members in enumerate(np.split(rows, np.cumsum(sizes)[:-1])):
+        shares = documents.mixtures[members]
+        means[group] = shares.mean(axis=0)
+        if len(members) > 1:
+            samples = np.sort(_resampled_means(shares, n_resamples, rng), axis=1)
+            cut = int(tail * (n_resamples - 1))
+            lower[group], upper[group] = samples[:, cut], samples[:, -1 - cut]
+    return pd.DataFrame(
+        {
+            "group": names.repeat(n_topics),
+            "topic": np.tile(np.arange(n_topics), len(names)),
+            "label": topic_labels(documents.topics) * len(names),
+            "prevalence": means.ravel(),
+            # Rounding, or very few samples, must not leave a mean outside its interval.
+            "lower": np.minimum(lower, means).ravel(),
+            "upper": np.maximum(upper, means).ravel(),
+            "n_documents": sizes.repeat(n_topics),
+        }
+    )
+
+
+def _resampled_means(shares: np.ndarray, n_resamples: int, rng: np.random.Generator) -> np.ndarray:
+    """Topics by bootstrap samples.
+
+    A large group is dealt at random into pools, which are resampled whole: the mean has the same
+    spread, and the cost stops growing with the group.
+    """
+    n_pools = min(len(shares), _MAX_POOLS)
+    starts = np.arange(n_pools) * len(shares) // n_pools
+    totals = np.add.reduceat(rng.permutation(shares), starts)
+    draws = rng.integers(n_pools, size=(n_resamples, n_pools))
+    draws += n_pools * np.arange(n_resamples)[:, np.newaxis]
+    times_drawn = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
+    sums = totals.T @ times_drawn.T.astype(np.float64)
+    return sums / sums.sum(axis=0)
+
+
+def _aligned(groups: Any, documents: Documents) -> pd.Series:
+    import pandas as pd
+
+    X = documents.X
+    if isinstance(groups, str):
+        if not isinstance(X, pd.DataFrame) or groups not in X:
+            raise ValueError(f"groups is {groups!r}, but X has no column of that name.")
+        return X[groups]
+    has_labels = isinstance(groups, pd.Series) and isinstance(X, pd.Series | pd.DataFrame)
+    if has_labels and not groups.index.equals(X.index):
+        if not (groups.index.is_unique and X.index.isin(groups.index).all()):
+            raise ValueError(
+                "The index of groups does not match that of X. To pair them by position, pass "
+                "groups.to_numpy()."
+            )
+        return groups.reindex(X.index)
+    groups = pd.Series(list(groups) if isinstance(groups, Iterator) else groups)
+    if len(groups) != len(documents):
+        raise ValueError(f"groups has {len(groups):,} values for {len(documents):,} documents.")
+    return groups
+
+
+def _gathered(groups: pd.Series, freq: str | None, bins: Any) -> pd.Series:
+    """The groups, with numbers put in intervals and dates in periods."""
+    import pandas as pd
+
+    if bins is not None:
+        if freq is not None:
+            raise ValueError("Give freq or bins, not both.")
+        return pd.cut(groups, bins, include_lowest=True)
+    kind = pd.api.types.infer_dtype(groups)
+    if freq is None and kind not in ("datetime64", "datetime", "date"):
+        return groups
+    if pd.api.types.is_numeric_dtype(groups):
+        raise ValueError("freq needs dates, but groups holds numbers. Use bins for those.")
+    dates = groups.dt.to_timestamp() if kind == "period" else pd.to_datetime(groups)
+    dates = dates.dt.tz_localize(None)
+    if freq is None:
+        if dates.nunique() <= _MAX_AUTOMATIC_PERIODS:
+            return dates
+        days = (dates.max() - dates.min()) / pd.Timedelta(days=_MAX_AUTOMATIC_PERIODS)
+        periods = {"min": 1 / 1440, "h": 1 / 24, "D": 1, "W": 7, "M": 31, "Q": 92}
+        freq = next((name for name, length in periods.items() if length >= days), "Y")
+    return dates.dt.to_period(freq).dt.start_time

@@ -1,0 +1,101 @@
+"""Search for similar words."""
+
+from __future__ import annotations
+
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._unwrap import FittedTopics, largest, unwrap
+from .._validation import check_integer
+from ._measures import as_distributions, unit_rows
+from ._words import modality_columns, plain_words
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def similar_words(
+    model: Any,
+    word: str,
+    top_n: int = 10,
+    *,
+    modality: str | None = None,
+    feature_names: Any = None,
+) -> pd.DataFrame:
+    """List the words that the model uses most like a given one.
+
+    Embedding models compare the words' embeddings, and LSI their coordinates. Other models compare
+    how the words are spread over topics, and discount rare words, whose spread is mostly chance.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted topic model, or a Pipeline or fitted search that holds one.
+    word : str
+        A word of the vocabulary, or a form of one that the model's analyser recognises.
+    top_n : int, default=10
+        How many words to list.
+    modality : str, optional
+        The modality to list, as in :func:`top_words`. ``word`` may be of another, given in full
+        as ``modality__word``.
+    feature_names : array-like of str, optional
+        The words, if the model does not know them.
+
+    Returns
+    -------
+    DataFrame
+        Columns ``word`` and ``similarity``, at most 1, best first.
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import NMF
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.pipeline import make_pipeline
+    >>> model = make_pipeline(CountVectorizer(), NMF(2)).fit(["cat cat cat dog", "tea tea milk"])
+    >>> similar_words(model, "Tea", top_n=1)["word"].tolist()
+    ['milk']
+    """
+    import pandas as pd
+
+    top_n = check_integer(top_n, "top_n", 1)
+    topics = unwrap(model, feature_names)
+    words = plain_words(topics)
+    candidates = np.arange(len(words))[modality_columns(topics, modality)]
+    column = _column_of(word, topics, candidates)
+    vectors = _word_vectors(topics)
+    if not vectors[column].any():
+        raise ValueError(f"The word {word!r} has no weight in any topic.")
+    candidates = candidates[candidates != column]
+    similarities = (vectors @ unit_rows(vectors[[column]])[0])[candidates]
+    best = largest(similarities, top_n, above=0)
+    return pd.DataFrame(
+        {"word": words[candidates[best]], "similarity": np.minimum(similarities[best], 1)}
+    )
+
+
+def _word_vectors(topics: FittedTopics) -> np.ndarray:
+    """One row per word, of length 1 or, where the word is too rare to trust, less."""
+    if topics.has_embeddings:
+        return topics.embed_words(plain_words(topics))
+    if topics.is_signed:
+        return unit_rows(topics.components.T * getattr(topics.estimator, "singular_values_", 1))
+    joint = as_distributions(topics.components).T * topics.topic_shares
+    frequencies = joint.sum(axis=1, keepdims=True)
+    return np.sqrt(joint / (frequencies + frequencies.mean()))
+
+
+def _column_of(word: str, topics: FittedTopics, candidates: np.ndarray) -> int:
+    if not isinstance(word, str):
+        raise TypeError(f"word must be a string, got {word!r}.")
+    columns = dict(zip(plain_words(topics)[candidates], candidates, strict=True))
+    if topics.modalities:
+        columns |= {name: column for column, name in enumerate(topics.words)}
+    tokens = [] if topics.analyzer is None or word in columns else list(topics.analyzer(word))
+    for form in word, word.lower(), " ".join(tokens):
+        if form in columns:
+            return columns[form]
+    close = get_close_matches(word.lower(), columns, cutoff=0.75)
+    hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+    raise ValueError(f"Unknown word {word!r}: it is not in the model's vocabulary.{hint}")

@@ -1,0 +1,106 @@
+"""The topic of each word within a document."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._unwrap import unwrap
+from ._documents import Documents
+from ._measures import as_distributions
+from ._words import topic_labels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CELLS_PER_BLOCK = 1 << 18
+
+
+def word_topics(model: Any, X: Any, *, feature_names: Any = None) -> pd.DataFrame:
+    """Tell which topic accounts for each word of a document.
+
+    The answer depends on the rest of the document: *bank* may belong to finance in one and to
+    rivers in another.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted topic model, or a Pipeline or fitted search that holds one.
+    X : str, iterable of str, data frame or matrix
+        One text, or documents as the model takes them.
+    feature_names : array-like of str, optional
+        The words, if the model does not know them.
+
+    Returns
+    -------
+    DataFrame
+        One row for each different word of each document, in reading order where ``X`` is text:
+        ``document``, ``word``, its ``count`` (or weight), its ``topic`` and that topic's
+        ``label``, and the ``probability`` of that topic for this word here. Words that the model
+        does not know have no row.
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import NMF
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.pipeline import make_pipeline
+    >>> model = make_pipeline(CountVectorizer(), NMF(2)).fit(["cat cat cat dog", "tea tea milk"])
+    >>> word_topics(model, "Milk for the cat")[["word", "topic"]]
+       word  topic
+    0  milk      1
+    1   cat      0
+    """
+    import pandas as pd
+
+    topics = unwrap(model, feature_names)
+    words = topics.words
+    documents = Documents(topics, X)
+    corpus = documents.corpus
+    rows = np.repeat(np.arange(len(documents)), np.diff(corpus.indptr))
+    best, probabilities = _likeliest_topics(documents, rows)
+    entries = _reading_order(documents)
+    entries = entries[probabilities[entries] > 0]
+    return pd.DataFrame(
+        {
+            "document": documents.index[rows[entries]],
+            "word": pd.Index(words)[corpus.words[entries]],
+            "count": corpus.counts[entries],
+            "topic": best[entries],
+            "label": pd.Index(topic_labels(topics))[best[entries]],
+            "probability": probabilities[entries],
+        }
+    )
+
+
+def _likeliest_topics(documents: Documents, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each entry of the corpus, the topic that adds most to it, and that topic's part."""
+    topics, columns = documents.topics, documents.corpus.words
+    by_word = np.array(topics.components.T, order="C")
+    by_word[:, topics.dead_topics] = 0
+    best, probabilities = np.empty(len(rows), np.intp), np.empty(len(rows))
+    step = max(_CELLS_PER_BLOCK // topics.n_topics, 1)
+    for start in range(0, len(rows), step):
+        block = slice(start, start + step)
+        parts = by_word[columns[block]] * documents.weights[rows[block]]
+        # A sparse mixture may hold none of a word's topics; then the word decides alone.
+        unexplained = parts.max(axis=1) <= 0
+        parts[unexplained] = np.abs(by_word[columns[block][unexplained]])
+        parts = as_distributions(parts)
+        best[block], probabilities[block] = parts.argmax(axis=1), parts.max(axis=1)
+    return best, probabilities
+
+
+def _reading_order(documents: Documents) -> np.ndarray:
+    """The entries of the corpus, with each document's words as they first appear in its text."""
+    topics, corpus = documents.topics, documents.corpus
+    order = np.arange(corpus.n_entries)
+    if topics.analyzer is None:
+        return order
+    for row, text in enumerate(topics.texts(documents.X)):
+        entries = slice(corpus.indptr[row], corpus.indptr[row + 1])
+        if entries.stop - entries.start > 1:
+            places = {token: i for i, token in enumerate(dict.fromkeys(topics.analyzer(text)))}
+            first = [places.get(word, len(places)) for word in topics.words[corpus.words[entries]]]
+            order[entries] = entries.start + np.argsort(first, kind="stable")
+    return order
