@@ -88,6 +88,12 @@ class Corpus:
         entries = slice(indptr[0], indptr[-1])
         return Corpus(indptr - indptr[0], self.words[entries], self.counts[entries], self.n_words)
 
+    def take(self, documents: np.ndarray) -> Corpus:
+        """A copy of some documents."""
+        rows = self.to_csr()[documents]
+        words = rows.indices.astype(np.int32, copy=False)
+        return Corpus(rows.indptr.astype(np.int64), words, rows.data, self.n_words)
+
     def blocks(self, entries_per_block: int) -> list[slice]:
         """Runs of documents of about equal work. They depend on the data alone."""
         # A document costs something even when it is empty.

@@ -1,0 +1,1 @@
+"""PLSA and ARTM: topic models fitted by expectation-maximization."""

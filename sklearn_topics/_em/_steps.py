@@ -1,0 +1,108 @@
+"""The two halves of a pass. Neither keeps any state."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import _kernels
+from .._corpus import Corpus, even_slices
+from .._mixtures import MixtureRule, fold_in
+from .._modalities import Modalities
+from .._parallel import Workers
+from .._tables import add_transposed, word_shares, zero_table
+
+# Each word's float32 sum takes this many documents at most, before it joins the total.
+_DOCUMENTS_PER_SUM = 1 << 16
+# The mixtures and ratios held at one time.
+_FLOATS_PER_CHUNK = 1 << 21
+
+
+class Expectation(NamedTuple):
+    """What the E-step finds. Each field adds up over blocks of documents."""
+
+    ratio_sums: np.ndarray  # a table of Σ_d θ_td n_dw / p_dw, which φ turns into n_wt
+    log_likelihood: float
+    n_zero_weights: int
+
+
+def expect(
+    corpus: Corpus, phi: np.ndarray, rule: MixtureRule, unigram: np.ndarray, workers: Workers
+) -> Expectation:
+    """The E-step.
+
+    Threads first share out the documents, to find their mixtures, and then the words, to sum
+    over documents. So they need no tables of their own, and the order of summation is fixed.
+    """
+    n_topics = len(rule.living)
+    shares = word_shares(corpus, workers)
+    total = subtotal = zero_table(*phi.shape)
+    log_likelihood, n_zero_weights, n_summed = 0.0, 0, 0
+    for rows in _chunks(corpus, phi.shape[1]):
+        chunk = corpus.rows(rows)
+        theta, ratios, chunk_log_likelihood = _explain(chunk, phi, rule, unigram, workers)
+        log_likelihood += chunk_log_likelihood
+        n_zero_weights += chunk.n_documents * n_topics - int(np.count_nonzero(theta > 1e-16))
+        if n_summed >= _DOCUMENTS_PER_SUM:
+            if subtotal is not total:
+                total += subtotal
+            subtotal, n_summed = zero_table(*phi.shape), 0
+        add_transposed(chunk.with_counts(ratios), theta, subtotal, shares, workers)
+        n_summed += chunk.n_documents
+    if subtotal is not total:
+        total += subtotal
+    return Expectation(total, log_likelihood, n_zero_weights)
+
+
+def _chunks(corpus: Corpus, width: int) -> list[slice]:
+    n_chunks = (corpus.n_entries + corpus.n_documents * width) // _FLOATS_PER_CHUNK + 1
+    if n_chunks == 1:
+        return [slice(0, corpus.n_documents)]
+    return even_slices(np.diff(corpus.indptr) + width, n_chunks)
+
+
+def _explain(
+    chunk: Corpus, phi: np.ndarray, rule: MixtureRule, unigram: np.ndarray, workers: Workers
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The mixtures, each entry's n_dw / p_dw, and the log-likelihood."""
+    theta = zero_table(chunk.n_documents, phi.shape[1])
+    ratios = np.empty_like(chunk.counts)
+
+    def explain(rows: slice) -> float:
+        block = chunk.rows(rows)
+        probabilities = ratios[chunk.indptr[rows.start] : chunk.indptr[rows.stop]]
+        rule.infer(block, phi, theta[rows], probabilities)
+        return _kernels.em.weigh_entries(block.words, block.counts, unigram, probabilities)
+
+    return theta, ratios, sum(workers.map(explain, rule.blocks(chunk, phi)))
+
+
+def count(ratio_sums: np.ndarray, phi: np.ndarray, modalities: Modalities) -> np.ndarray:
+    """Turn ``ratio_sums`` into n_wt, and return their sums by modality and topic."""
+    return _kernels.m_step.multiply(ratio_sums, phi, modalities.of_column, len(modalities.names))
+
+
+def clip(table: np.ndarray, modalities: Modalities) -> np.ndarray:
+    """Raise negative entries to 0, and return the sums by modality and topic."""
+    return _kernels.m_step.clip(table, modalities.of_column, len(modalities.names))
+
+
+def normalize(table: np.ndarray, sums: np.ndarray, modalities: Modalities) -> None:
+    """Make each modality's block of each topic sum to 1. A block of zeros stays so."""
+    factors = np.divide(1, sums, out=np.zeros(sums.shape), where=sums > 1e-37)
+    _kernels.m_step.scale(table, modalities.of_column, factors.astype(np.float32))
+
+
+def refine_topics(
+    corpus: Corpus, phi: np.ndarray, n_topics: int, n_passes: int, workers: Workers
+) -> tuple[np.ndarray, np.ndarray]:
+    """A few passes of plain EM: tables of words by topics, and of documents by topics."""
+    modalities = Modalities.from_names(None, corpus.n_words)
+    unigram = modalities.unigram(corpus.word_totals).astype(np.float32)
+    rule = MixtureRule(np.ones(n_topics, bool), 5)
+    for _ in range(n_passes):
+        table = expect(corpus, phi, rule, unigram, workers).ratio_sums
+        normalize(table, count(table, phi, modalities), modalities)
+        phi = table
+    return phi, fold_in(corpus, phi, rule, workers)

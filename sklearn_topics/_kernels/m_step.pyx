@@ -1,0 +1,158 @@
+"""The M-step's passes over tables of words by topics.
+
+The tables may be views, as long as each row is contiguous. Sums are kept per modality.
+"""
+
+import numpy as np
+
+from cython cimport view
+from libc.math cimport fabs
+from libc.stdint cimport int32_t
+
+from .vector cimport LANES, flush_denormals, restore_denormals, vadd, vec, vfill, vload, vsum
+
+
+def multiply(
+    float[:, ::1] table,
+    const float[:, ::1] factors,
+    const int32_t[::1] modalities,
+    int n_modalities,
+):
+    """Multiply ``table`` by ``factors``, and return its sums."""
+    result = np.zeros((n_modalities, table.shape[1]))
+    cdef double[:, ::1] sums = result
+    cdef Py_ssize_t word, t, width = table.shape[1]
+    cdef float *row
+    cdef const float *row_factors
+    cdef double *total
+    cdef unsigned mode
+    with nogil:
+        mode = flush_denormals()
+        for word in range(table.shape[0]):
+            row, row_factors, total = &table[word, 0], &factors[word, 0], &sums[modalities[word], 0]
+            for t in range(width):
+                row[t] *= row_factors[t]
+                total[t] += row[t]
+        restore_denormals(mode)
+    return result
+
+
+def clip(float[:, ::1] table, const int32_t[::1] modalities, int n_modalities):
+    """Raise negative entries to 0, and return the sums."""
+    result = np.zeros((n_modalities, table.shape[1]))
+    cdef double[:, ::1] sums = result
+    cdef Py_ssize_t word, t, width = table.shape[1]
+    cdef float *row
+    cdef double *total
+    with nogil:
+        for word in range(table.shape[0]):
+            row, total = &table[word, 0], &sums[modalities[word], 0]
+            for t in range(width):
+                row[t] = row[t] if row[t] > 0 else <float>0
+                total[t] += row[t]
+    return result
+
+
+def scale(float[:, ::1] table, const int32_t[::1] modalities, const float[:, ::1] factors):
+    """Multiply each row by its modality's ``factors``. Negligible values become 0."""
+    cdef Py_ssize_t word, t, width = table.shape[1]
+    cdef const float *row_factors
+    cdef float *row
+    cdef float value
+    cdef unsigned mode
+    with nogil:
+        mode = flush_denormals()
+        for word in range(table.shape[0]):
+            row, row_factors = &table[word, 0], &factors[modalities[word], 0]
+            for t in range(width):
+                value = row[t] * row_factors[t]
+                row[t] = value if value >= <float>1e-16 else <float>0
+        restore_denormals(mode)
+
+
+def overlaps(const float[:, ::view.contiguous] phi):
+    """Each φ_wt times the sum of the word's other φ_ws, negated."""
+    result = np.empty((phi.shape[0], phi.shape[1]), np.float32)
+    cdef float[:, ::1] out = result
+    cdef Py_ssize_t word, t, n_topics = phi.shape[1], whole = n_topics - n_topics % LANES
+    cdef const float *row
+    cdef float *target
+    cdef float total
+    cdef vec sums
+    with nogil:
+        for word in range(phi.shape[0]):
+            row, target = &phi[word, 0], &out[word, 0]
+            sums = vfill(0)
+            for t in range(whole // LANES):
+                sums = vadd(sums, vload(row + t * LANES))
+            total = vsum(sums)
+            for t in range(whole, n_topics):
+                total += row[t]
+            for t in range(n_topics):
+                target[t] = row[t] * (row[t] - total)
+    return result
+
+
+def signed_sums(const float[:, ::view.contiguous] table):
+    """Each column's sum, and its sum of absolute values."""
+    result = np.zeros((2, table.shape[1]))
+    cdef double[:, ::1] sums = result
+    cdef Py_ssize_t word, t, n_topics = table.shape[1]
+    cdef const float *row
+    cdef double *total = &sums[0, 0]
+    cdef double *size = &sums[1, 0]
+    with nogil:
+        for word in range(table.shape[0]):
+            row = &table[word, 0]
+            for t in range(n_topics):
+                total[t] += row[t]
+                size[t] += fabs(row[t])
+    return result
+
+
+def largest(const float[:, ::view.contiguous] table, Py_ssize_t n):
+    """Each column's ``n`` largest values, in no order, padded with zeros."""
+    result = np.zeros((table.shape[1], n), np.float32)
+    cdef float[:, ::1] heaps = result
+    cdef float[::1] smallest = np.zeros(table.shape[1], np.float32)
+    cdef Py_ssize_t word, t, parent, child
+    cdef const float *row
+    cdef float *heap
+    with nogil:
+        for word in range(table.shape[0]):
+            row = &table[word, 0]
+            for t in range(table.shape[1]):
+                if row[t] > smallest[t]:
+                    heap, parent, child = &heaps[t, 0], 0, 1
+                    while child < n:
+                        child += child + 1 < n and heap[child + 1] < heap[child]
+                        if row[t] <= heap[child]:
+                            break
+                        heap[parent] = heap[child]
+                        parent, child = child, 2 * child + 1
+                    heap[parent] = row[t]
+                    smallest[t] = heap[0]
+    return result
+
+
+def add_scaled(
+    float[:, ::view.contiguous] table,
+    const float[:, ::view.contiguous] addition,
+    const float[::1] factors,
+):
+    """Add ``addition`` times each topic's factor. A single column serves all topics."""
+    cdef Py_ssize_t word, t, n_topics = table.shape[1]
+    cdef const float *source
+    cdef const float *factor = &factors[0]
+    cdef float *row
+    cdef float shared
+    with nogil:
+        for word in range(table.shape[0]):
+            row, source = &table[word, 0], &addition[word, 0]
+            if addition.shape[1] == 1:
+                shared = source[0]
+                for t in range(n_topics):
+                    row[t] += shared * factor[t]
+            else:
+                for t in range(n_topics):
+                    row[t] += source[t] * factor[t]

@@ -1,0 +1,88 @@
+"""What the models whose topics are distributions over words have in common."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from ._base import MatrixTopicModel
+from ._completion import held_out_log_likelihood
+from ._corpus import Corpus
+from ._mixtures import MixtureRule, fold_in
+from ._parallel import Workers
+from ._tables import gather_words
+
+
+class ProbabilisticTopicModel(MatrixTopicModel):
+    """The fold-in and the held-out score. A subclass supplies ``fit``."""
+
+    topic_totals_: np.ndarray
+    dead_topics_: np.ndarray
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean log-likelihood per held-out token, by document completion.
+
+        Each document's tokens are split in two by a hash of its content, and the mixture that
+        one half gives predicts the other half. Higher is better.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights of documents that the fit has not seen.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        float
+        """
+        check_is_fitted(self, "components_")
+        corpus, _ = self._read(X, reset=False)
+        living = self._living()
+        topics = self.components_ if living.all() else self.components_[living]
+        with Workers(self.n_jobs) as workers:
+            return held_out_log_likelihood(corpus, topics, workers)
+
+    def perplexity(self, X: Any) -> float:
+        """The held-out perplexity, ``exp(-score(X))``. Lower is better.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights of documents that the fit has not seen.
+
+        Returns
+        -------
+        float
+        """
+        return float(np.exp(-self.score(X)))
+
+    def _living(self) -> np.ndarray:
+        """Which topics take weight. If all are dead they share it, so that rows sum to 1."""
+        living = np.ones(len(self.components_), bool)
+        if len(self.dead_topics_) < len(living):
+            living[self.dead_topics_] = False
+        return living
+
+    def _mixture_rule(self, living: np.ndarray) -> MixtureRule:
+        return MixtureRule(living, 20, offset=getattr(self, "doc_topic_prior_", 0.0))
+
+    def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
+        living = self._living()
+        rule = self._mixture_rule(living)
+        corpus, phi = gather_words(corpus, self.components_)
+        theta = fold_in(corpus, phi, rule, workers)[:, : len(living)]
+        totals = theta.sum(axis=1, keepdims=True, dtype=float)
+        if totals.all():
+            return theta / totals
+
+        # A document that sparsing emptied still says something, so it goes without regularizers.
+        empty = np.flatnonzero(totals == 0)
+        plain = MixtureRule(living, rule.n_iterations)
+        repaired = fold_in(corpus.take(empty), phi, plain, workers)[:, : len(living)]
+        mixtures = theta.astype(float)
+        mixtures[empty] = repaired
+        mixtures[empty[~repaired.any(axis=1)]] = living * getattr(self, "doc_topic_prior_", 1.0)
+        return mixtures / mixtures.sum(axis=1, keepdims=True)

@@ -1,0 +1,124 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from numpy.testing import assert_allclose, assert_array_equal
+
+from sklearn_topics import _kernels
+from sklearn_topics._corpus import Corpus
+from sklearn_topics._em import _steps
+from sklearn_topics._kernels import halves
+from sklearn_topics._mixtures import MixtureRule, fold_in
+from sklearn_topics._parallel import Workers
+from sklearn_topics._tables import as_table
+
+pytestmark = pytest.mark.usefixtures("instruction_set")
+
+
+def problem(n_topics, n_documents=40, n_words=70):
+    """Documents of every length from none to all words; word 3 has probability 0."""
+    rng = np.random.default_rng(n_topics)
+    shape = n_documents, n_words
+    X = rng.gamma(1, 2, shape) * (rng.random(shape) < rng.random((n_documents, 1)) ** 3)
+    X[5], X[6] = 0, 1
+    phi = rng.dirichlet(np.ones(n_words), n_topics)
+    phi[:, 3] = 0
+    return X, phi
+
+
+def ratios(X, theta, phi):
+    p = theta @ phi
+    return np.divide(X, p, out=np.zeros_like(X), where=p > 1e-16)
+
+
+def mixtures(X, phi, n_iterations, slope=0, offset=0, offset_per_token=0):
+    theta = np.ones((len(X), len(phi)))
+    lengths = X.sum(axis=1, keepdims=True)
+    for _ in range(n_iterations):
+        counts = theta * (ratios(X, theta, phi) @ phi.T)
+        theta = np.maximum(counts * (1 + slope) + offset + offset_per_token * lengths, 0)
+        theta = theta * (lengths > 0) / np.maximum(theta.sum(axis=1, keepdims=True), 1e-300)
+    return theta
+
+
+@pytest.mark.parametrize("n_topics", [1, 3, 8, 17, 100])
+@pytest.mark.parametrize(
+    "terms", [{}, {"offset": -0.02}, {"slope": -0.3, "offset": 0.1, "offset_per_token": 0.01}]
+)
+def test_fold_in(n_topics, terms):
+    X, phi = problem(n_topics)
+    rule = MixtureRule(np.ones(n_topics, bool), 4, **terms)
+    theta = fold_in(Corpus.from_matrix(X), as_table(phi.T), rule, Workers(1))
+    assert_allclose(theta[:, :n_topics], mixtures(X, phi, 4, **terms), atol=2e-5)
+    assert not theta[:, n_topics:].any()
+
+
+def test_additions_in_numpy_equal_those_in_the_kernel():
+    X, phi = problem(5)
+    rule = MixtureRule(np.ones(5, bool), 4, offset=0.1, additions=[lambda counts: -0.3 * counts])
+    theta = fold_in(Corpus.from_matrix(X), as_table(phi.T), rule, Workers(1))
+    assert_allclose(theta[:, :5], mixtures(X, phi, 4, slope=-0.3, offset=0.1), atol=1e-5)
+
+
+@pytest.mark.parametrize("n_topics", [2, 20])
+@pytest.mark.parametrize("chunked", [False, True])
+def test_expectation(n_topics, chunked, monkeypatch):
+    if chunked:
+        monkeypatch.setattr(_steps, "_FLOATS_PER_CHUNK", 100)
+        monkeypatch.setattr(_steps, "_DOCUMENTS_PER_SUM", 9)
+    X, phi = problem(n_topics)
+    unigram = (X.sum(axis=0) / X.sum()).astype(np.float32)
+    rule = MixtureRule(np.ones(n_topics, bool), 3)
+    with Workers(3) as workers:
+        found = _steps.expect(Corpus.from_matrix(X), as_table(phi.T), rule, unigram, workers)
+    theta = mixtures(X, phi, 3)
+    p = theta @ phi
+    assert_allclose(found.ratio_sums[:, :n_topics], ratios(X, theta, phi).T @ theta, rtol=1e-5)
+    assert_allclose(found.log_likelihood, (X * np.log(np.where(p, p, unigram))).sum(), rtol=1e-6)
+    assert found.n_zero_weights == (theta == 0).sum()
+
+
+def test_m_step():
+    rng = np.random.default_rng(0)
+    table, factors = rng.normal(size=(2, 30, 21)).astype(np.float32)
+    modalities = rng.integers(2, size=30, dtype=np.int32)
+    by_modality = np.eye(2)[modalities].T
+    product = table * factors
+
+    assert_allclose(
+        _kernels.m_step.multiply(table, factors, modalities, 2), by_modality @ product, atol=1e-5
+    )
+    sums = _kernels.m_step.clip(table, modalities, 2)
+    assert_allclose(sums, by_modality @ product.clip(0), atol=1e-5)
+    _kernels.m_step.scale(table, modalities, (1 / sums).astype(np.float32))
+    assert_allclose(table, product.clip(0) / sums[modalities], rtol=1e-5)
+
+
+def test_regularizers_kernels_on_views():
+    rng = np.random.default_rng(0)
+    view = rng.random((30, 24), np.float32)[:, 2:21]
+    overlaps = _kernels.m_step.overlaps(view)
+    assert_allclose(overlaps, -view * (view.sum(axis=1, keepdims=True) - view), rtol=1e-5)
+    mixed = overlaps + 4
+    assert_allclose(
+        _kernels.m_step.signed_sums(mixed), [mixed.sum(axis=0), abs(mixed).sum(axis=0)], atol=1e-4
+    )
+    assert_array_equal(np.sort(_kernels.m_step.largest(view, 7)), np.sort(view.T)[:, -7:])
+    factors = rng.random(19, np.float32)
+    for addition in (mixed, mixed[:, :1].copy()):
+        expected = view + addition * factors
+        _kernels.m_step.add_scaled(view, addition, factors)
+        assert_allclose(view, expected, atol=1e-5)
+
+
+def test_halves_share_out_whole_tokens_by_a_fair_coin():
+    X = np.random.default_rng(0).poisson(0.3, (4000, 30)).astype(float)
+    X[:, :4] = 0.4, 2.25, 100, 1e6
+    first, second = (
+        sp.csr_array(part[::-1], X.shape).toarray()
+        for part in halves.split(*Corpus.from_matrix(X).arrays)
+    )
+    assert_allclose(first + second, X, rtol=1e-6)
+    assert_allclose(np.unique(first[:, 0]), [0, 0.4])
+    assert_array_equal(np.unique(first[:, 1]), [0, 0.25, 1, 1.25, 2, 2.25])
+    assert_allclose(first[:, :4].mean(axis=0), X[0, :4] / 2, rtol=0.05)
+    assert_allclose(first[:, 2:4].var(axis=0), X[0, 2:4] / 4, rtol=0.1)
