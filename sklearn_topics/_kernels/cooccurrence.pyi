@@ -1,0 +1,14 @@
+from typing import Any
+
+from numpy import ndarray
+
+def look_up(tokens: list[Any], columns: dict[Any, int]) -> ndarray: ...
+def count_windows(
+    indptr: ndarray,
+    words: ndarray,
+    first_place: ndarray,
+    places: ndarray,
+    window: int,
+    n_topics: int,
+    top_n: int,
+) -> tuple[ndarray, int]: ...

@@ -1,0 +1,86 @@
+"""How often the top words of each topic occur together."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array
+
+from .._corpus import Corpus
+from .._kernels import cooccurrence
+from .._validation import check_structure
+from ._measures import MEASURES
+
+# The table of counts has n_topics * top_n**2 cells, and the measures make a few copies of it.
+MAX_CELLS = 10**8
+WHOLE_DOCUMENT = 2**62
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """Documents as runs of positions, over which a window slides."""
+
+    indptr: np.ndarray  # int64
+    words: np.ndarray  # int32; row i holds the columns that start at position i, or -1
+    n_words: int
+    size: int
+
+    @classmethod
+    def of_documents(cls, corpus: Corpus) -> Windows:
+        return cls(corpus.indptr, corpus.words[:, None], corpus.n_words, WHOLE_DOCUMENT)
+
+    def count(self, top: np.ndarray) -> tuple[np.ndarray, int]:
+        """The two arguments of a measure, for a table from ``as_table``."""
+        places = np.argwhere(top >= 0)
+        words = top[top >= 0]
+        order = np.argsort(words, kind="stable")
+        first_place = np.zeros(self.n_words + 1, np.int64)
+        np.cumsum(np.bincount(words, minlength=self.n_words), out=first_place[1:])
+        return cooccurrence.count_windows(
+            self.indptr,
+            self.words,
+            first_place,
+            np.ascontiguousarray(places[order], np.int64),
+            min(self.size, WHOLE_DOCUMENT),
+            *top.shape,
+        )
+
+
+def as_table(
+    columns: Sequence[np.ndarray], top_n: int, dead_topics: Collection[int] = ()
+) -> np.ndarray:
+    """Topics by ranks, holding columns; -1 fills short and dead topics."""
+    if len(columns) * top_n**2 > MAX_CELLS:
+        raise ValueError(
+            f"top_n={top_n} is too large for {len(columns):,} topics: n_topics * top_n**2 "
+            f"may be at most {MAX_CELLS:,}."
+        )
+    top = np.full((len(columns), top_n), -1)
+    for row, words in zip(top, columns, strict=True):
+        row[: len(words)] = words
+    top[list(dead_topics)] = -1
+    return top
+
+
+def word_coherence(top: np.ndarray, corpus: Corpus, measure: str = "smoothed_npmi") -> np.ndarray:
+    """Each topic's coherence by co-occurrence in documents."""
+    return MEASURES[measure](*Windows.of_documents(corpus).count(top)).mean(axis=1)
+
+
+def read_matrix(X: Any, estimator: Any, *, non_negative: bool = False) -> Corpus:
+    """Validate a matrix against a fitted estimator's columns."""
+    check_structure(X)
+    fitted_names = getattr(estimator, "feature_names_in_", None)
+    if fitted_names is not None and list(getattr(X, "columns", fitted_names)) != list(fitted_names):
+        raise ValueError("X must have the columns that the model was fitted on, in their order.")
+    X = check_array(X, accept_sparse="csr", ensure_non_negative=non_negative, input_name="X")
+    n_words = estimator.components_.shape[1]
+    if X.shape[1] != n_words:
+        raise ValueError(
+            f"X has {X.shape[1]:,} columns, but the model has {n_words:,} words. Count the "
+            "documents with the vectorizer that the model was fitted with."
+        )
+    return Corpus.from_matrix(X)

@@ -1,0 +1,55 @@
+"""How well a model predicts words that it has not seen."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._completion import held_out_log_likelihood
+from .._parallel import Workers
+from .._probabilistic import ProbabilisticTopicModel
+from .._unwrap import unwrap
+from ._cooccurrence import read_matrix
+
+
+def perplexity(model: Any, X: Any) -> float:
+    """Measure how well a model predicts held-out words. Lower is better.
+
+    Each document's tokens are split in two, and the topics found in each half predict the other.
+    A model that is uniform over ``n`` words has perplexity ``n``. Values compare only under one
+    vocabulary and weighting.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted probabilistic topic model, scikit-learn's LDA included, or a Pipeline or fitted
+        search that holds one.
+    X : array-like, sparse matrix or iterable of str
+        Documents that the model was not fitted on, in the form that it takes.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import LatentDirichletAllocation
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(200, n_words=100, n_topics=3, random_state=0).data
+    >>> one, three = (LatentDirichletAllocation(n, random_state=0).fit(X[:150]) for n in (1, 3))
+    >>> perplexity(three, X[150:]) < perplexity(one, X[150:])
+    True
+    """
+    topics = unwrap(model)
+    if not topics.is_probabilistic:
+        raise ValueError(
+            f"{type(topics.estimator).__name__} gives words no probabilities, so it has no "
+            "perplexity. Judge it by metrics.coherence or coherence_scorer."
+        )
+    counts = topics.vectorize(X)
+    if isinstance(topics.estimator, ProbabilisticTopicModel):
+        return topics.estimator.perplexity(counts)
+    corpus = read_matrix(counts, topics.estimator, non_negative=True)
+    with Workers(-1) as workers:
+        return float(np.exp(-held_out_log_likelihood(corpus, topics.components, workers)))

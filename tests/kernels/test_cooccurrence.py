@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from sklearn_topics._kernels.cooccurrence import look_up
+from sklearn_topics.metrics._cooccurrence import Windows
+
+N_WORDS = 5
+TOP = np.array([[0, 1, 2], [2, 0, -1], [-1, -1, -1], [3, 2, 1]])
+
+words = st.integers(-1, N_WORDS - 1)
+positions = st.tuples(words, words)
+
+
+def count_one_window_at_a_time(documents, size):
+    present = [
+        np.isin(TOP, document[start : start + size]) & (TOP >= 0)
+        for document in documents
+        for start in range(max(1, len(document) - size + 1))
+    ]
+    present = np.array(present, int)
+    return np.einsum("wti,wtj->tij", present, present), len(present)
+
+
+@given(st.lists(st.lists(positions, max_size=20), min_size=1, max_size=5), st.integers(1, 8))
+def test_counts_match_the_oracle(documents, size):
+    indptr = np.cumsum([0, *map(len, documents)])
+    flat = np.array([position for document in documents for position in document], np.int32)
+    together, total = Windows(indptr, flat.reshape(-1, 2), N_WORDS, size).count(TOP)
+    expected, expected_total = count_one_window_at_a_time(documents, size)
+    assert total == expected_total
+    assert_array_equal(together, expected)
+
+
+def test_look_up_marks_unknown_tokens():
+    assert_array_equal(look_up(["b", "x", "a"], {"a": 0, "b": 7}), [7, -1, 0])
+
+
+def test_look_up_passes_on_errors():
+    with pytest.raises(TypeError, match="unhashable"):
+        look_up(["a", []], {"a": 0})
