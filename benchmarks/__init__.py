@@ -1,0 +1,1 @@
+"""Speed and quality beside other libraries. See README.md in this folder."""
