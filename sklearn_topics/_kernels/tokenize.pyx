@@ -1,0 +1,380 @@
+"""Cut texts into words, and number the distinct words.
+
+A text is read in chunks, the runs between spaces. Most are plain words; the rest are searched for
+links and encoded files, and then cut at punctuation. Strings are read, so the GIL is held.
+"""
+
+import unicodedata
+
+import numpy as np
+
+cimport cython
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_AsUCS4, PyUnicode_FromKindAndData
+from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy, memset, strlen
+
+from .common cimport word_t
+
+cdef enum:  # kinds of character, as bits
+    LOWER = 1  # every letter that is not an ASCII capital, and combining marks
+    UPPER = 2
+    DIGIT = 4
+    SYMBOL = 8  # punctuation that links and terms may hold
+    SPACE = 16
+    DIVIDER = 32  # other punctuation, and emoji
+    UNSPACED = 64  # scripts written without spaces
+    KATAKANA = 128  # its runs are words, even with no spaces around them
+    LETTER = LOWER | UPPER
+    ALPHANUMERIC = LETTER | DIGIT
+    IN_CHUNK = ALPHANUMERIC | SYMBOL
+
+cdef enum:
+    GAP = -1
+    LONGEST_WORD = 50
+    SHORTEST_ENCODED = 30
+    MARGIN = 8  # spaces after the text, so that rules may look ahead unchecked
+
+UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR")
+
+cdef uint8_t KINDS[0x110000]  # 0 until a character is first met
+# No text can be written to make its words collide, since this varies between processes.
+cdef uint64_t HASH_SEED = hash("sklearn_topics") % 2**63
+
+
+cdef uint8_t classify(Py_UCS4 character) except 0:
+    category = unicodedata.category(character)
+    name = unicodedata.name(character, "")
+    if character.isspace() or name in ("ZERO WIDTH SPACE", "ZERO WIDTH NO-BREAK SPACE"):
+        return SPACE
+    if category == "Nd":
+        return DIGIT
+    if name in ("SOFT HYPHEN", "ZERO WIDTH NON-JOINER"):
+        return LOWER
+    if category[0] in "LM" and not name.startswith(("VARIATION", "COMBINING ENCLOSING")):
+        if "KATAKANA" in name:
+            return KATAKANA
+        if name.startswith(UNSPACED_SCRIPTS):
+            return UNSPACED
+        return UPPER if "A" <= character <= "Z" else LOWER
+    return SYMBOL if "!" <= character <= "~" or character == "’" else DIVIDER
+
+
+cdef struct Buffer:
+    void *data
+    size_t n_bytes
+
+
+cdef inline void *reserve(Buffer *buffer, size_t n_bytes) except NULL:
+    cdef void *data
+    if n_bytes >= buffer.n_bytes:
+        data = PyMem_Realloc(buffer.data, n_bytes + n_bytes // 2 + 64)
+        if data == NULL:
+            raise MemoryError("There is not enough memory to tokenize these texts.")
+        buffer.data, buffer.n_bytes = data, n_bytes + n_bytes // 2 + 64
+    return buffer.data
+
+
+cdef struct Slot:
+    uint32_t hash
+    word_t word  # GAP if the slot is free
+    size_t start  # in the spellings, of its length and then its characters
+
+
+@cython.final
+cdef class Tokenizer:
+    """Gathers documents as a stream of word numbers, with -1 for whatever parts two words."""
+
+    cdef Buffer text_buffer, kind_buffer, stream_buffer, slot_buffer, spelling_buffer
+    cdef Py_UCS4 *text
+    cdef uint8_t *kinds
+    cdef word_t *stream
+    cdef size_t n_slots, n_spelled
+    cdef Py_ssize_t n_tokens, document_start
+    cdef list words, offsets
+    cdef bint lowercase, segmented
+
+    def __cinit__(self, bint lowercase, bint segmented):
+        """``lowercase`` folds ASCII only. Unless ``segmented``, unspaced scripts give bigrams."""
+        self.lowercase, self.segmented = lowercase, segmented
+        self.words, self.offsets = [], [0]
+        self.resize_table(64)
+
+    def __dealloc__(self):
+        PyMem_Free(self.text_buffer.data)
+        PyMem_Free(self.kind_buffer.data)
+        PyMem_Free(self.stream_buffer.data)
+        PyMem_Free(self.slot_buffer.data)
+        PyMem_Free(self.spelling_buffer.data)
+
+    def add_text(self, text):
+        """Add one document, to be cut into words."""
+        cdef Py_ssize_t length = self.load(text), start, i = 0
+        cdef const uint8_t *kinds = self.kinds
+        cdef uint8_t seen
+        while i < length:
+            start, seen = i, kinds[i]
+            i += 1
+            if seen & IN_CHUNK:
+                while kinds[i] & IN_CHUNK:
+                    seen |= kinds[i]
+                    i += 1
+                if seen & ~LETTER:
+                    self.add_chunk(start, i)
+                else:
+                    self.add_word(start, i)
+            elif seen & (UNSPACED | KATAKANA):
+                while kinds[i] == seen:
+                    i += 1
+                if self.segmented or seen == KATAKANA:
+                    self.add_word(start, i)
+                else:
+                    self.add_bigrams(start, i)
+            elif seen == DIVIDER or self.text[start] == self.text[i] == "\n":
+                self.add_gap()
+        self.end_document()
+
+    def add_tokens(self, tokens):
+        """Add one document whose words are given."""
+        for token in tokens:
+            self.add_token(0, self.load(token))
+        self.end_document()
+
+    def result(self):
+        """Where each document starts in the stream, the stream, and the words."""
+        stream = np.empty(self.n_tokens, np.int32)
+        cdef word_t[::1] view = stream
+        if self.n_tokens:
+            memcpy(&view[0], self.stream, self.n_tokens * sizeof(word_t))
+        return np.array(self.offsets, np.int64), stream, self.words
+
+    cdef int end_document(self) except -1:
+        self.document_start = self.n_tokens
+        self.offsets.append(self.n_tokens)
+        return 0
+
+    cdef Py_ssize_t load(self, text) except -1:
+        """Set ``text`` and ``kinds``, and make room for a token and a gap per character."""
+        if not isinstance(text, str):
+            raise TypeError(f"A token must be a string, got {text!r:.50}.")
+        cdef Py_ssize_t length = str.__len__(text), size = length + MARGIN, i
+        cdef Py_UCS4 *characters = <Py_UCS4 *>reserve(&self.text_buffer, size * sizeof(Py_UCS4))
+        cdef uint8_t *kinds = <uint8_t *>reserve(&self.kind_buffer, size)
+        cdef uint32_t *codes = <uint32_t *>characters
+        cdef uint32_t shift = 32 * self.lowercase
+        cdef uint8_t kind
+        self.text, self.kinds = characters, kinds
+        self.stream = <word_t *>reserve(
+            &self.stream_buffer, (self.n_tokens + 2 * size) * sizeof(word_t)
+        )
+        PyUnicode_AsUCS4(text, characters, size, False)
+        for i in range(length, size):
+            characters[i] = " "
+        for i in range(size):
+            kind = KINDS[codes[i]]
+            if kind == 0:
+                kind = KINDS[codes[i]] = classify(characters[i])
+            kinds[i] = kind
+        for i in range(length):
+            codes[i] += shift * (kinds[i] == UPPER)
+        return length
+
+    cdef int add_chunk(self, Py_ssize_t start, Py_ssize_t stop) except -1:
+        cdef Py_ssize_t first, i = start, link
+        if stop - start >= SHORTEST_ENCODED and self.is_encoded(start, stop):
+            return self.add_gap()
+        link = self.find_link(start, stop)
+        while i < link:
+            first = i
+            if self.kinds[i] & ALPHANUMERIC:
+                i = self.end_of_word(i)
+                if self.is_negation(i):
+                    i += 2
+                    self.add_gap()
+                elif self.is_numeric(first, i):
+                    self.add_gap()
+                else:
+                    self.add_word(first, i)
+            elif self.is_suffix(i, ".net"):
+                i += 4
+                self.add_word(first, i)
+            else:
+                # Hyphenated words may form a phrase.
+                if not (self.text[i] == "-" and i > start and self.kinds[i + 1] & LETTER):
+                    self.add_gap()
+                i += 1
+        return self.add_gap() if link < stop else 0
+
+    cdef bint is_encoded(self, Py_ssize_t start, Py_ssize_t stop) noexcept:
+        """Whether most letters and digits lie outside word-like runs, as in Base64 or uuencode."""
+        cdef Py_ssize_t i, run = 0, n_alphanumeric = 0, n_wordlike = 0
+        for i in range(start, stop):
+            run += 1
+            if self.kinds[i + 1] != self.kinds[i]:
+                if self.kinds[i] & ALPHANUMERIC:
+                    n_alphanumeric += run
+                if self.kinds[i] & LETTER and run >= (3 if self.kinds[i] == LOWER else 5):
+                    n_wordlike += run
+                run = 0
+        return 2 * n_wordlike < n_alphanumeric
+
+    cdef Py_ssize_t find_link(self, Py_ssize_t start, Py_ssize_t stop) noexcept:
+        """Where a web or e-mail address starts, or else ``stop``."""
+        cdef Py_ssize_t i, name = start
+        cdef bint after_at = False
+        cdef Py_UCS4 character
+        for i in range(start, stop):
+            if self.kinds[i] != SYMBOL:
+                continue
+            character = self.text[i]
+            if character == ":" and self.matches(i, "://"):
+                return name
+            if character == "." and i > name and self.kinds[i + 1] & ALPHANUMERIC:
+                if (
+                    after_at
+                    or self.matches(name, "www.")
+                    or self.is_suffix(i, ".com")
+                    or self.is_suffix(i, ".org")
+                    or self.is_suffix(i, ".edu")
+                    or self.is_suffix(i, ".gov")
+                ):
+                    return name
+            elif character == "@" and i > name:
+                after_at = True
+            elif character not in "-_+":
+                name, after_at = i + 1, False
+        return stop
+
+    cdef Py_ssize_t end_of_word(self, Py_ssize_t start) noexcept:
+        cdef Py_ssize_t i = start
+        while self.kinds[i] & ALPHANUMERIC or self.is_joint(start, i):
+            i += 1
+        if self.kinds[i] != SYMBOL:
+            return i
+        if self.matches(i, "++") and not self.kinds[i + 2] & LETTER:
+            return i + 2
+        if self.text[i] == "#" and i == start + 1 and not self.kinds[i + 1] & LETTER:
+            return i + 1
+        if self.is_suffix(i, ".net"):
+            return i + 4
+        return i + 3 if self.is_suffix(i, ".js") else i
+
+    cdef inline bint is_joint(self, Py_ssize_t start, Py_ssize_t i) noexcept:
+        """Whether a symbol belongs within a word, as in mod_rewrite, x-ray, objective-c or R&D."""
+        if self.kinds[i] != SYMBOL or not self.kinds[i + 1] & ALPHANUMERIC:
+            return False
+        if self.text[i] == "_":
+            return True
+        if self.text[i] in "'’":
+            # Outside the Latin script, an apostrophe is part of the spelling.
+            return self.text[i - 1] >= 0x400 and self.text[i + 1] >= 0x400
+        return (
+            self.text[i] in "-&"
+            and self.kinds[i - 1] & LETTER
+            and self.kinds[i + 1] & LETTER
+            and (i == start + 1 or not self.kinds[i + 2] & ALPHANUMERIC)
+        )
+
+    cdef inline bint is_negation(self, Py_ssize_t i) noexcept:
+        """Whether the word that ends here goes on as "don't" and "won't" do."""
+        return self.text[i] in "'’" and self.text[i - 1] in "nN" and self.is_suffix(i + 1, "t")
+
+    cdef bint is_numeric(self, Py_ssize_t start, Py_ssize_t stop) noexcept:
+        """Whether a word is a number, a quantity or a hash. 3D, MP3 and H1N1 are none of these."""
+        cdef Py_ssize_t i, n_changes = 0
+        if self.kinds[start] == DIGIT:
+            return stop - start != 2 or self.text[start + 1] not in "dDgG"
+        for i in range(start + 1, stop):
+            n_changes += (self.kinds[i] == DIGIT) != (self.kinds[i - 1] == DIGIT)
+        return n_changes > 3
+
+    cdef inline bint matches(self, Py_ssize_t start, const char *pattern) noexcept:
+        """Whether the text goes on with a lower-case pattern, in either case."""
+        cdef Py_ssize_t i = 0
+        cdef uint32_t code
+        while pattern[i]:
+            code = self.text[start + i]
+            if (code | 32 * (self.kinds[start + i] == UPPER)) != <uint32_t>pattern[i]:
+                return False
+            i += 1
+        return True
+
+    cdef inline bint is_suffix(self, Py_ssize_t start, const char *pattern) noexcept:
+        return self.matches(start, pattern) and not self.kinds[start + strlen(pattern)] & LETTER
+
+    cdef int add_bigrams(self, Py_ssize_t start, Py_ssize_t stop) except -1:
+        """Overlapping pairs of characters stand in for words. They form no phrases."""
+        cdef Py_ssize_t i
+        for i in range(start, max(stop - 1, start + 1)):
+            self.add_token(i, min(i + 2, stop))
+            self.add_gap()
+        return 0
+
+    cdef inline int add_word(self, Py_ssize_t start, Py_ssize_t stop) except -1:
+        if 2 <= stop - start <= LONGEST_WORD:
+            return self.add_token(start, stop)
+        return self.add_gap()
+
+    cdef inline int add_gap(self) noexcept:
+        if self.n_tokens > self.document_start and self.stream[self.n_tokens - 1] != GAP:
+            self.stream[self.n_tokens] = GAP
+            self.n_tokens += 1
+        return 0
+
+    cdef int add_token(self, Py_ssize_t start, Py_ssize_t stop) except -1:
+        cdef const uint32_t *codes = <uint32_t *>self.text + start
+        cdef const uint32_t *spellings = <uint32_t *>self.spelling_buffer.data
+        cdef Slot *slots = <Slot *>self.slot_buffer.data
+        cdef Py_ssize_t i, length = stop - start
+        cdef uint64_t state = HASH_SEED
+        for i in range(length):
+            state = (state ^ codes[i]) * 0x9E3779B97F4A7C15ULL
+        cdef uint32_t hash = state >> 32
+        cdef size_t position = hash & (self.n_slots - 1)
+        cdef Slot *slot = slots + position
+        while slot.word != GAP:
+            if (
+                slot.hash == hash
+                and spellings[slot.start] == length
+                and memcmp(spellings + slot.start + 1, codes, length * sizeof(uint32_t)) == 0
+            ):
+                break
+            position = (position + 1) & (self.n_slots - 1)
+            slot = slots + position
+        else:
+            slot[0] = Slot(hash, len(self.words), self.n_spelled)
+            self.spell(codes, length)
+        self.stream[self.n_tokens] = slot.word
+        self.n_tokens += 1
+        if 2 * <size_t>len(self.words) > self.n_slots:
+            self.resize_table(2 * self.n_slots)
+        return 0
+
+    cdef int spell(self, const uint32_t *codes, Py_ssize_t length) except -1:
+        """Record a new word."""
+        if len(self.words) == INT32_MAX or length > INT32_MAX:
+            raise ValueError("The texts have more than 2**31 - 1 distinct words, or one as long.")
+        cdef uint32_t *spellings = <uint32_t *>reserve(
+            &self.spelling_buffer, (self.n_spelled + length + 1) * sizeof(uint32_t)
+        )
+        spellings[self.n_spelled] = length
+        memcpy(spellings + self.n_spelled + 1, codes, length * sizeof(uint32_t))
+        self.n_spelled += length + 1
+        self.words.append(PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, codes, length))
+        return 0
+
+    cdef int resize_table(self, size_t n_slots) except -1:
+        cdef Buffer grown = Buffer(NULL, 0)
+        cdef Slot *slots = <Slot *>reserve(&grown, n_slots * sizeof(Slot))
+        cdef Slot *old = <Slot *>self.slot_buffer.data
+        cdef size_t i, position
+        memset(slots, GAP, n_slots * sizeof(Slot))
+        for i in range(self.n_slots):
+            if old[i].word != GAP:
+                position = old[i].hash & (n_slots - 1)
+                while slots[position].word != GAP:
+                    position = (position + 1) & (n_slots - 1)
+                slots[position] = old[i]
+        PyMem_Free(old)
+        self.slot_buffer, self.n_slots = grown, n_slots
+        return 0

@@ -1,0 +1,66 @@
+"""The forms in which users bring their texts, and the markup in them."""
+
+from __future__ import annotations
+
+import html
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+Document = str | list[str]
+
+# No part can run past the next "<" of its own kind, so the search takes linear time.
+_MARKUP = re.compile(
+    r"""<(?: (script|style)\b (?:[^<]|<(?!/?(?:script|style)))*+ </\1>
+           | !-- (?:[^<-]|<(?!!--)|-(?!->))*+ -->
+           | [!?][a-z][^<>]*+>
+           | /?[a-z][\w:-]*+ (?:\s[^<>=]*+=[^<>]*+ | \s*+/?) >
+         )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,10};)")
+
+
+def as_documents(X: Any) -> list[Document]:
+    """A list of texts and token lists, with "" for each missing value."""
+    if isinstance(X, str | bytes | Mapping) or not isinstance(X, Iterable):
+        raise ValueError(
+            f"X must be a list, Series or other iterable of texts, got a {type(X).__name__}."
+        )
+    if len(getattr(X, "shape", ())) > 1:
+        if X.shape[1:] != (1,):  # type: ignore[attr-defined]
+            raise ValueError(
+                f"X must be one column of texts, got shape {X.shape}. "  # type: ignore[attr-defined]
+                "Select the column, or give a ColumnTransformer one vectorizer for each."
+            )
+        X = np.asarray(X, object).ravel()
+    items = X.tolist() if hasattr(X, "tolist") else X
+    return [item if type(item) is str else _as_document(item, i) for i, item in enumerate(items)]
+
+
+def _as_document(item: Any, position: int) -> Document:
+    if isinstance(item, str):
+        return item
+    if isinstance(item, bytes):
+        return item.decode()
+    if isinstance(item, list | tuple | np.ndarray):
+        return list(item)
+    pandas = sys.modules.get("pandas")
+    if item is None or (pandas and item is pandas.NA) or item != item:
+        return ""
+    raise TypeError(
+        f"Document {position} is {item!r:.50}, of type {type(item).__name__}. A document must be "
+        "a string, a list of tokens or a missing value."
+    )
+
+
+def strip_markup(text: str) -> str:
+    """Remove HTML and XML tags, scripts, styles and comments, and decode entities."""
+    if "<" in text:
+        text = _MARKUP.sub(" ", text)
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
+    return text

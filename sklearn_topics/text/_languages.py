@@ -1,0 +1,92 @@
+"""What differs between languages: stop words, stems, lemmas and word boundaries."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Callable
+from functools import cache, partial
+from importlib.resources import files
+from importlib.util import find_spec
+
+from .._optional import import_optional
+
+_HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff]+")
+_KANA = re.compile("[\u3040-\u30ff]")
+# Stop words are 30 to 60% of running text, and under 15% of text in another language.
+_LEAST_STOP_SHARE = 0.2
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    if language == "en":
+        # Other lists drop words such as "system", "interest" and "fire", and keep "just".
+        text = files(__package__).joinpath("english_stop_words.txt").read_text("utf-8")
+        return frozenset(re.sub("#.*", "", text).split())
+    lists = import_optional("stopwordsiso", "text")
+    if not lists.has_lang(language):
+        raise ValueError(
+            f"There are no stop words for language={language!r}. Give your own as stop_words, or "
+            f"one of these ISO 639-1 codes: {', '.join(sorted(lists.langs()))}."
+        )
+    return frozenset(lists.stopwords(language))
+
+
+def guess_language(counts: Counter[str]) -> str:
+    """The language whose stop words are the most of these tokens; English if none is clear."""
+
+    def share(language: str) -> float:
+        return sum(map(counts.__getitem__, counts.keys() & stop_words(language))) / n_tokens
+
+    def script_share(script: re.Pattern[str]) -> float:
+        return sum(n for word, n in counts.items() if script.match(word)) / n_tokens
+
+    n_tokens = counts.total() or 1
+    if share("en") >= 1.5 * _LEAST_STOP_SHARE:
+        return "en"
+    if find_spec("stopwordsiso") is None:
+        if sum(n for word, n in counts.items() if not word.isascii()) > 0.03 * n_tokens:
+            warnings.warn(
+                "These texts do not look English, and other languages' stop words come with the "
+                'extra "text". In your clone of sklearn_topics, run: pip install ".[text]"',
+                stacklevel=2,
+            )
+        return "en"
+    if script_share(_KANA) > 0.1:
+        return "ja"
+    if script_share(_HAN) > 0.5:
+        return "zh"
+    others = sorted(import_optional("stopwordsiso", "text").langs() - {"en"})
+    best = max(["en", *others], key=share)
+    # A few words that happen to be on some list are no evidence.
+    is_clear = share(best) >= _LEAST_STOP_SHARE and len(counts.keys() & stop_words(best)) >= 5
+    return best if is_clear else "en"
+
+
+def preparation(language: str, lowercase: bool) -> Callable[[str], str] | None:
+    """What a text in this language needs before it is cut at spaces and punctuation."""
+    if language == "zh":
+        cut = import_optional("rjieba", "text").cut
+        return partial(_HAN.sub, lambda run: f" {' '.join(cut(run[0]))} ")
+    if language in ("tr", "az") and lowercase:
+        return lambda text: text.replace("I\u0307", "i").replace("I", "ı")
+    return None
+
+
+def stems(words: list[str], language: str) -> list[str]:
+    try:
+        stemmer = import_optional("Stemmer", "text").Stemmer(language, 0)
+    except KeyError:
+        raise ValueError(f"There is no stemmer for language={language!r}.") from None
+    return [stemmer.stemWord(word) if _is_inflected(word) else word for word in words]
+
+
+def lemmas(words: list[str], language: str) -> list[str]:
+    lemmatize = import_optional("simplemma", "text").lemmatize
+    return [lemmatize(word, language) if _is_inflected(word) else word for word in words]
+
+
+def _is_inflected(word: str) -> bool:
+    """False for terms such as node.js and mod_dates."""
+    return word.isalpha() or not word.isascii()

@@ -1,0 +1,380 @@
+"""Counts of words, with defaults made for topic models."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn import get_config
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._base import restored_on_failure
+from .._kernels import counting
+from .._validation import check_integer, check_option, is_auto
+from . import _languages, _phrases, _vocabulary
+from ._documents import as_documents
+from ._reader import ACCENT_STRIPPERS, Reader, guess_language
+from ._tokens import GAP, Tokens
+
+MAX_NGRAM = 10
+
+
+class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Count the words that can carry a topic.
+
+    Stop words, rare and ubiquitous words, single letters, numbers, links, markup and encoded files
+    are dropped. Terms such as C++, C#, .NET and MP3 are kept, and so is every script and accent.
+
+    A document is a string, a list of tokens, or a missing value, which counts as empty.
+
+    Parameters
+    ----------
+    language : str, default="auto"
+        ISO 639-1 code, which chooses the stop words, stems and lemmas, and for ``"zh"`` the
+        segmentation into words. ``"auto"`` picks the language whose stop words fit the texts best.
+        Any but English needs the extra ``text``.
+    stop_words : "auto", "english", list of str or None, default="auto"
+        Words to drop, in either case. ``"auto"`` is the language's list.
+    min_df : "auto", int or float, default="auto"
+        Drop words that are in fewer than this number, or share, of the documents. ``"auto"`` grows
+        slowly with the corpus, from 2 for 20 documents to 5 for 10,000.
+    max_df : "auto", int or float, default="auto"
+        Drop words that are in more than this number, or share, of the documents. ``"auto"`` means
+        clearly more than half.
+    max_features : int, default=None
+        Keep only this many of the commonest words.
+    vocabulary : list of str or mapping from str to column, default=None
+        Count exactly these words, whatever their frequencies.
+    word_forms : {"stem", "lemma"}, default=None
+        Count the forms of a word as one. A stem is shown as its commonest form in the training
+        texts, and a lemma as in a dictionary. Needs the extra ``text``.
+    phrases : bool, default=False
+        Count words that keep occurring together, such as "new york city", as one term.
+    ngram_range : (int, int), default=(1, 1)
+        Count every run of this many adjacent words, up to 10. Runs stop at punctuation and at
+        dropped words.
+    tokenizer : callable, default=None
+        Cuts a text into tokens, in place of the rules above. As with token lists, only case,
+        Unicode spelling, stop words, word forms and frequencies then apply.
+    lowercase : bool, default=True
+        Whether to ignore case.
+    strip_accents : {"ascii", "unicode"}, default=None
+        Remove accents, as :class:`~sklearn.feature_extraction.text.CountVectorizer` does.
+    binary : bool, default=False
+        Count a word at most once per document.
+    dtype : dtype, default=np.int64
+        Type of the counts.
+
+    Attributes
+    ----------
+    vocabulary_ : dict of str to int
+        Each word's column.
+    language_ : str
+        The language given or found.
+
+    Examples
+    --------
+    >>> from sklearn_topics.text import TopicVectorizer
+    >>> texts = ["Is <b>C++</b> faster than C#?", None, "See https://example.org for 3 cafés"]
+    >>> vectorizer = TopicVectorizer()
+    >>> vectorizer.fit_transform(texts).toarray()
+    array([[1, 1, 0, 1],
+           [0, 0, 0, 0],
+           [0, 0, 1, 0]])
+    >>> vectorizer.get_feature_names_out().tolist()
+    ['c#', 'c++', 'cafés', 'faster']
+    """
+
+    __module__ = "sklearn_topics.text"
+
+    def __init__(
+        self,
+        *,
+        language: str = "auto",
+        stop_words: str | Iterable[str] | None = "auto",
+        min_df: float | str = "auto",
+        max_df: float | str = "auto",
+        max_features: int | None = None,
+        vocabulary: Iterable[str] | Mapping[str, int] | None = None,
+        word_forms: str | None = None,
+        phrases: bool = False,
+        ngram_range: tuple[int, int] = (1, 1),
+        tokenizer: Callable[[str], Iterable[str]] | None = None,
+        lowercase: bool = True,
+        strip_accents: str | None = None,
+        binary: bool = False,
+        dtype: Any = np.int64,
+    ) -> None:
+        self.language = language
+        self.stop_words = stop_words
+        self.min_df = min_df
+        self.max_df = max_df
+        self.max_features = max_features
+        self.vocabulary = vocabulary
+        self.word_forms = word_forms
+        self.phrases = phrases
+        self.ngram_range = ngram_range
+        self.tokenizer = tokenizer
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.binary = binary
+        self.dtype = dtype
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the vocabulary.
+
+        Parameters
+        ----------
+        X : iterable of documents
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> sp.csr_matrix | sp.csr_array:
+        """Learn the vocabulary and count it, reading the documents once.
+
+        Parameters
+        ----------
+        X : iterable of documents
+        y : ignored
+
+        Returns
+        -------
+        CSR matrix of shape (n_documents, n_words)
+        """
+        return self._count(self._fit(X))
+
+    def transform(self, X: Any) -> sp.csr_matrix | sp.csr_array:
+        """Count the vocabulary's words.
+
+        Parameters
+        ----------
+        X : iterable of documents
+
+        Returns
+        -------
+        CSR matrix of shape (n_documents, n_words)
+        """
+        check_is_fitted(self)
+        return self._count(self._terms(self._reader().read(as_documents(X))))
+
+    def grow_vocabulary(self, X: Any) -> Self:
+        """Add the new words of these documents as further columns.
+
+        Existing columns keep their places and meanings, so no new phrase is formed. ``min_df``
+        and ``max_df`` apply within ``X``, and ``max_features`` to the whole vocabulary.
+
+        Parameters
+        ----------
+        X : iterable of documents
+
+        Returns
+        -------
+        self
+        """
+        check_is_fitted(self)
+        with restored_on_failure(self):
+            tokens = self._reader().read(as_documents(X))
+            self._learn_stems(tokens)
+            self._add_words(self._terms(tokens))
+        return self
+
+    def build_analyzer(self) -> Callable[[Any], list[str]]:
+        """The function from a document to its terms, in order, in the vocabulary or not.
+
+        Before ``fit`` it knows no stems or phrases, and takes ``language="auto"`` for English.
+
+        Returns
+        -------
+        callable
+        """
+        self._check_parameters()
+        return self._analyze
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The word of each column.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str objects
+        """
+        check_is_fitted(self)
+        return np.array(list(self.vocabulary_), dtype=object)
+
+    def get_stop_words(self) -> frozenset[str]:
+        """The stop words in force, to read or to extend.
+
+        Returns
+        -------
+        frozenset of str
+        """
+        if self.stop_words is None:
+            return frozenset()
+        if not isinstance(self.stop_words, str):
+            return frozenset(self.stop_words)
+        if check_option(self.stop_words, "stop_words", ("auto", "english")) == "english":
+            return _languages.stop_words("en")
+        words = _languages.stop_words(self._language)
+        if self.vocabulary is None:
+            return words
+        # Words that were asked for by name are counted.
+        asked_for = getattr(self, "vocabulary_", self.vocabulary)
+        return frozenset(word for word in words if word not in asked_for)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Do nothing: counts stay sparse, and a pipeline's later steps can still be set.
+
+        Parameters
+        ----------
+        transform : ignored
+
+        Returns
+        -------
+        self
+        """
+        return self
+
+    def _fit(self, X: Any) -> Tokens:
+        self._check_parameters()
+        documents = as_documents(X)
+        with restored_on_failure(self):
+            self.language_ = guess_language(documents) if is_auto(self.language) else self.language
+            self.vocabulary_: dict[str, int] = {}
+            self._shown_stems: dict[str, str] = {}
+            self._phrase_rounds: list[_phrases.Pairs] = []
+            if self.vocabulary is not None:
+                self.vocabulary_ = _vocabulary.check_vocabulary(self.vocabulary)
+            tokens = self._reader().read(documents)
+            self._learn_stems(tokens)
+            tokens = self._terms(tokens)
+            if self.phrases:
+                min_df, _ = _vocabulary.document_limits(tokens, self.min_df, self.max_df)
+                tokens, self._phrase_rounds = _phrases.learn_phrases(tokens, min_df)
+            if self.vocabulary is None:
+                self._add_words(tokens)
+            if not self.vocabulary_:
+                raise ValueError(
+                    f"No word is left of {len(documents):,} documents. "
+                    + (
+                        "Lower min_df or raise max_df."
+                        if tokens.totals.any()
+                        else "They hold nothing but stop words, single letters, numbers and links."
+                    )
+                )
+        return tokens
+
+    def _learn_stems(self, tokens: Tokens) -> None:
+        if self.word_forms == "stem":
+            known = [word for term in self.vocabulary_ for word in term.split(" ")]
+            self._shown_stems = {
+                **_vocabulary.commonest_forms(tokens, self._stems(tokens.words)),
+                **dict(zip(self._stems(known), known, strict=True)),
+                **self._shown_stems,
+            }
+
+    def _add_words(self, tokens: Tokens) -> None:
+        known = self.vocabulary_
+        limits = _vocabulary.document_limits(tokens, self.min_df, self.max_df)
+        room = None if self.max_features is None else max(self.max_features - len(known), 0)
+        words = [*known, *_vocabulary.select_words(tokens, limits, room, known)]
+        self.vocabulary_ = {word: column for column, word in enumerate(words)}
+        if self._shown_stems:
+            # A saved model should not hold the rare words of its training texts.
+            parts = {word for term in words for word in (term, *term.split(" "))}
+            self._shown_stems = {s: word for s, word in self._shown_stems.items() if word in parts}
+
+    def _terms(self, tokens: Tokens) -> Tokens:
+        """From words to what is counted: stems, phrases and n-grams."""
+        if shown := getattr(self, "_shown_stems", None):
+            tokens = tokens.renamed(list(map(shown.get, self._stems(tokens.words), tokens.words)))
+        for pairs in getattr(self, "_phrase_rounds", ()):
+            tokens = _phrases.join_pairs(tokens, pairs)
+        return _phrases.ngrams(tokens, *self.ngram_range) if self.ngram_range[1] > 1 else tokens
+
+    def _count(self, tokens: Tokens) -> sp.csr_matrix | sp.csr_array:
+        n_words = len(self.vocabulary_)
+        counts, words, indptr = counting.count(
+            tokens.offsets, tokens.columns(self.vocabulary_), n_words
+        )
+        if self.binary:
+            counts.fill(1)
+        if (
+            np.issubdtype(self.dtype, np.integer)
+            and counts.max(initial=0) > np.iinfo(self.dtype).max
+        ):
+            raise ValueError(f"A count of {counts.max():,} does not fit dtype={self.dtype}.")
+        if len(words) < 2**31:
+            indptr = indptr.astype(np.int32)
+        csr = sp.csr_array if get_config()["sparse_interface"] == "sparray" else sp.csr_matrix
+        matrix = csr((counts.astype(self.dtype), words, indptr), (tokens.n_documents, n_words))
+        matrix.has_canonical_format = True
+        return matrix
+
+    def _analyze(self, document: Any) -> list[str]:
+        tokens = self._terms(self._reader().read(as_documents([document])))
+        return [tokens.words[i] for i in tokens.ids.tolist() if i != GAP]
+
+    def _token_ids(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The analyser's terms for many documents at once: offsets, and columns or -1."""
+        tokens = self._terms(self._reader().read(as_documents(X))).without_gaps()
+        return tokens.offsets, tokens.columns(self.vocabulary_)
+
+    def _stems(self, words: list[str]) -> list[str]:
+        return _languages.stems(words, self._language)
+
+    @property
+    def _language(self) -> str:
+        return getattr(self, "language_", "en" if is_auto(self.language) else self.language)
+
+    def _reader(self) -> Reader:
+        return Reader(
+            self._language,
+            self.get_stop_words(),
+            self.lowercase,
+            self.strip_accents,
+            self.tokenizer,
+            lemmatize=self.word_forms == "lemma",
+        )
+
+    def _check_parameters(self) -> None:
+        if not (isinstance(self.language, str) and re.fullmatch("auto|[a-z]{2}", self.language)):
+            raise ValueError(
+                f"language must be 'auto' or an ISO 639-1 code such as 'de', got {self.language!r}."
+            )
+        if self.word_forms is not None:
+            check_option(self.word_forms, "word_forms", ("stem", "lemma"))
+        if self.strip_accents is not None:
+            check_option(self.strip_accents, "strip_accents", ACCENT_STRIPPERS)
+        if self.max_features is not None:
+            check_integer(self.max_features, "max_features", 1)
+        if self.tokenizer is not None and not callable(self.tokenizer):
+            raise TypeError(f"tokenizer must be a function or None, got {self.tokenizer!r}.")
+        if np.shape(self.ngram_range) != (2,):
+            raise ValueError(f"ngram_range must be a pair such as (1, 2), got {self.ngram_range}.")
+        shortest = check_integer(self.ngram_range[0], "ngram_range[0]", 1, MAX_NGRAM)
+        longest = check_integer(self.ngram_range[1], "ngram_range[1]", shortest, MAX_NGRAM)
+        if self.phrases and (longest > 1 or self.vocabulary is not None):
+            raise ValueError(
+                "phrases=True chooses its own terms, so it cannot go with ngram_range or vocabulary."
+            )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags

@@ -1,0 +1,83 @@
+"""Which words become columns, and under which names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from .._validation import check_integer, check_number, is_auto
+from ._tokens import Tokens
+
+# Below this many documents, document frequencies say nothing about a word.
+_FEWEST_TO_PRUNE = 10
+
+
+def document_limits(tokens: Tokens, min_df: Any, max_df: Any) -> tuple[float, float]:
+    """The least and the greatest number of documents that a word may be in."""
+    n_documents = np.count_nonzero(np.diff(tokens.offsets))
+    low, high = 1.0, np.inf
+    if n_documents >= _FEWEST_TO_PRUNE:
+        # Each limit gives way before it takes a large part of the text, as it would of a few
+        # titles, in which most words are rare, or of books, in which most are everywhere.
+        running = np.bincount(tokens.document_frequencies, tokens.totals, 1).cumsum()
+        third, half = np.searchsorted(running, [running[-1] / 3, running[-1] / 2], side="right")
+        low = min(max(2, round(n_documents**0.25 / 2)), third)
+        # A word of half the documents is seen in up to three standard deviations more.
+        high = max(n_documents / 2 + 1.5 * n_documents**0.5, half)
+    if not is_auto(min_df):
+        low = _as_documents(min_df, "min_df", tokens.n_documents)
+    if not is_auto(max_df):
+        high = _as_documents(max_df, "max_df", tokens.n_documents)
+    if low > high and is_auto(min_df):
+        low = 1
+    elif low > high and is_auto(max_df):
+        high = np.inf
+    elif low > high:
+        raise ValueError(f"max_df={max_df} allows fewer documents than min_df={min_df} demands.")
+    return max(low, 1), high
+
+
+def _as_documents(limit: Any, name: str, n_documents: int) -> float:
+    if isinstance(limit, Integral):
+        return check_integer(limit, name, 0)
+    return check_number(limit, name, 0, 1) * n_documents
+
+
+def select_words(
+    tokens: Tokens, limits: tuple[float, float], most: int | None, known: Mapping[str, int]
+) -> list[str]:
+    """In alphabetical order, at most ``most`` of the commonest new words within the limits."""
+    frequencies = tokens.document_frequencies
+    within = np.flatnonzero((frequencies >= limits[0]) & (frequencies <= limits[1])).tolist()
+    words = tokens.words
+    chosen = sorted((i for i in within if words[i] not in known), key=words.__getitem__)
+    if most is not None and len(chosen) > most:
+        commonest = np.argsort(-tokens.totals[chosen], kind="stable")[:most]
+        chosen = [chosen[i] for i in np.sort(commonest)]
+    return [words[i] for i in chosen]
+
+
+def check_vocabulary(vocabulary: Any) -> dict[str, int]:
+    """A user's words, or mapping from words to columns, in the order of the columns."""
+    if isinstance(vocabulary, str) or not isinstance(vocabulary, Iterable):
+        raise TypeError(f"vocabulary must be a list of words or a mapping, got {vocabulary!r:.50}.")
+    if isinstance(vocabulary, Mapping):
+        if sorted(vocabulary.values()) != list(range(len(vocabulary))):
+            raise ValueError("vocabulary must number its columns from 0, without gaps or repeats.")
+        words = sorted(vocabulary, key=vocabulary.__getitem__)
+    else:
+        words = sorted(vocabulary) if isinstance(vocabulary, set | frozenset) else list(vocabulary)
+    columns = {str(word): column for column, word in enumerate(words)}
+    if not words or len(columns) < len(words):
+        raise ValueError("vocabulary must hold at least one word, and none twice.")
+    return columns
+
+
+def commonest_forms(tokens: Tokens, stems: list[str]) -> dict[str, str]:
+    """The word that shows each stem: the commonest, then the shortest, then the first."""
+    lengths = map(len, tokens.words)
+    ranked = sorted(zip((-tokens.totals).tolist(), lengths, tokens.words, stems, strict=True))
+    return {stem: word for _, _, word, stem in reversed(ranked)}
