@@ -369,7 +369,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         longest = check_integer(self.ngram_range[1], "ngram_range[1]", shortest, MAX_NGRAM)
         if self.phrases and (longest > 1 or self.vocabulary is not None):
             raise ValueError(
-                "phrases=True chooses its own terms, so it cannot go with ngram_range or vocabulary."
+                "phrases=True finds its own terms: leave out ngram_range and vocabulary."
             )
 
     def __sklearn_tags__(self) -> Tags:
