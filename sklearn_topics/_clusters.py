@@ -47,10 +47,12 @@ def _embed(
     corpus: Corpus, n_dimensions: int, rng: np.random.Generator, workers: Workers
 ) -> np.ndarray:
     """Documents along their strongest directions. A short row is a poorly explained document."""
-    n_dimensions = -(-n_dimensions // 8) * 8
+    n_dimensions = min(-(-n_dimensions // 8) * 8, corpus.n_words)
     points = as_table(rng.random((corpus.n_documents, n_dimensions), np.float32) - 0.5)
     for _ in range(_POWER_ITERATIONS):
-        axes = orthonormalize(multiply_transposed(corpus, points, workers), workers)
+        axes, _ = orthonormalize(
+            multiply_transposed(corpus, points, workers), n_dimensions, workers
+        )
         points = multiply(corpus, axes, workers)
     return points
 

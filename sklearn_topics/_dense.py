@@ -6,13 +6,15 @@ BLAS runs each block on one thread, so the bits do not depend on the number of t
 from __future__ import annotations
 
 import numpy as np
+from scipy.linalg import lapack, qr
 
 from ._parallel import Workers
 from ._tables import as_table, zero_table
 
 _WORK_PER_TASK = 1 << 24
-# A float32 Gram matrix says nothing of directions this much weaker than its strongest.
-_NEGLIGIBLE = 1e-6
+_MAX_ROTATIONS = 20
+_CHOLESKY_ROUNDS = 3
+_RIDGE = 1e-5  # above the rounding of a float32 Gram matrix
 
 
 def row_blocks(n_rows: int, work_per_row: int) -> list[slice]:
@@ -34,7 +36,8 @@ def inner_products(left: np.ndarray, right: np.ndarray, workers: Workers) -> np.
 
 
 def combine_columns(table: np.ndarray, weights: np.ndarray, workers: Workers) -> np.ndarray:
-    """``table @ weights``, as a table."""
+    """The first columns of ``table`` times ``weights``, as a table."""
+    table = table[:, : len(weights)]
     weights = as_table(weights)
     out = zero_table(len(table), weights.shape[1])
     workers.map(
@@ -44,9 +47,61 @@ def combine_columns(table: np.ndarray, weights: np.ndarray, workers: Workers) ->
     return out
 
 
-def orthonormalize(table: np.ndarray, workers: Workers) -> np.ndarray:
-    """Orthonormal columns with the same span, strongest first, then zeros if the rank is low."""
-    energies, axes = np.linalg.eigh(inner_products(table, table, workers))
-    kept = energies > _NEGLIGIBLE * energies[-1]
-    axes *= kept / np.sqrt(np.where(kept, energies, 1))
-    return combine_columns(table, axes[:, ::-1], workers)
+def orthonormalize(
+    table: np.ndarray, n_columns: int, workers: Workers
+) -> tuple[np.ndarray, np.ndarray]:
+    """The QR factors of a table's first columns, which must not outnumber its rows.
+
+    Cholesky's way is several times as fast as Householder's, but squares the condition number.
+    So a ridge keeps it stable, and it is repeated on what comes out until none is needed.
+    """
+    triangle = np.eye(n_columns)
+    for _ in range(_CHOLESKY_ROUNDS):
+        gram = inner_products(table, table, workers)[:n_columns, :n_columns]
+        lengths = np.sqrt(gram.diagonal())
+        if not lengths.all():
+            break
+        cosines = gram / lengths / lengths[:, None]
+        factor, failed = lapack.dpotrf(cosines)
+        is_stable = not failed and factor.diagonal().min() ** 2 > 100 * _RIDGE
+        if not is_stable:
+            factor, failed = lapack.dpotrf(cosines + _RIDGE * np.eye(n_columns))
+            if failed:
+                break
+        factor *= lengths
+        table = combine_columns(table, lapack.dtrtri(factor)[0], workers)
+        triangle = factor @ triangle
+        if is_stable:
+            return table, triangle
+    basis, factor = qr(table[:, :n_columns], mode="economic", check_finite=False)
+    return as_table(basis), factor @ triangle
+
+
+def subtract_multiple(out: np.ndarray, factor: float, table: np.ndarray, workers: Workers) -> None:
+    """``out -= factor * table``, with no temporary of that size."""
+    workers.map(
+        lambda rows: np.subtract(out[rows], np.float32(factor) * table[rows], out=out[rows]),
+        row_blocks(len(out), 128 * out.shape[1]),
+    )
+
+
+def simple_rotation(columns: np.ndarray, workers: Workers) -> np.ndarray:
+    """The rotation that gives orthonormal columns a few large entries each, mostly positive.
+
+    This is quartimax, which maximizes the sum of fourth powers. Singular vectors blend topics,
+    and it takes them apart again.
+    """
+    n_columns = columns.shape[1]
+    # Short rows add next to nothing to fourth powers.
+    lengths = np.einsum("ij,ij->i", columns, columns)
+    columns = columns[np.argsort(-lengths, kind="stable")[: 500 + 15 * n_columns]]
+    rotation, rotated, previous = np.eye(n_columns, dtype=np.float32), columns, 0.0
+    for _ in range(_MAX_ROTATIONS):
+        gradient = inner_products(columns, rotated * rotated * rotated, workers)
+        left, gains, right = np.linalg.svd(gradient)
+        rotation = left @ right
+        rotated = combine_columns(columns, rotation, workers)[:, :n_columns]
+        if gains.sum() < 1.001 * previous:
+            break
+        previous = gains.sum()
+    return rotation * np.where((rotated * abs(rotated)).sum(axis=0) < 0, -1, 1)

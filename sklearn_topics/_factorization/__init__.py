@@ -1,0 +1,1 @@
+"""Topics by matrix factorization: LSI and NMF."""
