@@ -13,7 +13,9 @@
 #define X86
 #endif
 
-#if defined(__AVX512F__)
+#if defined(LANES)
+/* -DLANES=16 tests the widest vectors on a processor that lacks them. */
+#elif defined(__AVX512F__)
 #define LANES 16
 #elif defined(__AVX2__)
 #define LANES 8
@@ -44,6 +46,8 @@ typedef int32_t vec_mask __attribute__((vector_size(4 * LANES)));
 #define ACROSS(i, s) (((i) ^ (s)) % LANES)
 #define EVENS(i, s) (((i) & 2 ? LANES : 0) + ((i) & ~3) + ((i) & 1) * 2 + (s))
 #define SAME(i, s) (s)
+#define BELOW_IN_GROUP(i, s) (((i) & 3) < (s) ? LANES + (i) : (i) - (s))
+#define END_OF_LOWER_HALF(i, s) ((i) & (s) ? ((i) & -(s)) - 1 : LANES + (i))
 
 #define LANEWISE(name, operator) \
     PRIMITIVE vec name(vec a, vec b) { return a operator b; }
@@ -69,6 +73,20 @@ PRIMITIVE float vsum(vec a) {
 }
 PRIMITIVE vec vsum4(vec a, vec b, vec c, vec d) {
     return add_groups(add_pairs(add_pairs(a, b), add_pairs(c, d)));
+}
+PRIMITIVE vec vscan(vec a) {
+    const vec zero = vfill(0);
+    a += SHUFFLE(a, zero, BELOW_IN_GROUP, 1);
+    a += SHUFFLE(a, zero, BELOW_IN_GROUP, 2);
+    if (LANES > 4) a += SHUFFLE(a, zero, END_OF_LOWER_HALF, 4);
+    if (LANES > 8) a += SHUFFLE(a, zero, END_OF_LOWER_HALF, 8);
+    return a;
+}
+PRIMITIVE vec vlast(vec a) { return SHUFFLE(a, a, SAME, LANES - 1); }
+PRIMITIVE vec vload_integers(const int32_t *from) {
+    vec_mask a;
+    memcpy(&a, from, sizeof a);
+    return __builtin_convertvector(a, vec);
 }
 
 #else
@@ -97,6 +115,12 @@ PRIMITIVE vec vsum4(vec a, vec b, vec c, vec d) {
     const float sums[4] = {vsum(a), vsum(b), vsum(c), vsum(d)};
     RETURN_LANES(sums[i % 4]);
 }
+PRIMITIVE vec vscan(vec a) {
+    for (int i = 1; i < LANES; i++) a.lane[i] += a.lane[i - 1];
+    return a;
+}
+PRIMITIVE vec vlast(vec a) { return vfill(a.lane[LANES - 1]); }
+PRIMITIVE vec vload_integers(const int32_t *from) { RETURN_LANES((float)from[i]); }
 
 #endif
 

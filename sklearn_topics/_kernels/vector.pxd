@@ -1,3 +1,6 @@
+from libc.stdint cimport int32_t
+
+
 cdef extern from "vector.h" nogil:
     enum: LANES
 
@@ -16,6 +19,9 @@ cdef extern from "vector.h" nogil:
     vec vwhere_less(vec a, vec b, vec yes, vec no)  # yes where a < b, else no
     float vsum(vec a)
     vec vsum4(vec a, vec b, vec c, vec d)  # the four sums, repeated along the lanes
+    vec vscan(vec a)  # running sums along the lanes
+    vec vlast(vec a)  # the last lane, in every lane
+    vec vload_integers(const int32_t *source)
 
     void prefetch(const void *address)
     unsigned flush_denormals()

@@ -1,0 +1,278 @@
+"""The ``GibbsLDA`` estimator."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from .._base import MAX_TOPICS
+from .._corpus import Corpus
+from .._parallel import Workers
+from .._probabilistic import ProbabilisticTopicModel
+from .._seeds import seed_columns
+from .._tables import check_memory
+from .._validation import check_integer, check_number, make_generator
+from ._grid import token_unit
+from ._priors import Priors, resolve_priors
+from ._seeding import Seeds, add_seed_counts, seed_mass
+from ._solver import Estimate, run_chain, sample_block, start_chain, starting_counts
+
+
+class GibbsLDA(ProbabilisticTopicModel):
+    """Latent Dirichlet allocation by collapsed Gibbs sampling.
+
+    The chain starts from clusters of documents, learns both priors as it runs, and is averaged
+    once it has settled. Fractional input such as TF-IDF counts as weights. Read more in the
+    :ref:`manual <gibbs>`.
+
+    Parameters
+    ----------
+    n_components : int, default=10
+        The number of topics.
+    doc_topic_prior : "auto", float or array-like of shape (n_components,), default="auto"
+        α, the pseudo-count of each topic in every document: a number is per topic, and not the
+        sum. ``"auto"`` learns a value for each topic.
+    topic_word_prior : "auto", float or array-like of shape (n_words,), default="auto"
+        β, the pseudo-count of each word in every topic. ``"auto"`` learns one value for all.
+    seed_words : list of lists of str, or dict of int to list of str, default=None
+        Words that the first topics, or the numbered ones, should be about. They keep a raised
+        prior in their topic throughout.
+    feature_names : array-like of str, default=None
+        The word of each column, for ``seed_words``. :class:`TopicModel` sets it, and a data
+        frame's columns serve too.
+    init : "auto", "random" or array-like of shape (n_components, n_words), default="auto"
+        The topics under which the tokens are first drawn.
+    max_iter : int, default=1000
+        The most sweeps over the tokens. The last two fifths of the sweeps made are averaged.
+    tol : float, default=1e-4
+        Averaging begins when a sweep gains less than this in log-likelihood per token. With 0,
+        exactly ``max_iter`` sweeps are made.
+    total_samples : int, default=None
+        For ``partial_fit``: the number of documents in the corpus. Once more have been seen,
+        old counts fade. With None they never do.
+    warm_start : bool, default=False
+        Whether ``fit`` starts from the fitted topics and priors.
+    random_state : int, RandomState or Generator, default=None
+        An int fixes the result, at any ``n_jobs``.
+    n_jobs : int, default=-1
+        The number of threads; -1 takes all cores.
+    verbose : int, default=0
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_words)
+        Each topic's distribution over words.
+    doc_topic_prior_ : ndarray of shape (n_components,)
+        α, as learned or given.
+    topic_word_prior_ : ndarray of shape (n_words,)
+        β, as learned or given.
+    topic_totals_ : ndarray of shape (n_components,)
+        The tokens in each topic.
+    dead_topics_ : ndarray of int
+        Topics that no token took. They show the corpus's word frequencies, and get weight 0.
+    n_iter_ : int
+        The sweeps made by the last call of ``fit`` or ``partial_fit``.
+    history_ : dict of lists
+        For each of those sweeps, the ``"perplexity"`` of tokens given all other tokens, and
+        whether it was ``"averaged"``.
+    n_samples_seen_ : int
+        The documents seen since the last ``fit``, with that fit's.
+    n_features_in_ : int
+        The number of words.
+    feature_names_in_ : ndarray of str
+        The columns of ``X``, if it was a data frame.
+
+    See Also
+    --------
+    ARTMTransformer : Sparser and more distinct topics, by regularized EM.
+
+    Examples
+    --------
+    >>> from sklearn_topics import GibbsLDA
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> model = GibbsLDA(5, random_state=0).fit(X)
+    >>> model.transform(X).shape
+    (300, 5)
+    """
+
+    __module__ = "sklearn_topics"
+
+    def __init__(
+        self,
+        n_components: int = 10,
+        *,
+        doc_topic_prior: Any = "auto",
+        topic_word_prior: Any = "auto",
+        seed_words: Any = None,
+        feature_names: Any = None,
+        init: Any = "auto",
+        max_iter: int = 1000,
+        tol: float = 1e-4,
+        total_samples: int | None = None,
+        warm_start: bool = False,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.doc_topic_prior = doc_topic_prior
+        self.topic_word_prior = topic_word_prior
+        self.seed_words = seed_words
+        self.feature_names = feature_names
+        self.init = init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.total_samples = total_samples
+        self.warm_start = warm_start
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the topics.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        resume = self.warm_start and hasattr(self, "components_")
+        with self._fitting() as workers:
+            corpus, dtype = self._read(X, reset=not resume)
+            self._fit(corpus, dtype, resume, workers)
+        return self
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from one more batch of documents, given the counts of the earlier ones.
+
+        The first call is a ``fit``, so make its batch a large and varied one.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        resume = hasattr(self, "components_")
+        with self._fitting() as workers:
+            corpus, dtype = self._read(X, reset=not resume)
+            if resume and self.topic_totals_.any():
+                self._update(corpus, workers)
+            else:
+                self._fit(corpus, dtype, False, workers)
+        return self
+
+    def _fit(self, corpus: Corpus, dtype: type, resume: bool, workers: Workers) -> None:
+        priors, seeds = self._check_parameters(corpus, resume)
+        rng = make_generator(self.random_state)
+        if resume:
+            start = self._counts(seeds)
+        else:
+            start = starting_counts(self.init, corpus, self.n_components, seeds, rng, workers)
+        if corpus.n_entries:
+            chain = start_chain(corpus, start, priors, seeds, rng, workers)
+            del start
+            estimate = run_chain(chain, self.max_iter, self.tol, self.verbose)
+        else:
+            estimate = Estimate(np.zeros(start.shape), priors, {"perplexity": [], "averaged": []})
+        self._store(estimate, seeds, dtype)
+        self.n_samples_seen_ = corpus.n_documents
+
+    def _update(self, corpus: Corpus, workers: Workers) -> None:
+        priors, seeds = self._check_parameters(corpus, resume=True)
+        n_earlier, n_new = self.n_samples_seen_, corpus.n_documents
+        self.n_samples_seen_ += n_new
+        if not corpus.n_entries:
+            return
+        counts = self._counts(seeds)
+        if self.total_samples is not None and n_earlier + n_new > self.total_samples:
+            n_kept = max(self.total_samples - n_new, 0)
+            fading = n_kept / min(n_earlier, self.total_samples)
+        else:
+            fading = 1.0
+        seed = int(make_generator(self.random_state).integers(2**62)) + n_earlier
+        block = sample_block(corpus, counts, priors, seeds, seed, workers)
+        counts *= fading
+        counts += block.counts
+        priors = priors.towards(block.priors, corpus.word_totals.sum() / counts.sum())
+        self._store(Estimate(counts, priors, block.history), seeds, self.components_.dtype.type)
+
+    def _check_parameters(self, corpus: Corpus, resume: bool) -> tuple[Priors, Seeds]:
+        n_topics = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
+        check_integer(self.max_iter, "max_iter", 1)
+        check_number(self.tol, "tol", 0)
+        if self.total_samples is not None:
+            check_number(self.total_samples, "total_samples", 1)
+        check_memory(
+            n_topics * (4 * corpus.n_documents + 16 * corpus.n_words),
+            f"Sampling {n_topics:,} topics of {corpus.n_documents:,} documents "
+            f"and {corpus.n_words:,} words",
+        )
+        priors = resolve_priors(
+            self.doc_topic_prior,
+            self.topic_word_prior,
+            n_topics,
+            corpus.n_words,
+            token_unit(corpus),
+        )
+        if resume:
+            if n_topics != len(self.components_):
+                raise ValueError(
+                    f"n_components is {n_topics}, but the model to continue has "
+                    f"{len(self.components_)} topics. Fit afresh to change their number."
+                )
+            if priors.learn_document:
+                priors = replace(priors, document=self.doc_topic_prior_)
+            if priors.learn_word:
+                word = np.full(corpus.n_words, self.topic_word_prior_.mean())
+                priors = replace(priors, word=word)
+        return priors, self._seeds(corpus.n_words)
+
+    def _seeds(self, n_words: int) -> Seeds:
+        names = self.feature_names
+        if names is None:
+            names = getattr(self, "feature_names_in_", None)
+        elif len(names) != n_words:
+            raise ValueError(f"feature_names has {len(names)} names, but X has {n_words} columns.")
+        if self.seed_words is None:
+            return []
+        return seed_columns(self.seed_words, names, self.n_components)
+
+    def _store(self, estimate: Estimate, seeds: Seeds, dtype: type) -> None:
+        """Keep the posterior mean of the topics. This uses up the estimate's counts."""
+        weights, priors, self.history_ = estimate
+        self.n_iter_ = len(self.history_["perplexity"])
+        self.doc_topic_prior_, self.topic_word_prior_ = priors.document, priors.word
+        self.topic_totals_ = weights.sum(axis=0)
+        self.dead_topics_ = np.flatnonzero(self.topic_totals_ == 0)
+        if len(self.dead_topics_):
+            weights[:, self.dead_topics_] = weights.sum(axis=1, keepdims=True)
+        add_seed_counts(weights, seeds, self.topic_totals_.sum())
+        weights += priors.word[:, None]
+        weights /= weights.sum(axis=0)
+        self.components_ = weights.astype(dtype, copy=False).T
+
+    def _counts(self, seeds: Seeds) -> np.ndarray:
+        """Undo ``_store``. Words that the vocabulary has gained since have no counts."""
+        prior, n_tokens = self.topic_word_prior_, self.topic_totals_.sum()
+        masses = self.topic_totals_ + prior.sum()
+        masses[[topic for topic, _ in seeds]] += seed_mass(n_tokens, len(masses))
+        counts = self.components_.T * np.where(self.topic_totals_ > 0, masses, 0)
+        counts[: len(prior)] -= prior[:, None]
+        add_seed_counts(counts, seeds, -n_tokens)
+        return np.maximum(counts, 0, out=counts)

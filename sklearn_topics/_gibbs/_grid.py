@@ -1,0 +1,122 @@
+"""The corpus as tokens, in a grid of document groups by word groups.
+
+Cells on one diagonal share no document and no word, so threads sample them at the same time. The
+grid depends on the data alone, which is why the number of threads cannot change a result.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .._corpus import Corpus
+from .._kernels import gibbs_counts
+from .._parallel import Workers
+from .._tables import check_memory
+
+# A draw costs as much as this many topics, besides the topics themselves.
+_DRAW_OVERHEAD = 60
+# Tokens times topics in a cell: enough to hide its Python overhead, few enough for Ctrl-C.
+_MIN_CELL_WORK = 1 << 22
+_MAX_CELL_WORK = 1 << 28
+# Each group of words costs one more reading of the documents' counts.
+_USUAL_MAX_GROUPS = 16
+_RUNS_PER_GROUP = 32
+_UNIT_SAMPLE = 20_000
+_MAX_TOKENS_PER_ROW = 2**30 - 2**20
+
+
+class Tokens(NamedTuple):
+    """The first four arguments of the kernels."""
+
+    documents: np.ndarray
+    words: np.ndarray
+    weights: np.ndarray | None  # None if all are 1
+    topics: np.ndarray
+
+    def part(self, span: slice) -> Tokens:
+        weights = None if self.weights is None else self.weights[span]
+        return Tokens(self.documents[span], self.words[span], weights, self.topics[span])
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    tokens: Tokens
+    diagonals: list[list[Tokens]]
+
+
+def token_unit(corpus: Corpus) -> float:
+    """What a typical token weighs: 1 for counts, and less for weights such as TF-IDF."""
+    if not corpus.n_entries:
+        return 1.0
+    counts = corpus.counts[:: corpus.n_entries // _UNIT_SAMPLE + 1].astype(float)
+    heavy = np.median(counts) / gibbs_counts.MAX_TOKENS_PER_ENTRY
+    # The last term keeps every total within float32.
+    return max(np.minimum(counts, 1).mean(), heavy, 1e-15 * float(corpus.counts.max()))
+
+
+def make_grid(corpus: Corpus, n_topics: int, unit: float, workers: Workers) -> Grid:
+    """Tokens whose weights are multiples of ``unit``, all in topic 0."""
+    document_sizes = _approximate_tokens(np.diff(corpus.indptr), corpus.document_totals)
+    word_sizes = _approximate_tokens(corpus.document_frequencies, corpus.word_totals)
+    n_groups = _count_groups(word_sizes.sum() * (n_topics + _DRAW_OVERHEAD))
+    word_groups = _even_runs(word_sizes, n_groups)
+    # Dealing documents round keeps the cells even when the corpus is sorted by subject.
+    document_groups = _even_runs(document_sizes, _RUNS_PER_GROUP * n_groups) % n_groups
+    members = [np.flatnonzero(document_groups == g).astype(np.int32) for g in range(n_groups)]
+
+    def measure(documents: np.ndarray) -> tuple[np.ndarray, bool]:
+        row = np.zeros(n_groups, np.int64)
+        return row, gibbs_counts.measure_cells(*corpus.arrays, documents, word_groups, row)
+
+    rows, weighted = zip(*workers.map(measure, members), strict=True)
+    sizes = np.array(rows)
+    stops = np.cumsum(sizes).reshape(sizes.shape)
+    starts = stops - sizes
+    tokens = _allocate(int(sizes.sum()), any(weighted) or unit != 1)
+    workers.map(
+        lambda g: gibbs_counts.fill_cells(
+            *corpus.arrays, members[g], word_groups, unit, starts[g].copy(), *tokens[:3]
+        ),
+        range(n_groups),
+    )
+    groups = range(n_groups)
+    cells = [[tokens.part(slice(starts[d, w], stops[d, w])) for w in groups] for d in groups]
+    return Grid(tokens, [[cells[w - shift][w] for w in groups] for shift in groups])
+
+
+def _approximate_tokens(n_entries: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    sizes = np.clip(totals, n_entries, float(gibbs_counts.MAX_TOKENS_PER_ENTRY) * n_entries)
+    if sizes.max() > _MAX_TOKENS_PER_ROW or len(sizes) >= 2**31:
+        raise ValueError(
+            "One call takes at most 2 billion documents, and a billion tokens of one word or "
+            "document. Give X in batches to partial_fit."
+        )
+    return sizes
+
+
+def _count_groups(work: float) -> int:
+    n_groups = 1
+    while work > n_groups**2 * _MAX_CELL_WORK or (
+        n_groups < _USUAL_MAX_GROUPS and work >= (2 * n_groups) ** 2 * _MIN_CELL_WORK
+    ):
+        n_groups *= 2
+    return n_groups
+
+
+def _even_runs(sizes: np.ndarray, n_runs: int) -> np.ndarray:
+    """Number consecutive items so that each number gets about the same total size."""
+    middles = np.cumsum(sizes) - sizes / 2
+    return (middles * (n_runs / (sizes.sum() + 1))).astype(np.int32)
+
+
+def _allocate(n_tokens: int, weighted: bool) -> Tokens:
+    check_memory(n_tokens * (14 if weighted else 10), f"Sampling {n_tokens:,} tokens")
+    return Tokens(
+        np.empty(n_tokens, np.int32),
+        np.empty(n_tokens, np.int32),
+        np.empty(n_tokens, np.float32) if weighted else None,
+        np.zeros(n_tokens, np.uint16),
+    )

@@ -1,0 +1,100 @@
+"""The Dirichlet priors, and Minka's fixed-point iteration that learns them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import digamma
+
+from .._corpus import MAX_ENTRY
+from .._validation import is_auto
+
+# In tokens. Beyond these a prior acts no differently, and float32 could not hold the weights.
+SMALLEST, LARGEST = 1e-9, 1e9
+# A topic whose prior fell further could never be drawn again.
+_LEARNED_RANGE = (1e-5, 1e3)
+_ITERATIONS = 5
+_FIRST_DOCUMENT_TOTAL = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Priors:
+    document: np.ndarray  # α, by topic
+    word: np.ndarray  # β, by word; all equal if learned
+    learn_document: bool
+    learn_word: bool
+
+    def scaled(self, factor: float) -> Priors:
+        return replace(self, document=self.document * factor, word=self.word * factor)
+
+    def towards(self, other: Priors, share: float) -> Priors:
+        return replace(
+            self,
+            document=self.document + share * (other.document - self.document),
+            word=self.word + share * (other.word - self.word),
+        )
+
+
+def resolve_priors(document: Any, word: Any, n_topics: int, n_words: int, unit: float) -> Priors:
+    """Priors from the estimator's parameters, for tokens that typically weigh ``unit``."""
+    learn_document, learn_word = is_auto(document), is_auto(word)
+    if learn_document:
+        document = unit * min(0.1, _FIRST_DOCUMENT_TOTAL / n_topics)
+    if learn_word:
+        word = unit * 0.01
+    return Priors(
+        _check_prior(document, "doc_topic_prior", n_topics, "topic"),
+        _check_prior(word, "topic_word_prior", n_words, "word"),
+        learn_document,
+        learn_word,
+    )
+
+
+def _check_prior(prior: Any, name: str, size: int, item: str) -> np.ndarray:
+    values = np.asarray(prior)
+    if values.dtype.kind not in "iuf" or values.shape not in ((), (size,)):
+        got = f"shape {values.shape}" if values.ndim and values.shape != (size,) else repr(prior)
+        raise ValueError(
+            f"{name} must be 'auto', a number, or {size} numbers (one per {item}), got {got}."
+        )
+    if not ((values > 0) & (values <= MAX_ENTRY)).all():
+        raise ValueError(f"{name} must be above 0 and at most {MAX_ENTRY:g}, got {prior}.")
+    return np.full(size, values, float)
+
+
+class Histogram(NamedTuple):
+    """How often each topic has each positive count."""
+
+    topics: np.ndarray
+    counts: np.ndarray
+    frequencies: np.ndarray
+
+
+def learn_document_prior(
+    prior: np.ndarray, histogram: Histogram, lengths: np.ndarray, length_frequencies: np.ndarray
+) -> np.ndarray:
+    """Move α towards the most likely for the documents' topic counts."""
+    topics, counts, frequencies = histogram
+    for _ in range(_ITERATIONS):
+        gains = frequencies * (digamma(counts + prior[topics]) - digamma(prior)[topics])
+        losses = length_frequencies @ _rise(prior.sum(), lengths)
+        prior = np.clip(prior * np.bincount(topics, gains, len(prior)) / losses, *_LEARNED_RANGE)
+    return prior
+
+
+def learn_word_prior(
+    prior: float, histogram: Histogram, topic_totals: np.ndarray, n_words: int
+) -> float:
+    """Move a symmetric β towards the most likely for the topics' word counts."""
+    counts, positions = np.unique(histogram.counts, return_inverse=True)
+    frequencies = np.bincount(positions, histogram.frequencies)
+    for _ in range(_ITERATIONS):
+        losses = n_words * _rise(n_words * prior, topic_totals).sum()
+        prior = np.clip(prior * (frequencies @ _rise(prior, counts)) / losses, *_LEARNED_RANGE)
+    return float(prior)
+
+
+def _rise(prior: float, counts: np.ndarray) -> np.ndarray:
+    return digamma(prior + counts) - digamma(prior)

@@ -1,0 +1,122 @@
+"""Run a chain until it settles, then average it. Counts here are words by topics."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._corpus import Corpus
+from .._em._steps import refine_topics
+from .._parallel import Workers
+from .._progress import progress
+from .._start import resolve_init
+from .._validation import is_auto
+from ._chain import Chain
+from ._priors import Priors
+from ._seeding import Seeds, add_seed_counts, steer_start
+
+_EM_PASSES = 3
+_SWEEPS_PER_PRIOR_UPDATE = 10
+# Progress is the difference between the mean log-likelihoods of two such runs of sweeps.
+_WINDOW = 20
+_AVERAGED_SHARE = 0.4
+_BLOCK_SWEEPS = 20
+
+
+class Estimate(NamedTuple):
+    counts: np.ndarray  # mean tokens of each word in each topic, without any prior
+    priors: Priors
+    history: dict[str, list[Any]]
+
+
+def starting_counts(
+    init: Any,
+    corpus: Corpus,
+    n_topics: int,
+    seeds: Seeds,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> np.ndarray:
+    """The counts that the ``init`` parameter asks for, with topics of equal size."""
+    table = resolve_init(init, corpus, n_topics, rng, workers)
+    if isinstance(init, str):
+        steer_start(table, n_topics, corpus, seeds)
+    if is_auto(init):
+        table = refine_topics(corpus, table, n_topics, _EM_PASSES, workers)[0]
+    table *= corpus.word_totals.sum() / n_topics
+    return table[:, :n_topics]
+
+
+def start_chain(
+    corpus: Corpus,
+    start: np.ndarray,
+    priors: Priors,
+    seeds: Seeds,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Chain:
+    """A chain over a whole corpus."""
+    seed_counts = None
+    if seeds:
+        seed_counts = np.zeros(start.shape, np.float32)
+        add_seed_counts(seed_counts, seeds, corpus.word_totals.sum())
+        start = start + seed_counts
+    return Chain(corpus, start, seed_counts, priors, rng, workers)
+
+
+def run_chain(chain: Chain, max_iter: int, tol: float, verbose: int = 0) -> Estimate:
+    """Sweep until the likelihood stops rising or time is short, then average the last sweeps."""
+    log_likelihoods: list[float] = []
+    burn_in, n_sweeps = int(max_iter * (1 - _AVERAGED_SHARE)), max_iter
+    for sweep in progress(range(1, max_iter + 1), verbose, "Sampling", "sweep"):
+        if sweep > n_sweeps:
+            break
+        log_likelihoods.append(chain.sweep())
+        if sweep % _SWEEPS_PER_PRIOR_UPDATE == _SWEEPS_PER_PRIOR_UPDATE // 2:
+            chain.learn_priors()
+        if sweep > burn_in:
+            chain.keep_sample()
+        elif tol and _has_settled(log_likelihoods, tol):
+            burn_in, n_sweeps = sweep, min(int(sweep / (1 - _AVERAGED_SHARE)), max_iter)
+    history = {
+        "perplexity": np.exp(np.negative(log_likelihoods)).tolist(),
+        "averaged": [sweep >= burn_in for sweep in range(n_sweeps)],
+    }
+    return Estimate(chain.finish(), chain.priors, history)
+
+
+def _has_settled(log_likelihoods: list[float], tol: float) -> bool:
+    if len(log_likelihoods) < 2 * _WINDOW:
+        return False
+    gain = sum(log_likelihoods[-_WINDOW:]) - sum(log_likelihoods[-2 * _WINDOW : -_WINDOW])
+    return gain / _WINDOW**2 < tol
+
+
+def sample_block(
+    block: Corpus,
+    counts: np.ndarray,
+    priors: Priors,
+    seeds: Seeds,
+    seed: int,
+    workers: Workers,
+    *,
+    is_counted: bool = False,
+) -> Estimate:
+    """The stateless step: a block's own counts, given ``counts`` of other documents.
+
+    The blocks' counts add up, and their priors can be averaged. If ``is_counted``, then
+    ``counts`` include the block's from an earlier pass, and each word sheds the block's share.
+    """
+    start = counts.astype(np.float32)
+    fixed = start
+    n_tokens = counts.sum(dtype=float)
+    if is_counted:
+        totals = counts.sum(axis=1, dtype=float)
+        others = np.maximum(totals - block.word_totals, 0) / np.maximum(totals, 1e-300)
+        fixed = start * others.astype(np.float32)[:, None]
+    else:
+        n_tokens += block.word_totals.sum()
+    add_seed_counts(fixed, seeds, n_tokens)
+    chain = Chain(block, start, fixed, priors, np.random.default_rng(seed), workers)
+    return run_chain(chain, _BLOCK_SWEEPS, tol=0)
