@@ -57,7 +57,7 @@ def test_counts_stay_those_of_the_tokens(monkeypatch, n_groups, scale):
         chain.sweep()
     documents, words, weights, topics = chain._grid.tokens
     weights = 1 if weights is None else weights
-    assert_allclose(count(documents, words, X.shape, weights), X.toarray(), rtol=1e-6)
+    assert_allclose(count(documents, words, X.shape, weights), X.toarray() / chain._unit, 1e-6)
     for rows, table in (documents, chain._documents), (words, chain._words):
         steps = np.floor(weights * table.scales[rows])
         assert_array_equal(table.values, count(rows, topics, table.values.shape, steps))
