@@ -15,6 +15,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from ._modalities import Modalities
+
 # What scikit-learn calls a column whose name it was never told.
 _PLACEHOLDER = re.compile(r"x\d+")
 
@@ -89,6 +91,10 @@ class FittedTopics:
         shown = repr(str(topic)) if isinstance(topic, str) else topic
         raise ValueError(f"Unknown topic {shown}; the model's topics are {known}.")
 
+    def topic_numbers(self, topics: Any) -> list[int]:
+        """The same for one topic or several."""
+        return [self.topic_number(topic) for topic in ([topics] if np.isscalar(topics) else topics)]
+
     @cached_property
     def topic_shares(self) -> np.ndarray:
         """Each topic's share of the training tokens, as far as the model alone can tell."""
@@ -131,13 +137,21 @@ class FittedTopics:
     @cached_property
     def modalities(self) -> dict[str, np.ndarray]:
         """The columns of each modality; empty unless every word is named ``modality__word``."""
-        columns: dict[str, list[int]] = {}
-        for column, word in enumerate(() if self.known_words is None else self.known_words):
-            modality, separator, _ = word.partition("__")
-            if not (modality and separator):
-                return {}
-            columns.setdefault(modality, []).append(column)
-        return {modality: np.array(found) for modality, found in columns.items()}
+        found = self._vocabulary
+        return {
+            name: np.flatnonzero(found.of_column == position)
+            for position, name in enumerate(found.names)
+            if name is not None
+        }
+
+    @property
+    def plain_words(self) -> np.ndarray:
+        """The words without their modality's prefix."""
+        return self.words if self._vocabulary.words is None else self._vocabulary.words
+
+    @cached_property
+    def _vocabulary(self) -> Modalities:
+        return Modalities.from_names(self.known_words, self.estimator.components_.shape[1])
 
     @property
     def vectorizer(self) -> Any:
@@ -175,7 +189,7 @@ class FittedTopics:
     @property
     def _counting_steps(self) -> tuple[Any, ...]:
         if self.has_embeddings:
-            return (*self.steps, *_flatten(self.estimator.vectorizer_))
+            return (*self.steps, *flatten(self.estimator.vectorizer_))
         return self.steps
 
     @property
@@ -200,7 +214,7 @@ def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
     """The first topic model in an estimator, pipeline, ``TopicModel`` or fitted search."""
     if isinstance(model, FittedTopics) and feature_names is None:
         return model
-    steps = list(_flatten(model))
+    steps = list(flatten(model))
     for position, step in enumerate(steps):
         if hasattr(step, "components_"):
             return FittedTopics(step, tuple(steps[:position]), feature_names)
@@ -225,21 +239,21 @@ def largest(values: np.ndarray, top_n: int, above: float = -np.inf) -> np.ndarra
     return candidates[np.argsort(-values[candidates], kind="stable")[:top_n]]
 
 
-def _flatten(model: Any) -> Iterator[Any]:
+def flatten(model: Any) -> Iterator[Any]:
     """The estimators that ``X`` passes through, in order."""
     if isinstance(model, FittedTopics):
         yield from (*model.steps, model.estimator)
     elif isinstance(model, FrozenEstimator):
-        yield from _flatten(model.estimator)
+        yield from flatten(model.estimator)
     elif isinstance(model, Pipeline):
         for _, step in model.steps:
             if step not in (None, "passthrough"):
-                yield from _flatten(step)
+                yield from flatten(step)
     elif hasattr(model, "best_estimator_"):
-        yield from _flatten(model.best_estimator_)
+        yield from flatten(model.best_estimator_)
     elif hasattr(model, "vectorizer_") and hasattr(model, "estimator_"):
-        yield from _flatten(model.vectorizer_)
-        yield from _flatten(model.estimator_)
+        yield from flatten(model.vectorizer_)
+        yield from flatten(model.estimator_)
     else:
         yield model
 

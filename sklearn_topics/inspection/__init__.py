@@ -1,5 +1,6 @@
 """Read a fitted topic model, and search documents with it."""
 
+from ._describe import describe_topics
 from ._index import DocumentIndex
 from ._matching import match_topics
 from ._prevalence import topic_prevalence
@@ -10,6 +11,7 @@ from ._words import top_words
 
 __all__ = [
     "DocumentIndex",
+    "describe_topics",
     "match_topics",
     "similar_words",
     "top_documents",

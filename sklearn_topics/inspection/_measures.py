@@ -67,17 +67,6 @@ def saliency(phi: np.ndarray, shares: np.ndarray) -> np.ndarray:
     return shares @ -entr(phi) + entr(shares @ phi)
 
 
-def jensen_shannon(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """The divergence, in nats, between each row of ``left`` and each row of ``right``."""
-    divergences = np.empty((len(left), len(right)))
-    for row, first in zip(divergences, left, strict=True):
-        # Only shared words bring two rows closer than ln 2.
-        used = np.flatnonzero(first)
-        a, b = first[used], right[:, used]
-        row[:] = np.log(2) + (entr(a + b) - entr(a) - entr(b)).sum(axis=1) / 2
-    return np.maximum(divergences, 0)
-
-
 def _quantiles(values: np.ndarray) -> np.ndarray:
     """The share of the values that are at most each one."""
     _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)

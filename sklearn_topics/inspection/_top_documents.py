@@ -55,9 +55,7 @@ def top_documents(
     import pandas as pd
 
     topics = unwrap(model)
-    if topic is None:
-        topic = range(topics.n_topics)
-    wanted = [topics.topic_number(one) for one in ([topic] if np.isscalar(topic) else topic)]
+    wanted = topics.topic_numbers(range(topics.n_topics) if topic is None else topic)
     documents = Documents(topics, X)
     ranked = top_rows(documents, top_n, min_length)
     found = [ranked[number] for number in wanted]

@@ -68,8 +68,9 @@ def top_columns(
     method: str = "probability",
     frequency_weight: float | None = None,
     modality: str | None = None,
+    sign: int = 1,
 ) -> list[np.ndarray]:
-    """The columns of the words that ``top_words`` lists."""
+    """The columns of the words that ``top_words`` lists; with ``sign=-1``, the most negative."""
     top_n = check_integer(top_n, "top_n", 1)
     check_option(method, "method", DEFAULT_FREQUENCY_WEIGHTS)
     if frequency_weight is None:
@@ -79,7 +80,7 @@ def top_columns(
     check_number(frequency_weight, "frequency_weight", 0, 1)
 
     selected = modality_columns(topics, modality)
-    weights = topics.components[:, selected]
+    weights = np.multiply(topics.components[:, selected], sign, order="C")
     if method == "probability":
         ranked = top_word_indices(weights, top_n)
     else:
@@ -104,9 +105,7 @@ def modality_columns(topics: FittedTopics, modality: str | None = None) -> np.nd
 
 def plain_words(topics: FittedTopics) -> np.ndarray:
     """The words without their modality's prefix."""
-    if not topics.modalities:
-        return topics.words
-    return np.array([word.partition("__")[2] for word in topics.words], dtype=object)
+    return topics.plain_words
 
 
 def topic_labels(topics: FittedTopics) -> list[str]:
@@ -116,6 +115,8 @@ def topic_labels(topics: FittedTopics) -> list[str]:
         words = plain_words(topics)
         for topic, columns in enumerate(top_columns(topics, 3, "relevance", 0.6)):
             labels[topic] = ", ".join(words[columns]) or labels[topic]
+    for topic in getattr(topics.estimator, "background_topics_", ()):
+        labels[topic] += " (background)"
     for topic in topics.dead_topics:
         labels[topic] = f"topic {topic} (dead)"
     if topics.topic_names is None:

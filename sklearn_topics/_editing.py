@@ -1,0 +1,202 @@
+"""Name, drop and merge the topics of a fitted model."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy.special import digamma
+from sklearn.decomposition import LatentDirichletAllocation
+
+from ._base import TopicNamesMixin
+from ._named_decompositions import allow_names
+from ._unwrap import FittedTopics, flatten, unwrap
+
+
+def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any = None) -> Any:
+    """Return a copy of a fitted model with topics named, dropped or merged.
+
+    Every argument refers to topics as ``model`` has them, by number or by name. The topics that
+    remain keep their order and are numbered again from 0; a merged topic takes the place of its
+    first member. Fitting the copy again starts afresh and forgets the names.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted topic model, or a Pipeline or fitted search that holds one. It is not changed.
+    names : dict or list of str, optional
+        Names for some topics, or a list with one for each. Naming any member names a merged
+        topic. An empty string removes a name.
+    drop : int, str or list of them, optional
+        Topics to remove. Documents are then explained by the others.
+    merge : list of lists, optional
+        Groups of topics that each become one, their words weighted by their sizes.
+
+    Returns
+    -------
+    estimator
+        A fitted model of the same kind.
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import NMF
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.pipeline import make_pipeline
+    >>> texts = ["cat cat cat cat dog", "tea tea tea milk", "ax qq"]
+    >>> model = make_pipeline(CountVectorizer(), NMF(3)).fit(texts)
+    >>> edited = edit_topics(model, names={0: "pets", 1: "drinks"}, drop=[2])
+    >>> edited.get_feature_names_out()
+    array(['pets', 'drinks'], dtype=object)
+    >>> edited.transform(["milk"]).shape
+    (1, 2)
+    """
+    topics = unwrap(model)
+    edit = TopicEdit(_groups(topics, drop, merge))
+    new_names = _names(topics, edit, names)
+    changes_topics = len(edit.groups) < topics.n_topics
+    _check_later_steps(model, topics, changes_topics)
+
+    edited = deepcopy(model)
+    estimator = unwrap(edited).estimator
+    if changes_topics:
+        _edit_attributes(estimator, topics, edit)
+        _edit_parameters(estimator, edit)
+    vars(estimator).pop("topic_names_", None)
+    if any(new_names):
+        if not isinstance(estimator, TopicNamesMixin):
+            allow_names(estimator)
+        estimator.topic_names_ = np.array(new_names, dtype=object)
+    return edited
+
+
+@dataclass(frozen=True)
+class TopicEdit:
+    """For each new topic, the old ones that make it up."""
+
+    groups: list[list[int]]
+
+    def sums(self, values: Any) -> np.ndarray:
+        values = np.asarray(values)
+        return np.array([values[group].sum(axis=0) for group in self.groups], values.dtype)
+
+    def means(self, values: Any, sizes: np.ndarray) -> np.ndarray:
+        """Weighted by size, or equally where a whole group has none."""
+        values = np.asarray(values)
+        means = values[[group[0] for group in self.groups]]
+        for new, group in enumerate(self.groups):
+            if len(group) > 1:
+                weights = sizes[group] if sizes[group].any() else None
+                means[new] = np.average(values[group], axis=0, weights=weights)
+        return means
+
+    def directions(self, vectors: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """Means that keep their members' length, which averaging would shorten."""
+        means = self.means(vectors, sizes)
+        wanted = self.means(np.linalg.norm(vectors, axis=1), sizes)
+        for new, group in enumerate(self.groups):
+            if len(group) > 1 and means[new].any():
+                means[new] *= wanted[new] / np.linalg.norm(means[new])
+        return means
+
+    def made_of(self, topics: Iterable[int]) -> np.ndarray:
+        """The new topics that consist wholly of these old ones."""
+        old = set(topics)
+        return np.flatnonzero([old.issuperset(group) for group in self.groups])
+
+
+def _groups(topics: FittedTopics, drop: Any, merge: Any) -> list[list[int]]:
+    merge = [] if merge is None else list(merge)
+    if merge and all(np.isscalar(member) for member in merge):
+        merge = [merge]
+    merged = [topics.topic_numbers(group) for group in merge]
+    dropped = [] if drop is None else sorted(set(topics.topic_numbers(drop)))
+    mentions = Counter(topic for group in (dropped, *merged) for topic in group)
+    for topic, count in mentions.items():
+        if count > 1:
+            raise ValueError(f"Topic {topic} appears more than once in drop and merge.")
+    untouched = [[topic] for topic in range(topics.n_topics) if topic not in mentions]
+    groups = sorted(sorted(group) for group in merged + untouched if group)
+    if not groups:
+        raise ValueError("drop lists every topic; at least one must remain.")
+    return groups
+
+
+def _names(topics: FittedTopics, edit: TopicEdit, names: Any) -> list[str]:
+    """The name of each new topic; an empty string for none."""
+    if names is None:
+        names = {}
+    elif isinstance(names, str):
+        raise TypeError(f"names must be a dict from topic to name, or a list, got {names!r}.")
+    elif not hasattr(names, "items"):
+        names = dict(enumerate(names))
+        if len(names) != topics.n_topics:
+            raise ValueError(
+                f"names lists {len(names)} names, but the model has {topics.n_topics} topics. "
+                "To name only some, give a dict from topic to name."
+            )
+    given = {topics.topic_number(topic): name for topic, name in names.items()}
+    for topic, name in given.items():
+        if not isinstance(name, str):
+            raise TypeError(f"The name of topic {topic} must be a string, got {name!r}.")
+    earlier = {} if topics.topic_names is None else dict(enumerate(topics.topic_names))
+
+    new_names = []
+    for group in edit.groups:
+        source = given if given.keys() & group else earlier
+        new_names.append(" + ".join(dict.fromkeys(filter(None, map(source.get, group)))))
+    for name, count in Counter(filter(None, new_names)).items():
+        if count > 1:
+            raise ValueError(f"{count} topics would be named {name!r}. Rename or merge them.")
+    return new_names
+
+
+def _check_later_steps(model: Any, topics: FittedTopics, changes_topics: bool) -> None:
+    steps = list(flatten(model))
+    for step in steps[len(topics.steps) + 1 :]:
+        if changes_topics or hasattr(step, "feature_names_in_"):
+            raise ValueError(
+                f"The {type(step).__name__} after the topic model was fitted on its present "
+                "topics. Edit the pipeline without it, as in edit_topics(pipeline[:-1], ...), "
+                "then fit it on the edited model's output."
+            )
+
+
+def _edit_attributes(estimator: Any, topics: FittedTopics, edit: TopicEdit) -> None:
+    sizes = getattr(estimator, "singular_values_", topics.topic_shares)
+    components = estimator.components_
+    if isinstance(estimator, LatentDirichletAllocation):
+        components = edit.sums(components)
+        expected_logs = digamma(components) - digamma(components.sum(axis=1, keepdims=True))
+        estimator.exp_dirichlet_component_ = np.exp(expected_logs)
+    elif topics.is_probabilistic or topics.has_embeddings:
+        components = edit.means(components, sizes)
+    else:
+        components = edit.directions(components, sizes)
+    order = "F" if np.isfortran(estimator.components_) else "C"
+    estimator.components_ = np.asarray(components, order=order)
+
+    rules: Mapping[str, Any] = {
+        "n_components_": lambda _: len(edit.groups),
+        "topic_totals_": edit.sums,
+        "doc_topic_prior_": lambda prior: edit.sums(prior) if np.ndim(prior) else prior,
+        "dead_topics_": edit.made_of,
+        "background_topics_": edit.made_of,
+        "topic_embeddings_": lambda vectors: edit.directions(vectors, sizes),
+        "singular_values_": lambda values: np.sqrt(edit.means(values**2, sizes**2)),
+        "explained_variance_": lambda values: edit.means(values, sizes**2),
+        "explained_variance_ratio_": lambda values: edit.means(values, sizes**2),
+    }
+    for name, rule in rules.items():
+        if name in vars(estimator):
+            setattr(estimator, name, rule(getattr(estimator, name)))
+
+
+def _edit_parameters(estimator: Any, edit: TopicEdit) -> None:
+    """Keep parameters in step with the topics, so that the copy can go on learning."""
+    if isinstance(getattr(estimator, "n_components", None), Integral):
+        estimator.n_components = len(edit.groups)

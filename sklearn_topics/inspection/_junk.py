@@ -1,0 +1,64 @@
+"""Tells the topics that are no subject from those that are.
+
+Coherence alone cannot: the fragments of an encoded file always occur together, so they score best.
+"""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from .._unwrap import FittedTopics
+from ._documents import Documents
+
+# Only ASCII is judged by its length, since in other scripts two characters often make a word.
+_NOT_A_WORD = re.compile(r"[!-~]{1,2}|[!-~]*[0-9_][!-~]*")
+_SHORT = re.compile(r"[!-~]{1,3}")
+_VOCABULARY_SAMPLE = 1000
+
+
+def junk_reasons(
+    topics: FittedTopics,
+    top: list[np.ndarray],
+    documents: Documents | None,
+    coherence: np.ndarray | None,
+) -> np.ndarray:
+    """Why each topic is junk, or an empty string. ``top`` holds the columns of its top words."""
+    reasons = np.full(topics.n_topics, "", dtype=object)
+    is_debris = _mostly(_NOT_A_WORD, 0.6, topics, top)
+    if documents is not None:
+        n_sources = _documents_holding_half(documents)
+        # Against the documents that a topic of this size would fill.
+        concentration = n_sources / np.maximum(documents.shares * len(documents), 1)
+        # Words such as "sql" are short too, but they are spread over many documents.
+        is_debris |= _mostly(_SHORT, 0.8, topics, top) & (concentration < 0.2)
+        reasons[(n_sources <= 2) & (concentration < 0.05)] = "few documents"
+    if coherence is not None:
+        reasons[coherence < -0.05] = "incoherent"
+    reasons[is_debris] = "debris"
+    reasons[topics.dead_topics] = "dead"
+    return reasons
+
+
+def _mostly(
+    pattern: re.Pattern[str], share: float, topics: FittedTopics, top: list[np.ndarray]
+) -> np.ndarray:
+    """Whether such a share of each topic's words match, unless most of the vocabulary does."""
+    words = topics.plain_words
+
+    def matching(some: np.ndarray) -> float:
+        return sum(pattern.fullmatch(word) is not None for word in some) / max(len(some), 1)
+
+    # Product codes or genes are what such a corpus is about.
+    if matching(words[:: len(words) // _VOCABULARY_SAMPLE + 1]) > 0.5:
+        return np.zeros(len(top), bool)
+    return np.array([matching(words[columns]) >= share for columns in top])
+
+
+def _documents_holding_half(documents: Documents) -> np.ndarray:
+    """For each topic, the fewest documents that hold half of its tokens."""
+    tokens = np.multiply(documents.mixtures.T, documents.lengths, order="C")
+    tokens.sort(axis=1)
+    running = tokens.cumsum(axis=1, out=tokens)
+    return np.count_nonzero(running > running[:, -1:] / 2, axis=1)
