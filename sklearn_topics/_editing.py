@@ -176,9 +176,11 @@ def _edit_attributes(estimator: Any, topics: FittedTopics, edit: TopicEdit) -> N
     elif topics.is_probabilistic or topics.has_embeddings:
         components = edit.means(components, sizes)
     else:
-        components = edit.directions(components, sizes)
-    order = "F" if np.isfortran(estimator.components_) else "C"
-    estimator.components_ = np.asarray(components, order=order)
+        # The length of an NMF topic already reflects its size.
+        weights = getattr(estimator, "singular_values_", np.ones(len(sizes)))
+        components = edit.directions(components, weights)
+    is_fortran = estimator.components_.flags.f_contiguous
+    estimator.components_ = np.asfortranarray(components) if is_fortran else components
 
     rules: Mapping[str, Any] = {
         "n_components_": lambda _: len(edit.groups),

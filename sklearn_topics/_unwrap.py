@@ -68,14 +68,14 @@ class FittedTopics:
     @cached_property
     def dead_topics(self) -> np.ndarray:
         """Topics that the model reports as dead, and those with no words."""
-        is_dead = ~self.components.any(axis=1)
+        is_dead = np.logical_not(np.any(self.components, axis=1))
         is_dead[np.asarray(getattr(self.estimator, "dead_topics_", []), np.intp)] = True
         return np.flatnonzero(is_dead)
 
     @cached_property
     def is_word_used(self) -> np.ndarray:
         """Whether any topic gives each word a weight."""
-        return self.components.any(axis=0)
+        return np.asarray(self.components.any(axis=0))
 
     def topic_number(self, topic: Any) -> int:
         """The topic that a user means by a number or a name. JSON writes numbers as strings."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._unwrap import FittedTopics, unwrap
-from ..metrics._coherence import as_table, word_coherence
+from ..metrics._cooccurrence import as_table, word_coherence
 from ._documents import Documents
 from ._junk import junk_reasons
 from ._measures import as_distributions, exclusivity
@@ -107,7 +107,7 @@ def topic_table(
     if documents is None:
         columns["share"] = topics.topic_shares
     else:
-        main_topics = documents.mixtures.argmax(axis=1)[documents.mixtures.any(axis=1)]
+        main_topics = documents.weights.argmax(axis=1)[documents.mixtures.any(axis=1)]
         columns["share"] = documents.shares
         columns["n_documents"] = np.bincount(main_topics, minlength=topics.n_topics)
         table = as_table(judged, _N_JUDGED_WORDS, topics.dead_topics)

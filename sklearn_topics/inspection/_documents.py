@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.utils import check_array
 
 from .._corpus import Corpus
 from .._unwrap import FittedTopics
 from .._validation import check_structure
+from ..metrics._cooccurrence import read_matrix
 from ._measures import mixtures, token_shares
 
 if TYPE_CHECKING:
@@ -39,16 +39,9 @@ class Documents:
 
     @cached_property
     def corpus(self) -> Corpus:
-        topics = self.topics
-        matrix = topics.vectorize(self.X) if topics.has_embeddings else self._estimator_input
-        check_structure(matrix)
-        matrix = check_array(matrix, accept_sparse="csr", input_name="X")
-        if matrix.shape[1] != topics.components.shape[1]:
-            raise ValueError(
-                f"X has {matrix.shape[1]:,} words, but the model has "
-                f"{topics.components.shape[1]:,}. Use the vectorizer that it was fitted with."
-            )
-        return Corpus.from_matrix(matrix)
+        if self.topics.has_embeddings:
+            return Corpus.from_matrix(self.topics.vectorize(self.X))
+        return read_matrix(self._estimator_input, self.topics.estimator)
 
     @cached_property
     def counts(self) -> sp.csr_array:
@@ -63,7 +56,11 @@ class Documents:
     @cached_property
     def mixtures(self) -> np.ndarray:
         """Weights as shares of each document; all 0 for an empty one."""
-        shares = mixtures(self.weights, signed=self.topics.is_signed)
+        topics, weights = self.topics, self.weights
+        if not (topics.is_probabilistic or topics.has_embeddings or topics.is_signed):
+            # NMF may trade a topic's scale for its weights'; the tokens that it explains stay.
+            weights = weights * topics.components.sum(axis=1)
+        shares = mixtures(weights, signed=topics.is_signed)
         shares[self.is_empty] = 0
         return shares
 

@@ -97,7 +97,7 @@ class DocumentIndex:
         if (X is None) == (document is None) or isinstance(X, Integral):
             raise ValueError("Give either a new query as X, or an indexed one as document=.")
         if X is None:
-            own_rows = self._rows_of(document if isinstance(document, list) else [document])
+            own_rows = self._rows_of(document)
             labels, vectors = self._labels[own_rows], self._vectors[own_rows]
             _report_empty(vectors, labels)
         else:
@@ -134,9 +134,10 @@ class DocumentIndex:
                 similarities.append(row[found[-1]])
         return found, similarities
 
-    def _rows_of(self, labels: list[Any]) -> np.ndarray:
+    def _rows_of(self, labels: Any) -> np.ndarray:
         rows = []
-        for label in labels:
+        # A tuple is one label of a MultiIndex.
+        for label in labels if np.ndim(labels) and not isinstance(labels, tuple) else [labels]:
             if label not in self._labels:
                 raise ValueError(f"Unknown document {label!r}: it is not in this index.")
             rows.append(self._labels.get_loc(label))

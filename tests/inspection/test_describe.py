@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.decomposition import TruncatedSVD
+from subjects import TEXTS, topic_of, with_topics
+
+from sklearn_topics.inspection import describe_topics, top_words
+from sklearn_topics.metrics import coherence
+
+
+def test_figures_match_the_planted_subjects(model):
+    texts = ["", *TEXTS, "  "]
+    table = describe_topics(model, iter(texts))
+    assert table["words"].tolist() == [", ".join(words) for words in top_words(model)]
+    assert_allclose(table["coherence"], coherence(model, texts))
+    assert table.attrs["n_empty_documents"] == 2
+    assert not table["junk"].any()
+    by_subject = table.loc[list(topic_of(model).values())]
+    assert by_subject["n_documents"].tolist() == [30, 20, 10]
+    assert_allclose(by_subject["share"], [1 / 2, 1 / 3, 1 / 6], atol=0.05)
+    assert [label.split(",")[0] for label in by_subject["label"]] == ["cat", "tea", "moon"]
+
+
+def test_share_counts_tokens_and_exclusivity_counts_sharing():
+    model = with_topics([[1, 1, 0], [0, 1, 1], [0, 0, 0]])
+    table = describe_topics(model, [[9, 9, 0], [0, 1, 1]], feature_names=["cat", "the", "tea"])
+    assert_allclose(table["share"], [0.9, 0.1, 0], atol=1e-3)
+    assert_allclose(table["exclusivity"], [0.75, 0.75, 0])
+    assert table["junk_reason"].tolist() == ["", "", "dead"]
+
+
+def test_signed_topics_show_both_ends_even_without_documents():
+    model = with_topics([[0.6, -0.8]], TruncatedSVD)
+    table = describe_topics(model, feature_names=["hot", "cold"])
+    assert table.loc[0, ["words", "opposite_words"]].tolist() == ["hot", "cold"]
+    assert "coherence" not in table
+
+
+@pytest.mark.parametrize(
+    ("words", "n_documents", "reason"),
+    [
+        ("ax max g9v b8f a86", 100, "debris"),
+        ("max bhj giz bxn chz", 6, "debris"),
+        ("php css sql xml jsp", 100, ""),
+        ("股票 基金 市场 银行 投资", 6, ""),
+        ("jpeg image colour format quality", 1, "few documents"),
+    ],
+)
+def test_junk(words, n_documents, reason):
+    words = [*words.split(), "cats", "dogs", "hamster", "rabbit", "parrot", "kitten"]
+    topics = np.array([[1] * 5 + [0] * 6, [0] * 5 + [1] * 6])
+    X = np.repeat(topics * [[100 / n_documents], [1]], [n_documents, 100], axis=0)
+    table = describe_topics(with_topics(topics), X, feature_names=words)
+    assert table["junk_reason"].tolist() == [reason, ""]
+    assert table["junk"].tolist() == [bool(reason), False]
+
+
+def test_words_that_avoid_each_other_are_incoherent():
+    X = np.repeat(np.eye(4), 50, axis=0)
+    words = ["cats", "moon", "milk", "vote"]
+    table = describe_topics(with_topics([[1, 1, 1, 1]]), X, feature_names=words)
+    assert table["junk_reason"].tolist() == ["incoherent"]
+
+
+def test_a_vocabulary_of_codes_is_not_debris():
+    table = describe_topics(with_topics([[1, 1, 1]]), feature_names=["tp53", "brca1", "cd4"])
+    assert not table["junk"].any()

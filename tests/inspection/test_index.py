@@ -1,0 +1,63 @@
+import pickle
+from copy import deepcopy
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+from sklearn.decomposition import TruncatedSVD
+from sklearn.metrics.pairwise import cosine_similarity
+from subjects import LABELS, TEXTS, fitted
+
+from sklearn_topics.inspection import DocumentIndex
+
+
+def test_queries_find_their_subject(model):
+    index = DocumentIndex(model, iter([*TEXTS, ""]))
+    assert index.empty_documents_.tolist() == [60]
+    table = index.query(["rocket", "milk tea"])
+    assert table["query"].tolist() == [0] * 10 + [1] * 10
+    assert LABELS[table["document"]].tolist() == ["space"] * 10 + ["drinks"] * 10
+    assert table["text"].tolist() == [TEXTS[row] for row in table["document"]]
+    assert sorted(index.query("cat", 100)["document"]) == list(range(60))
+    assert_frame_equal(pickle.loads(pickle.dumps(index)).query("cat"), index.query("cat"))
+
+
+def test_a_document_is_asked_for_by_label_and_does_not_find_itself(model):
+    index = DocumentIndex(model, pd.Series(TEXTS, index=range(59, -1, -1)))
+    assert set(index.query(document=0, top_n=9)["document"]) == set(range(1, 10))
+    with pytest.raises(ValueError, match="Unknown document 60"):
+        index.query(document=60)
+
+
+def test_search_is_exact():
+    X = np.random.default_rng(0).random((100, 12))
+    model = TruncatedSVD(5, random_state=0).fit(X)
+    cosines = cosine_similarity(model.transform(X))
+    index = DocumentIndex(model, X)
+    best = np.sort(cosines)[:, ::-1]
+    assert_allclose(index.query(X, 3)["similarity"], best[:, :3].ravel(), atol=1e-6)
+    assert_allclose(index.query(X[7], 3)["similarity"], best[7, :3], atol=1e-6)
+    table = index.query(document=np.arange(100), top_n=3)
+    assert_allclose(table["similarity"], best[:, 1:4].ravel(), atol=1e-6)
+
+
+def test_refitting_the_model_leaves_the_index_as_it_was():
+    model = deepcopy(fitted("sklearn NMF"))
+    index = DocumentIndex(model, TEXTS)
+    before = index.query("moon")
+    model.fit(TEXTS[25:])
+    assert_frame_equal(index.query("moon"), before)
+
+
+def test_queries_that_cannot_be_answered_say_why():
+    index = DocumentIndex(fitted("sklearn LDA"), pd.Series(TEXTS[:3], index=["a", "a", "b"]))
+    with pytest.raises(ValueError, match="no word of the query 'unicorn'"):
+        index.query("unicorn")
+    with pytest.warns(UserWarning, match="'unicorn'"):
+        assert set(index.query(["unicorn", "cat"])["query"]) == {1}
+    with pytest.raises(ValueError, match="Several documents have the label 'a'"):
+        index.query(document="a")
+    with pytest.raises(ValueError, match="document="):
+        index.query(2)

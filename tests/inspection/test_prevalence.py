@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+from subjects import LABELS, TEXTS, fitted, topic_of, with_topics
+
+from sklearn_topics.inspection import topic_prevalence
+
+IDENTITY = with_topics(np.eye(2))
+
+
+def test_each_group_is_about_its_subject(model):
+    table = topic_prevalence(model, iter([*TEXTS, "", "cat"]), iter([*LABELS, "pets", None]))
+    assert_allclose(table.groupby("group")["prevalence"].sum(), 1)
+    assert table["prevalence"].between(table["lower"], table["upper"]).all()
+    largest = table.loc[table.groupby("group")["prevalence"].idxmax()].set_index("group")
+    assert largest["topic"].to_dict() == topic_of(model)
+    assert largest["n_documents"].to_dict() == {"pets": 30, "drinks": 20, "space": 10}
+
+
+@pytest.mark.parametrize("n_documents", [200, 2500])
+def test_intervals_are_as_wide_as_theory_says(n_documents):
+    shares = np.sort(np.random.default_rng(0).random(n_documents))
+    X = np.column_stack([shares, 1 - shares])
+    row = topic_prevalence(IDENTITY, X, np.zeros(n_documents), confidence=0.9).iloc[0]
+    assert row["prevalence"] == pytest.approx(shares.mean())
+    width = 2 * 1.645 * shares.std() / np.sqrt(n_documents)
+    assert row["upper"] - row["lower"] == pytest.approx(width, rel=0.1)
+
+
+def test_one_document_gives_no_interval():
+    table = topic_prevalence(IDENTITY, [[1, 3]], ["alone"])
+    assert_allclose(table["prevalence"], [0.25, 0.75])
+    assert table[["lower", "upper"]].isna().all(axis=None)
+
+
+def test_dates_and_numbers_are_gathered_in_order():
+    def sizes(groups, **options):
+        table = topic_prevalence(IDENTITY, np.ones((60, 2)), groups, n_resamples=5, **options)
+        return table.query("topic == 0").set_index("group")["n_documents"]
+
+    days = pd.date_range("2024-01-01", periods=60)[::-1]
+    by_month = {pd.Timestamp("2024-01-01"): 31, pd.Timestamp("2024-02-01"): 29}
+    for dates in days, days.strftime("%Y-%m-%d"), days.tz_localize("Asia/Tokyo"), days.date:
+        assert sizes(dates, freq="M").to_dict() == by_month
+    assert sizes(days).tolist() == [7] * 8 + [4]
+    assert sizes(range(60), bins=[0, 9, 59]).tolist() == [10, 50]
+    seasons = pd.Categorical(["winter", "spring"] * 30, ["winter", "spring", "summer"])
+    assert sizes(seasons).index.tolist() == ["winter", "spring"]
+    with pytest.raises(ValueError, match="freq needs dates"):
+        sizes(range(60), freq="Y")
+
+
+def test_a_series_of_groups_is_aligned_by_label():
+    model, texts, groups = fitted("sklearn NMF"), pd.Series(TEXTS), pd.Series(LABELS)
+    expected = topic_prevalence(model, TEXTS[10:], LABELS[10:])
+    assert_frame_equal(topic_prevalence(model, texts[10:], groups[::-1]), expected)
+    with pytest.raises(ValueError, match="index of groups does not match"):
+        topic_prevalence(model, texts, groups[10:])
+    with pytest.raises(ValueError, match="50 values for 60 documents"):
+        topic_prevalence(model, TEXTS, LABELS[10:])

@@ -1,0 +1,58 @@
+"""A small corpus of three subjects, and every kind of model fitted to it."""
+
+from functools import cache
+
+import numpy as np
+from sklearn import decomposition
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+
+import sklearn_topics
+from sklearn_topics.inspection import top_words
+
+SUBJECTS = {
+    "pets": ["cat", "dog", "hamster", "rabbit", "parrot", "kitten"],
+    "drinks": ["tea", "milk", "coffee", "juice", "water", "cocoa"],
+    "space": ["moon", "orbit", "rocket", "comet", "planet", "star"],
+}
+LABELS = np.repeat(list(SUBJECTS), [30, 20, 10])
+_rng = np.random.default_rng(0)
+TEXTS = [
+    " ".join(_rng.choice(SUBJECTS[label], 20, p=[0.4, 0.2, 0.1, 0.1, 0.1, 0.1])) for label in LABELS
+]
+
+
+def _after_counts(estimator):
+    return make_pipeline(CountVectorizer(), estimator(3, random_state=0))
+
+
+MODELS = {
+    "sklearn LDA": lambda: make_pipeline(
+        CountVectorizer(), decomposition.LatentDirichletAllocation(3, random_state=1)
+    ),
+    "sklearn NMF": lambda: _after_counts(decomposition.NMF),
+    "sklearn SVD": lambda: _after_counts(decomposition.TruncatedSVD),
+    "search": lambda: GridSearchCV(
+        _after_counts(decomposition.NMF), {}, scoring=sklearn_topics.coherence_scorer, cv=2
+    ),
+}
+
+
+@cache
+def fitted(kind):
+    return MODELS[kind]().fit(TEXTS)
+
+
+def topic_of(model):
+    """The number of each subject's topic."""
+    firsts = [words[0] for words in top_words(model)]
+    return {subject: firsts.index(words[0]) for subject, words in SUBJECTS.items()}
+
+
+def with_topics(components, estimator=decomposition.NMF):
+    """A model with exactly these topics."""
+    components = np.array(components, float)
+    model = estimator(len(components), random_state=0).fit(np.eye(components.shape[1]))
+    model.components_ = components
+    return model

@@ -1,0 +1,98 @@
+import json
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from subjects import LABELS, MODELS, TEXTS, fitted, topic_of
+
+from sklearn_topics import edit_topics
+from sklearn_topics._unwrap import unwrap
+from sklearn_topics.inspection import describe_topics, top_documents, top_words
+
+every_model = pytest.mark.parametrize("kind", MODELS)
+
+
+def feature_names(model):
+    return getattr(model, "best_estimator_", model).get_feature_names_out().tolist()
+
+
+@every_model
+def test_names_reach_everything_and_change_nothing_else(kind):
+    model = fitted(kind)
+    before = feature_names(model)
+    edited = edit_topics(model, **json.loads('{"names": {"1": "mine"}}'))
+    edited = pickle.loads(pickle.dumps(edited))
+    assert type(edited) is type(model)
+    assert feature_names(edited) == [before[0], "mine", before[2]]
+    assert feature_names(model) == before
+    assert_array_equal(edited.transform(TEXTS), model.transform(TEXTS))
+    labels = describe_topics(model)["label"]
+    assert describe_topics(edited)["label"].tolist() == [labels[0], "mine", labels[2]]
+    assert set(top_documents(edited, TEXTS, topic="mine")["topic"]) == {1}
+    assert feature_names(edited.fit(TEXTS)) == before
+
+
+@every_model
+def test_dropping_renumbers_the_rest(kind):
+    model = fitted(kind)
+    names = {topic: subject for subject, topic in topic_of(model).items()}
+    edited = edit_topics(model, names=names, drop=0)
+    assert top_words(edited) == top_words(model)[1:]
+    assert feature_names(edited) == [names[1], names[2]]
+    kept = names[0] != LABELS
+    predicted = np.take(feature_names(edited), edited.transform(TEXTS).argmax(axis=1))
+    assert_array_equal(predicted[kept], LABELS[kept])
+    assert len(unwrap(model).components) == 3
+
+
+@every_model
+def test_a_merged_topic_takes_the_documents_of_its_members(kind):
+    model = fitted(kind)
+    named = edit_topics(model, names={topic: name for name, topic in topic_of(model).items()})
+    edited = edit_topics(named, merge=[["pets", "drinks"]], names={"drinks": "home"})
+    predicted = np.take(feature_names(edited), edited.transform(TEXTS).argmax(axis=1))
+    assert predicted.tolist() == ["home"] * 50 + ["space"] * 10
+    assert top_words(edited, 2)[feature_names(edited).index("home")] == ["cat", "tea"]
+    if unwrap(model).is_probabilistic:
+        assert_allclose(edited.transform(TEXTS).sum(axis=1), 1)
+        assert_allclose(unwrap(edited).components.sum(axis=1), 1, rtol=1e-5)
+
+
+def test_merged_axes_stay_orthonormal():
+    axes = unwrap(edit_topics(fitted("sklearn SVD"), merge=[0, 2])).components
+    assert_allclose(axes @ axes.T, np.eye(2), atol=1e-9)
+
+
+def test_earlier_names_are_kept_joined_or_removed():
+    named = edit_topics(fitted("sklearn NMF"), names=["a", "b", "c"])
+    assert feature_names(edit_topics(named, merge=[[2, 0]])) == ["a + c", "b"]
+    assert feature_names(edit_topics(named, names={"b": ""})) == ["a", "nmf1", "c"]
+
+
+def test_a_classifier_after_the_topics_allows_names_only():
+    pipeline = make_pipeline(clone(fitted("sklearn NMF")), LogisticRegression()).fit(TEXTS, LABELS)
+    assert_array_equal(edit_topics(pipeline, names={0: "a"}).predict(TEXTS), LABELS)
+    with pytest.raises(ValueError, match="LogisticRegression after the topic model"):
+        edit_topics(pipeline, drop=[0])
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ({"drop": [3]}, "Unknown topic 3"),
+        ({"merge": [[0, "sport"]]}, "Unknown topic 'sport'"),
+        ({"names": {"7": "a"}}, "Unknown topic '7'"),
+        ({"drop": [0, 1, 2]}, "at least one must remain"),
+        ({"drop": [0], "merge": [[0, 1]]}, "Topic 0 appears more than once"),
+        ({"names": {0: "a", 1: "a"}}, "2 topics would be named 'a'"),
+        ({"names": ["a"]}, "lists 1 names, but the model has 3"),
+        ({"names": {0: 5}}, "must be a string"),
+    ],
+)
+def test_bad_edits_say_what_is_wrong(edit, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        edit_topics(fitted("sklearn NMF"), **edit)
