@@ -16,6 +16,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 from ._base import TopicNamesMixin
 from ._named_decompositions import allow_names
 from ._unwrap import FittedTopics, flatten, unwrap
+from .inspection._measures import unit_rows
 
 
 def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any = None) -> Any:
@@ -44,9 +45,9 @@ def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any =
 
     Examples
     --------
-    >>> from sklearn.decomposition import NMF
     >>> from sklearn.feature_extraction.text import CountVectorizer
     >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_topics import NMF
     >>> texts = ["cat cat cat cat dog", "tea tea tea milk", "ax qq"]
     >>> model = make_pipeline(CountVectorizer(), NMF(3)).fit(texts)
     >>> edited = edit_topics(model, names={0: "pets", 1: "drinks"}, drop=[2])
@@ -95,13 +96,9 @@ class TopicEdit:
         return means
 
     def directions(self, vectors: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """Means that keep their members' length, which averaging would shorten."""
-        means = self.means(vectors, sizes)
-        wanted = self.means(np.linalg.norm(vectors, axis=1), sizes)
-        for new, group in enumerate(self.groups):
-            if len(group) > 1 and means[new].any():
-                means[new] *= wanted[new] / np.linalg.norm(means[new])
-        return means
+        """Mean directions, with their members' mean length: averaging alone would shorten them."""
+        lengths = self.means(np.linalg.norm(vectors, axis=1, keepdims=True), sizes)
+        return lengths * unit_rows(self.means(unit_rows(vectors), sizes))
 
     def made_of(self, topics: Iterable[int]) -> np.ndarray:
         """The new topics that consist wholly of these old ones."""
@@ -176,9 +173,7 @@ def _edit_attributes(estimator: Any, topics: FittedTopics, edit: TopicEdit) -> N
     elif topics.is_probabilistic or topics.has_embeddings:
         components = edit.means(components, sizes)
     else:
-        # The length of an NMF topic already reflects its size.
-        weights = getattr(estimator, "singular_values_", np.ones(len(sizes)))
-        components = edit.directions(components, weights)
+        components = edit.directions(components, sizes)
     is_fortran = estimator.components_.flags.f_contiguous
     estimator.components_ = np.asfortranarray(components) if is_fortran else components
 

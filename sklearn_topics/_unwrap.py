@@ -16,6 +16,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from ._modalities import Modalities
+from ._probabilistic import ProbabilisticTopicModel
 
 # What scikit-learn calls a column whose name it was never told.
 _PLACEHOLDER = re.compile(r"x\d+")
@@ -44,9 +45,7 @@ class FittedTopics:
     @property
     def is_probabilistic(self) -> bool:
         """Whether the model gives words probabilities, and so has a perplexity."""
-        return isinstance(self.estimator, LatentDirichletAllocation) or (
-            hasattr(self.estimator, "topic_totals_") and not self.has_embeddings
-        )
+        return isinstance(self.estimator, ProbabilisticTopicModel | LatentDirichletAllocation)
 
     @cached_property
     def is_signed(self) -> bool:
@@ -73,6 +72,10 @@ class FittedTopics:
         return np.flatnonzero(is_dead)
 
     @cached_property
+    def topic_lengths(self) -> np.ndarray:
+        return np.linalg.norm(self.components, axis=1)
+
+    @cached_property
     def is_word_used(self) -> np.ndarray:
         """Whether any topic gives each word a weight."""
         return np.asarray(self.components.any(axis=0))
@@ -95,13 +98,20 @@ class FittedTopics:
         """The same for one topic or several."""
         return [self.topic_number(topic) for topic in ([topics] if np.isscalar(topics) else topics)]
 
+    @property
+    def topic_totals(self) -> np.ndarray | None:
+        """Each topic's size in training, or None if the model keeps no record of it."""
+        if isinstance(self.estimator, LatentDirichletAllocation):
+            return self.estimator.components_.sum(axis=1)
+        if hasattr(self.estimator, "singular_values_"):
+            return self.estimator.singular_values_**2
+        return getattr(self.estimator, "topic_totals_", None)
+
     @cached_property
     def topic_shares(self) -> np.ndarray:
-        """Each topic's share of the training tokens, as far as the model alone can tell."""
-        totals = getattr(self.estimator, "topic_totals_", None)
-        if totals is None:
-            totals = np.maximum(self.estimator.components_, 0).sum(axis=1)
-        totals = np.array(totals, np.float64)
+        """Those sizes as shares, which are equal if they are unknown."""
+        totals = self.topic_totals
+        totals = np.ones(self.n_topics) if totals is None else np.array(totals, np.float64)
         totals[self.dead_topics] = 0
         return totals / (totals.sum() or 1)
 
@@ -157,7 +167,7 @@ class FittedTopics:
     def vectorizer(self) -> Any:
         """The step that turns text into tokens, or None."""
         position = self._vectorizer_position
-        return None if position is None else self._counting_steps[position]
+        return None if position is None else self.counting_steps[position]
 
     @cached_property
     def analyzer(self) -> Callable[[Any], list[str]] | None:
@@ -166,7 +176,7 @@ class FittedTopics:
 
     def texts(self, X: Any) -> Any:
         """The documents as they reach the analyser."""
-        return _apply(self._counting_steps[: self._vectorizer_position], X)
+        return _apply(self.counting_steps[: self._vectorizer_position], X)
 
     def estimator_input(self, X: Any) -> Any:
         """What the estimator's own methods take."""
@@ -174,7 +184,7 @@ class FittedTopics:
 
     def vectorize(self, X: Any) -> Any:
         """Documents by words: the estimator's input or, for an embedding model, word counts."""
-        return _apply(self._counting_steps, X)
+        return _apply(self.counting_steps, X)
 
     def transform(self, X: Any) -> np.ndarray:
         """Documents by topics, whatever follows the estimator in a pipeline."""
@@ -187,21 +197,22 @@ class FittedTopics:
         return self.estimator.embed_words(list(words))
 
     @property
-    def _counting_steps(self) -> tuple[Any, ...]:
+    def counting_steps(self) -> tuple[Any, ...]:
+        """The steps that ``vectorize`` applies."""
         if self.has_embeddings:
             return (*self.steps, *flatten(self.estimator.vectorizer_))
         return self.steps
 
     @property
     def _vectorizer_position(self) -> int | None:
-        steps = enumerate(self._counting_steps)
+        steps = enumerate(self.counting_steps)
         return next((i for i, step in steps if hasattr(step, "build_analyzer")), None)
 
     def _candidate_words(self) -> Iterator[Any]:
         yield getattr(self.estimator, "feature_names", None)
         yield getattr(self.estimator, "feature_names_in_", None)
         names = None
-        for step in self._counting_steps:
+        for step in self.counting_steps:
             # A step that names nothing, such as np.log1p, is taken to keep its columns.
             try:
                 names = step.get_feature_names_out(names)

@@ -28,6 +28,8 @@ def _after_counts(estimator):
 
 
 MODELS = {
+    "LSI": lambda: _after_counts(sklearn_topics.LSI),
+    "NMF": lambda: sklearn_topics.TopicModel(sklearn_topics.NMF(3), random_state=0),
     "sklearn LDA": lambda: make_pipeline(
         CountVectorizer(), decomposition.LatentDirichletAllocation(3, random_state=1)
     ),

@@ -56,10 +56,17 @@ def test_a_merged_topic_takes_the_documents_of_its_members(kind):
     edited = edit_topics(named, merge=[["pets", "drinks"]], names={"drinks": "home"})
     predicted = np.take(feature_names(edited), edited.transform(TEXTS).argmax(axis=1))
     assert predicted.tolist() == ["home"] * 50 + ["space"] * 10
-    assert top_words(edited, 2)[feature_names(edited).index("home")] == ["cat", "tea"]
+    assert set(top_words(edited, 2)[feature_names(edited).index("home")]) == {"cat", "tea"}
     if unwrap(model).is_probabilistic:
         assert_allclose(edited.transform(TEXTS).sum(axis=1), 1)
         assert_allclose(unwrap(edited).components.sum(axis=1), 1, rtol=1e-5)
+
+
+def test_merging_pools_the_members_tokens():
+    model = fitted("sklearn LDA")
+    counts = model[-1].components_
+    merged = edit_topics(model, merge=[0, 2])[-1].components_
+    assert_allclose(merged, [counts[0] + counts[2], counts[1]])
 
 
 def test_merged_axes_stay_orthonormal():

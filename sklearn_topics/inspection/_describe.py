@@ -54,7 +54,7 @@ def describe_topics(
         opposite_words
             Only where weights are signed, as in LSI: the words at the other end of the axis.
         share
-            The topic's share of the tokens.
+            The topic's share of the tokens; for LSI, of the documents' squared coordinates.
         n_documents
             The documents in which it is the largest topic. Empty ones count nowhere; their
             number is in the table's ``attrs["n_empty_documents"]``.
@@ -67,9 +67,9 @@ def describe_topics(
 
     Examples
     --------
-    >>> from sklearn.decomposition import NMF
     >>> from sklearn.feature_extraction.text import CountVectorizer
     >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_topics import NMF
     >>> texts = ["cat cat cat dog", "tea tea milk", "dog cat"]
     >>> model = make_pipeline(CountVectorizer(), NMF(2)).fit(texts)
     >>> describe_topics(model, texts, top_n=2)[["words", "n_documents", "junk"]]
@@ -105,9 +105,9 @@ def topic_table(
         opposite = top_columns(topics, top_n, method, frequency_weight, modality, sign=-1)
         columns["opposite_words"] = [", ".join(words[top]) for top in opposite]
     if documents is None:
-        columns["share"] = topics.topic_shares
+        columns["share"] = np.nan if topics.topic_totals is None else topics.topic_shares
     else:
-        main_topics = documents.weights.argmax(axis=1)[documents.mixtures.any(axis=1)]
+        main_topics = np.abs(documents.weights).argmax(axis=1)[documents.mixtures.any(axis=1)]
         columns["share"] = documents.shares
         columns["n_documents"] = np.bincount(main_topics, minlength=topics.n_topics)
         table = as_table(judged, _N_JUDGED_WORDS, topics.dead_topics)

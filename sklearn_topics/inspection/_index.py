@@ -42,9 +42,9 @@ class DocumentIndex:
 
     Examples
     --------
-    >>> from sklearn.decomposition import NMF
     >>> from sklearn.feature_extraction.text import CountVectorizer
     >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_topics import NMF
     >>> texts = ["cat cat cat dog", "tea tea milk", "cat cat tea"]
     >>> index = DocumentIndex(make_pipeline(CountVectorizer(), NMF(2)).fit(texts), texts)
     >>> index.query("milk", top_n=1)["text"].tolist()
@@ -153,7 +153,8 @@ def _vectors(documents: Documents) -> np.ndarray:
     elif documents.topics.is_probabilistic:
         vectors = np.sqrt(documents.weights)
     else:
-        vectors = documents.weights
+        # NMF may trade a topic's scale for its weights'.
+        vectors = documents.weights * documents.topics.topic_lengths
     vectors = unit_rows(vectors).astype(np.float32, copy=False)
     vectors[documents.is_empty] = 0
     return vectors

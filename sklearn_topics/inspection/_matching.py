@@ -40,9 +40,9 @@ def match_topics(
 
     Examples
     --------
-    >>> from sklearn.decomposition import NMF
     >>> from sklearn.feature_extraction.text import CountVectorizer
     >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_topics import NMF
     >>> old = make_pipeline(CountVectorizer(), NMF(2)).fit(["cat cat cat dog", "tea tea milk"])
     >>> new = make_pipeline(CountVectorizer(), NMF(2)).fit(["cat cat pet", "tea tea tea milk"])
     >>> match_topics(old, new)[["topic", "match"]]

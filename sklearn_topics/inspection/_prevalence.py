@@ -66,9 +66,9 @@ def topic_prevalence(
 
     Examples
     --------
-    >>> from sklearn.decomposition import NMF
     >>> from sklearn.feature_extraction.text import CountVectorizer
     >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_topics import NMF
     >>> texts = ["cat cat cat dog", "cat dog", "tea tea milk", "cat"]
     >>> model = make_pipeline(CountVectorizer(), NMF(2)).fit(texts)
     >>> table = topic_prevalence(model, texts, ["vet", "vet", "cafe", "cafe"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,9 +43,9 @@ def word_topics(model: Any, X: Any, *, feature_names: Any = None) -> pd.DataFram
 
     Examples
     --------
-    >>> from sklearn.decomposition import NMF
     >>> from sklearn.feature_extraction.text import CountVectorizer
     >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_topics import NMF
     >>> model = make_pipeline(CountVectorizer(), NMF(2)).fit(["cat cat cat dog", "tea tea milk"])
     >>> word_topics(model, "Milk for the cat")[["word", "topic"]]
        word  topic
@@ -59,7 +60,7 @@ def word_topics(model: Any, X: Any, *, feature_names: Any = None) -> pd.DataFram
     corpus = documents.corpus
     rows = np.repeat(np.arange(len(documents)), np.diff(corpus.indptr))
     best, probabilities = _likeliest_topics(documents, rows)
-    entries = _reading_order(documents)
+    entries = _reading_order(documents, rows)
     entries = entries[probabilities[entries] > 0]
     return pd.DataFrame(
         {
@@ -91,16 +92,22 @@ def _likeliest_topics(documents: Documents, rows: np.ndarray) -> tuple[np.ndarra
     return best, probabilities
 
 
-def _reading_order(documents: Documents) -> np.ndarray:
+def _reading_order(documents: Documents, rows: np.ndarray) -> np.ndarray:
     """The entries of the corpus, with each document's words as they first appear in its text."""
     topics, corpus = documents.topics, documents.corpus
-    order = np.arange(corpus.n_entries)
     if topics.analyzer is None:
-        return order
-    for row, text in enumerate(topics.texts(documents.X)):
-        entries = slice(corpus.indptr[row], corpus.indptr[row + 1])
-        if entries.stop - entries.start > 1:
-            places = {token: i for i, token in enumerate(dict.fromkeys(topics.analyzer(text)))}
-            first = [places.get(word, len(places)) for word in topics.words[corpus.words[entries]]]
-            order[entries] = entries.start + np.argsort(first, kind="stable")
-    return order
+        return np.arange(corpus.n_entries)
+    texts = topics.texts(documents.X)
+    if topics.vectorizer is topics.counting_steps[-1] and hasattr(topics.vectorizer, "_token_ids"):
+        offsets, columns = topics.vectorizer._token_ids(texts)
+    else:
+        column_of = {word: column for column, word in enumerate(topics.words)}
+        found = [[column_of.get(token, -1) for token in topics.analyzer(text)] for text in texts]
+        offsets = np.cumsum([0, *map(len, found)])
+        columns = np.fromiter(chain.from_iterable(found), np.intp)
+    token_rows = np.repeat(np.arange(len(documents)), np.diff(offsets))
+    tokens = (token_rows * corpus.n_words + columns)[columns >= 0]
+    # Appending the entries puts last any that the analyser does not yield.
+    entries = rows * corpus.n_words + corpus.words
+    keys, first = np.unique(np.concatenate([tokens, entries]), return_index=True)
+    return np.lexsort((first[np.searchsorted(keys, entries)], rows))

@@ -49,9 +49,9 @@ def top_words(
 
     Examples
     --------
-    >>> from sklearn.decomposition import NMF
     >>> from sklearn.feature_extraction.text import CountVectorizer
     >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_topics import NMF
     >>> texts = ["cat cat cat dog", "tea tea milk"]
     >>> top_words(make_pipeline(CountVectorizer(), NMF(2)).fit(texts), top_n=2)
     [['cat', 'dog'], ['tea', 'milk']]
