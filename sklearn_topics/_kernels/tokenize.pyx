@@ -10,9 +10,14 @@ import numpy as np
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
-from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_AsUCS4, PyUnicode_FromKindAndData
+from cpython.unicode cimport (
+    PyUnicode_4BYTE_KIND,
+    PyUnicode_AsUCS4,
+    PyUnicode_FromKindAndData,
+    PyUnicode_GET_LENGTH,
+)
 from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memcpy, memset, strlen
+from libc.string cimport memcpy, memset, strlen
 
 from .common cimport word_t
 
@@ -33,7 +38,9 @@ cdef enum:
     GAP = -1
     LONGEST_WORD = 50
     SHORTEST_ENCODED = 30
-    MARGIN = 8  # spaces after the text, so that rules may look ahead unchecked
+    KEY_SIZE = 12
+    NOT_ASCII = 0x80
+    MARGIN = 16  # spaces after the text, so that rules may look ahead unchecked
 
 UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR")
 
@@ -76,20 +83,44 @@ cdef inline void *reserve(Buffer *buffer, size_t n_bytes) except NULL:
 
 
 cdef struct Slot:
-    uint32_t hash
+    # The key is a short ASCII word itself, so that finding it takes one memory access.
+    # For any other word it is a hash, marked by NOT_ASCII.
+    uint64_t head
+    uint32_t tail
     word_t word  # GAP if the slot is free
-    size_t start  # in the spellings, of its length and then its characters
+
+
+# Read from KEY_SIZE - n on, these bytes keep the first n characters of a key.
+cdef uint8_t KEY_MASKS[2 * KEY_SIZE]
+memset(KEY_MASKS, 0xFF, KEY_SIZE)
+
+
+cdef inline Slot key_at(const uint8_t *characters) noexcept:
+    cdef Slot key
+    memcpy(&key.head, characters, sizeof(key.head))
+    memcpy(&key.tail, characters + sizeof(key.head), sizeof(key.tail))
+    key.word = GAP
+    return key
+
+
+cdef inline uint64_t mix(uint64_t state, uint64_t value) noexcept:
+    state = (state ^ value) * 0x9E3779B97F4A7C15ULL
+    return state ^ state >> 32
+
+
+cdef inline size_t home_of(Slot key, size_t n_slots) noexcept:
+    return mix(mix(HASH_SEED, key.head), key.tail) & (n_slots - 1)
 
 
 @cython.final
 cdef class Tokenizer:
     """Gathers documents as a stream of word numbers, with -1 for whatever parts two words."""
 
-    cdef Buffer text_buffer, kind_buffer, stream_buffer, slot_buffer, spelling_buffer
+    cdef Buffer text_buffer, kind_buffer, ascii_buffer, stream_buffer, slot_buffer
     cdef Py_UCS4 *text
     cdef uint8_t *kinds
     cdef word_t *stream
-    cdef size_t n_slots, n_spelled
+    cdef size_t n_slots
     cdef Py_ssize_t n_tokens, document_start
     cdef list words, offsets
     cdef bint lowercase, segmented
@@ -105,32 +136,39 @@ cdef class Tokenizer:
         PyMem_Free(self.kind_buffer.data)
         PyMem_Free(self.stream_buffer.data)
         PyMem_Free(self.slot_buffer.data)
-        PyMem_Free(self.spelling_buffer.data)
+        PyMem_Free(self.ascii_buffer.data)
 
     def add_text(self, text):
         """Add one document, to be cut into words."""
         cdef Py_ssize_t length = self.load(text), start, i = 0
         cdef const uint8_t *kinds = self.kinds
-        cdef uint8_t seen
+        cdef uint8_t kind
         while i < length:
-            start, seen = i, kinds[i]
+            start, kind = i, kinds[i]
             i += 1
-            if seen & IN_CHUNK:
-                while kinds[i] & IN_CHUNK:
-                    seen |= kinds[i]
+            if kind & IN_CHUNK:
+                i = start
+                while kinds[i] & LETTER:
                     i += 1
-                if seen & ~LETTER:
-                    self.add_chunk(start, i)
-                else:
+                if not kinds[i] & IN_CHUNK:
                     self.add_word(start, i)
-            elif seen & (UNSPACED | KATAKANA):
-                while kinds[i] == seen:
+                    i += self.text[i] == " "
+                elif self.text[i] in ",.:;?!)" and not kinds[i + 1] & IN_CHUNK:
+                    self.add_word(start, i)
+                    self.add_gap()
                     i += 1
-                if self.segmented or seen == KATAKANA:
+                else:
+                    while kinds[i] & IN_CHUNK:
+                        i += 1
+                    self.add_chunk(start, i)
+            elif kind & (UNSPACED | KATAKANA):
+                while kinds[i] == kind:
+                    i += 1
+                if self.segmented or kind == KATAKANA:
                     self.add_word(start, i)
                 else:
                     self.add_bigrams(start, i)
-            elif seen == DIVIDER or self.text[start] == self.text[i] == "\n":
+            elif kind == DIVIDER or self.text[start] == self.text[i] == "\n":
                 self.add_gap()
         self.end_document()
 
@@ -157,9 +195,10 @@ cdef class Tokenizer:
         """Set ``text`` and ``kinds``, and make room for a token and a gap per character."""
         if not isinstance(text, str):
             raise TypeError(f"A token must be a string, got {text!r:.50}.")
-        cdef Py_ssize_t length = str.__len__(text), size = length + MARGIN, i
+        cdef Py_ssize_t length = PyUnicode_GET_LENGTH(text), size = length + MARGIN, i
         cdef Py_UCS4 *characters = <Py_UCS4 *>reserve(&self.text_buffer, size * sizeof(Py_UCS4))
         cdef uint8_t *kinds = <uint8_t *>reserve(&self.kind_buffer, size)
+        cdef uint8_t *ascii = <uint8_t *>reserve(&self.ascii_buffer, size)
         cdef uint32_t *codes = <uint32_t *>characters
         cdef uint32_t shift = 32 * self.lowercase
         cdef uint8_t kind
@@ -175,8 +214,9 @@ cdef class Tokenizer:
             if kind == 0:
                 kind = KINDS[codes[i]] = classify(characters[i])
             kinds[i] = kind
-        for i in range(length):
+        for i in range(size):
             codes[i] += shift * (kinds[i] == UPPER)
+            ascii[i] = codes[i] if codes[i] - 1u < 127u else NOT_ASCII
         return length
 
     cdef int add_chunk(self, Py_ssize_t start, Py_ssize_t stop) except -1:
@@ -321,46 +361,53 @@ cdef class Tokenizer:
             self.n_tokens += 1
         return 0
 
-    cdef int add_token(self, Py_ssize_t start, Py_ssize_t stop) except -1:
-        cdef const uint32_t *codes = <uint32_t *>self.text + start
-        cdef const uint32_t *spellings = <uint32_t *>self.spelling_buffer.data
-        cdef Slot *slots = <Slot *>self.slot_buffer.data
+    cdef inline int add_token(self, Py_ssize_t start, Py_ssize_t stop) except -1:
         cdef Py_ssize_t i, length = stop - start
-        cdef uint64_t state = HASH_SEED
-        for i in range(length):
-            state = (state ^ codes[i]) * 0x9E3779B97F4A7C15ULL
-        cdef uint32_t hash = state >> 32
-        cdef size_t position = hash & (self.n_slots - 1)
-        cdef Slot *slot = slots + position
-        while slot.word != GAP:
-            if (
-                slot.hash == hash
-                and spellings[slot.start] == length
-                and memcmp(spellings + slot.start + 1, codes, length * sizeof(uint32_t)) == 0
-            ):
-                break
+        cdef Slot key = key_at(<uint8_t *>self.ascii_buffer.data + start)
+        cdef Slot mask = key_at(KEY_MASKS + KEY_SIZE - min(length, KEY_SIZE))
+        key.head &= mask.head
+        key.tail &= mask.tail
+        cdef bint is_ascii = (key.head | key.tail) & 0x8080808080808080ULL == 0
+        cdef bint is_hashed = length > KEY_SIZE or not is_ascii
+        if is_hashed:
+            key.head = HASH_SEED
+            for i in range(start, stop):
+                key.head = mix(key.head, self.text[i])
+            key.head |= NOT_ASCII
+
+        cdef Slot *slots = <Slot *>self.slot_buffer.data
+        cdef size_t position = home_of(key, self.n_slots)
+        while slots[position].word != GAP:
+            if slots[position].head == key.head and slots[position].tail == key.tail:
+                if not is_hashed or self.spells(self.words[slots[position].word], start, length):
+                    key.word = slots[position].word
+                    break
             position = (position + 1) & (self.n_slots - 1)
-            slot = slots + position
         else:
-            slot[0] = Slot(hash, len(self.words), self.n_spelled)
-            self.spell(codes, length)
-        self.stream[self.n_tokens] = slot.word
+            key.word = len(self.words)
+            slots[position] = key
+            self.learn_word(start, length)
+        self.stream[self.n_tokens] = key.word
         self.n_tokens += 1
-        if 2 * <size_t>len(self.words) > self.n_slots:
-            self.resize_table(2 * self.n_slots)
         return 0
 
-    cdef int spell(self, const uint32_t *codes, Py_ssize_t length) except -1:
-        """Record a new word."""
-        if len(self.words) == INT32_MAX or length > INT32_MAX:
-            raise ValueError("The texts have more than 2**31 - 1 distinct words, or one as long.")
-        cdef uint32_t *spellings = <uint32_t *>reserve(
-            &self.spelling_buffer, (self.n_spelled + length + 1) * sizeof(uint32_t)
+    cdef bint spells(self, str word, Py_ssize_t start, Py_ssize_t length) except -1:
+        cdef Py_ssize_t i
+        if len(word) != length:
+            return False
+        for i in range(length):
+            if word[i] != self.text[start + i]:
+                return False
+        return True
+
+    cdef int learn_word(self, Py_ssize_t start, Py_ssize_t length) except -1:
+        self.words.append(
+            PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, self.text + start, length)
         )
-        spellings[self.n_spelled] = length
-        memcpy(spellings + self.n_spelled + 1, codes, length * sizeof(uint32_t))
-        self.n_spelled += length + 1
-        self.words.append(PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, codes, length))
+        if len(self.words) == INT32_MAX:
+            raise ValueError("The texts have 2**31 - 1 distinct words, which is the limit.")
+        if 2 * <size_t>len(self.words) > self.n_slots:
+            self.resize_table(2 * self.n_slots)
         return 0
 
     cdef int resize_table(self, size_t n_slots) except -1:
@@ -371,7 +418,7 @@ cdef class Tokenizer:
         memset(slots, GAP, n_slots * sizeof(Slot))
         for i in range(self.n_slots):
             if old[i].word != GAP:
-                position = old[i].hash & (n_slots - 1)
+                position = home_of(old[i], n_slots)
                 while slots[position].word != GAP:
                     position = (position + 1) & (n_slots - 1)
                 slots[position] = old[i]

@@ -37,8 +37,10 @@ def as_documents(X: Any) -> list[Document]:
                 "Select the column, or give a ColumnTransformer one vectorizer for each."
             )
         X = np.asarray(X, object).ravel()
-    items = X.tolist() if hasattr(X, "tolist") else X
-    return [item if type(item) is str else _as_document(item, i) for i, item in enumerate(items)]
+    items = X.tolist() if hasattr(X, "tolist") else list(X)
+    if set(map(type, items)) == {str}:
+        return items
+    return [_as_document(item, position) for position, item in enumerate(items)]
 
 
 def _as_document(item: Any, position: int) -> Document:

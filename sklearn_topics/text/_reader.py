@@ -17,7 +17,7 @@ from ._tokens import Tokens
 
 ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unicode}
 _SAMPLED_DOCUMENTS = 100
-_SAMPLED_LENGTH = 500
+_SAMPLED_LENGTH = 300
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,12 @@ class Reader:
 
     def read(self, documents: Sequence[Document]) -> Tokens:
         tokens = self._tokenize(documents)
-        names = self._without_stop_words(self.spell(tokens.words))
+        tokens = self._without_stop_words(tokens, self._respelled(tokens.words))
         if self.lemmatize:
-            lemmas = _languages.lemmas(names, self.language)
-            names = [self._spell(lemma) for lemma in lemmas]
-            names = self._without_stop_words(names)
-        return tokens.renamed(names)
+            lemmas = _languages.lemmas(tokens.words, self.language)
+            lemmas = [_spelling(lemma, self.lowercase, self.strip_accents) for lemma in lemmas]
+            tokens = self._without_stop_words(tokens, lemmas)
+        return tokens
 
     def _tokenize(self, documents: Sequence[Document]) -> Tokens:
         stream = Tokenizer(self.lowercase, segmented=self.language == "zh")
@@ -56,18 +56,16 @@ class Reader:
                 stream.add_text(prepare(text) if prepare else text)
         return Tokens(*stream.result())
 
-    def spell(self, words: list[str]) -> list[str]:
+    def _respelled(self, words: list[str]) -> list[str]:
         """Finish what the kernel, which knows only ASCII's case, began."""
-        return [word if word.isascii() else self._spell(word) for word in words]
+        lowercase, accents = self.lowercase, self.strip_accents
+        return [word if word.isascii() else _spelling(word, lowercase, accents) for word in words]
 
-    def _spell(self, word: str) -> str:
-        return _spelling(word, self.lowercase, self.strip_accents)
-
-    def _without_stop_words(self, words: list[str]) -> list[str]:
+    def _without_stop_words(self, tokens: Tokens, names: list[str]) -> Tokens:
         stop_words = _spellings(self.stop_words, self.strip_accents)
         if self.lowercase:
-            return ["" if word in stop_words else word for word in words]
-        return ["" if word.lower() in stop_words else word for word in words]
+            return tokens.renamed(names, dropped=stop_words.intersection(names))
+        return tokens.renamed(names, dropped=[name for name in names if name.lower() in stop_words])
 
 
 def _spelling(word: str, lowercase: bool, strip_accents: str | None) -> str:
@@ -91,7 +89,7 @@ def guess_language(documents: Sequence[Document]) -> str:
     present = list(filter(None, documents))
     step = len(present) // _SAMPLED_DOCUMENTS + 1
     sample = [
-        strip_markup(document)[:_SAMPLED_LENGTH] if isinstance(document, str) else document
+        (strip_markup(document) if isinstance(document, str) else document)[:_SAMPLED_LENGTH]
         for document in present[::step]
     ]
     tokens = Reader().read(sample)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, repeat
@@ -41,20 +41,19 @@ class Tokens:
     def _frequencies(self) -> tuple[np.ndarray, np.ndarray]:
         return counting.frequencies(self.offsets, self.ids, len(self.words))
 
-    def renamed(self, names: Sequence[str]) -> Tokens:
-        """Give each word a new name. Equal names merge, and the name "" drops a word."""
-        distinct = dict.fromkeys(names)
-        distinct.pop("", None)
-        words = list(distinct)
-        return Tokens(self.offsets, self._look_up(names, dict(zip(words, count()))), words)
+    def renamed(self, names: Sequence[str], dropped: Iterable[str] = ()) -> Tokens:
+        """Give each word a new name. Equal names merge; "" and those ``dropped`` become gaps."""
+        first_seen = dict.fromkeys(["", *dropped], GAP)
+        n_dropped = len(first_seen)
+        firsts = np.fromiter(map(first_seen.setdefault, names, count()), np.int32, len(names))
+        numbers = np.append(np.cumsum(firsts == np.arange(len(names))) - 1, GAP)
+        ids = counting.renumber(self.ids, numbers[firsts])
+        return Tokens(self.offsets, ids, list(first_seen)[n_dropped:])
 
     def columns(self, vocabulary: Mapping[str, int]) -> np.ndarray:
         """The stream with each word replaced by its column, or by GAP if it has none."""
-        return self._look_up(self.words, vocabulary)
-
-    def _look_up(self, names: Sequence[str], numbers: Mapping[str, int]) -> np.ndarray:
-        table = np.fromiter(map(numbers.get, names, repeat(GAP)), np.int32, len(names))
-        return counting.renumber(self.ids, table)
+        columns = map(vocabulary.get, self.words, repeat(GAP))
+        return counting.renumber(self.ids, np.fromiter(columns, np.int32, len(self.words)))
 
     def without_gaps(self) -> Tokens:
         is_word = self.ids != GAP
