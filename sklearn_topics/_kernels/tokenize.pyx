@@ -140,7 +140,8 @@ cdef class Tokenizer:
 
     def add_text(self, text):
         """Add one document, to be cut into words."""
-        cdef Py_ssize_t length = self.load(text), start, i = 0
+        cdef Py_ssize_t length = self.load(text), start
+        cdef Py_ssize_t i = self.skip_uuencoded(0, length)
         cdef const uint8_t *kinds = self.kinds
         cdef uint8_t kind
         while i < length:
@@ -168,8 +169,12 @@ cdef class Tokenizer:
                     self.add_word(start, i)
                 else:
                     self.add_bigrams(start, i)
-            elif kind == DIVIDER or self.text[start] == self.text[i] == "\n":
+            elif kind == DIVIDER:
                 self.add_gap()
+            elif self.text[start] == "\n":
+                if self.text[i] in "\r\n":
+                    self.add_gap()
+                i = self.skip_uuencoded(i, length)
         self.end_document()
 
     def add_tokens(self, tokens):
@@ -231,7 +236,7 @@ cdef class Tokenizer:
                 if self.is_negation(i):
                     i += 2
                     self.add_gap()
-                elif self.is_numeric(first, i):
+                elif self.is_numeric(first, i) or self.is_command(first, i):
                     self.add_gap()
                 else:
                     self.add_word(first, i)
@@ -257,6 +262,21 @@ cdef class Tokenizer:
                     n_wordlike += run
                 run = 0
         return 2 * n_wordlike < n_alphanumeric
+
+    cdef Py_ssize_t skip_uuencoded(self, Py_ssize_t start, Py_ssize_t length) noexcept:
+        """The end of this line if it is uuencoded, or else its start. Such lines hold spaces."""
+        cdef Py_ssize_t i = start, n_symbols = 0, n_spaces = 0
+        if not self.matches(start, "m"):
+            return start
+        while i < length and self.text[i] != "\n":
+            if not self.kinds[i] & (UPPER | DIGIT | SYMBOL | SPACE):
+                return start
+            n_symbols += self.kinds[i] == SYMBOL
+            n_spaces += self.kinds[i] == SPACE and self.kinds[i + 1] != SPACE
+            i += 1
+        if SHORTEST_ENCODED <= i - start <= 62 and n_symbols > n_spaces:
+            return i if self.is_encoded(start, i) else start
+        return start
 
     cdef Py_ssize_t find_link(self, Py_ssize_t start, Py_ssize_t stop) noexcept:
         """Where a web or e-mail address starts, or else ``stop``."""
@@ -318,6 +338,15 @@ cdef class Tokenizer:
     cdef inline bint is_negation(self, Py_ssize_t i) noexcept:
         """Whether the word that ends here goes on as "don't" and "won't" do."""
         return self.text[i] in "'’" and self.text[i - 1] in "nN" and self.is_suffix(i + 1, "t")
+
+    cdef inline bint is_command(self, Py_ssize_t start, Py_ssize_t stop) noexcept:
+        """Whether a word is a LaTeX command, or a role or directive of reStructuredText."""
+        if self.matches(stop, ":`") or self.matches(stop, "::") and self.kinds[stop + 2] == SPACE:
+            return True
+        if start == 0 or self.text[start - 1] != "\\" or self.kinds[start] != LOWER:
+            return False
+        # Within a Windows path it is a word.
+        return start == 1 or not (self.kinds[start - 2] & LETTER or self.text[start - 2] == ":")
 
     cdef bint is_numeric(self, Py_ssize_t start, Py_ssize_t stop) noexcept:
         """Whether a word is a number, a quantity or a hash. 3D, MP3 and H1N1 are none of these."""
