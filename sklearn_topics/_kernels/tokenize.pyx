@@ -16,7 +16,7 @@ from cpython.unicode cimport (
     PyUnicode_FromKindAndData,
     PyUnicode_GET_LENGTH,
 )
-from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset, strlen
 
 from .common cimport word_t
@@ -30,6 +30,7 @@ cdef enum:  # kinds of character, as bits
     DIVIDER = 32  # other punctuation, and emoji
     UNSPACED = 64  # scripts written without spaces
     KATAKANA = 128  # its runs are words, even with no spaces around them
+    COMBINING = 256  # may compose with the character before it
     LETTER = LOWER | UPPER
     ALPHANUMERIC = LETTER | DIGIT
     IN_CHUNK = ALPHANUMERIC | SYMBOL
@@ -44,12 +45,18 @@ cdef enum:
 
 UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR")
 
-cdef uint8_t KINDS[0x110000]  # 0 until a character is first met
+cdef uint16_t KINDS[0x110000]  # 0 until a character is first met
 # No text can be written to make its words collide, since this varies between processes.
 cdef uint64_t HASH_SEED = hash("sklearn_topics") % 2**63
 
 
-cdef uint8_t classify(Py_UCS4 character) except 0:
+cdef uint16_t classify(Py_UCS4 character) except 0:
+    is_jamo = unicodedata.name(character, "").startswith(("HANGUL JUNG", "HANGUL JONG"))
+    is_mark = unicodedata.category(character).startswith("M")
+    return kind_of(character) | (COMBINING if is_jamo or is_mark else 0)
+
+
+cdef uint8_t kind_of(Py_UCS4 character) except 0:
     category = unicodedata.category(character)
     name = unicodedata.name(character, "")
     if character.isspace() or name in ("ZERO WIDTH SPACE", "ZERO WIDTH NO-BREAK SPACE"):
@@ -196,7 +203,7 @@ cdef class Tokenizer:
         self.offsets.append(self.n_tokens)
         return 0
 
-    cdef Py_ssize_t load(self, text) except -1:
+    cdef Py_ssize_t load(self, text, bint is_composed=False) except -1:
         """Set ``text`` and ``kinds``, and make room for a token and a gap per character."""
         if not isinstance(text, str):
             raise TypeError(f"A token must be a string, got {text!r:.50}.")
@@ -206,7 +213,7 @@ cdef class Tokenizer:
         cdef uint8_t *ascii = <uint8_t *>reserve(&self.ascii_buffer, size)
         cdef uint32_t *codes = <uint32_t *>characters
         cdef uint32_t shift = 32 * self.lowercase
-        cdef uint8_t kind
+        cdef uint16_t kind, seen = 0
         self.text, self.kinds = characters, kinds
         self.stream = <word_t *>reserve(
             &self.stream_buffer, (self.n_tokens + 2 * size) * sizeof(word_t)
@@ -218,7 +225,11 @@ cdef class Tokenizer:
             kind = KINDS[codes[i]]
             if kind == 0:
                 kind = KINDS[codes[i]] = classify(characters[i])
-            kinds[i] = kind
+            kinds[i] = <uint8_t>kind
+            seen |= kind
+        if seen & COMBINING and not is_composed:
+            # The rules count characters, so "é" must be one however it was written.
+            return self.load(unicodedata.normalize("NFC", text), True)
         for i in range(size):
             codes[i] += shift * (kinds[i] == UPPER)
             ascii[i] = codes[i] if codes[i] - 1u < 127u else NOT_ASCII
@@ -313,8 +324,8 @@ cdef class Tokenizer:
             return i
         if self.matches(i, "++") and not self.kinds[i + 2] & LETTER:
             return i + 2
-        if self.text[i] == "#" and i == start + 1 and not self.kinds[i + 1] & LETTER:
-            return i + 1
+        if i == start + 1 and self.text[start] in "acdfgjqACDFGJQ" and self.is_suffix(i, "#"):
+            return i + 1  # a programming language or a musical note
         if self.is_suffix(i, ".net"):
             return i + 4
         return i + 3 if self.is_suffix(i, ".js") else i
@@ -374,10 +385,13 @@ cdef class Tokenizer:
     cdef int add_bigrams(self, Py_ssize_t start, Py_ssize_t stop) except -1:
         """Overlapping pairs of characters stand in for words. They form no phrases."""
         cdef Py_ssize_t i
-        for i in range(start, max(stop - 1, start + 1)):
-            self.add_token(i, min(i + 2, stop))
+        cdef bint is_spaced = start == 0 or self.kinds[start - 1] == SPACE
+        if stop - start == 1 and is_spaced and self.kinds[stop] == SPACE:
+            self.add_token(start, stop)  # someone has put spaces between the words
+        for i in range(start, stop - 1):
             self.add_gap()
-        return 0
+            self.add_token(i, i + 2)
+        return self.add_gap()
 
     cdef inline int add_word(self, Py_ssize_t start, Py_ssize_t stop) except -1:
         if 2 <= stop - start <= LONGEST_WORD:

@@ -13,6 +13,8 @@ from ._tokens import Tokens
 
 # Below this many documents, document frequencies say nothing about a word.
 _FEWEST_TO_PRUNE = 10
+# From this many on, a word of one document is dropped unless nearly all words are such.
+_FEWEST_TO_INSIST = 200
 
 
 def document_limits(tokens: Tokens, min_df: Any, max_df: Any) -> tuple[float, float]:
@@ -22,9 +24,11 @@ def document_limits(tokens: Tokens, min_df: Any, max_df: Any) -> tuple[float, fl
     if n_documents >= _FEWEST_TO_PRUNE:
         # Each limit gives way before it takes a large part of the text, as it would of a few
         # titles, in which most words are rare, or of books, in which most are everywhere.
-        running = np.bincount(tokens.document_frequencies, tokens.totals, 1).cumsum()
+        running = np.bincount(tokens.document_frequencies, tokens.totals, 2).cumsum()
         third, half = np.searchsorted(running, [running[-1] / 3, running[-1] / 2], side="right")
         low = min(max(2, round(n_documents**0.25 / 2)), third)
+        if n_documents >= _FEWEST_TO_INSIST and running[1] < 0.9 * running[-1]:
+            low = max(low, 2)
         # A word of half the documents is seen in up to three standard deviations more.
         high = max(n_documents / 2 + 1.5 * n_documents**0.5, half)
     if not is_auto(min_df):
