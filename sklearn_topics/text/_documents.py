@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 Document = str | list[str]
 
@@ -30,10 +31,12 @@ def as_documents(X: Any) -> list[Document]:
         raise ValueError(
             f"X must be a list, Series or other iterable of texts, got a {type(X).__name__}."
         )
-    if len(getattr(X, "shape", ())) > 1:
-        if X.shape[1:] != (1,):  # type: ignore[attr-defined]
+    if sp.issparse(X):
+        raise ValueError("X is a matrix, not texts. Give it straight to a topic estimator.")
+    if len(shape := getattr(X, "shape", ())) > 1:
+        if shape[1:] != (1,):
             raise ValueError(
-                f"X must be one column of texts, got shape {X.shape}. "  # type: ignore[attr-defined]
+                f"X must be one column of texts, got shape {shape}. "
                 "Select the column, or give a ColumnTransformer one vectorizer for each."
             )
         X = np.asarray(X, object).ravel()

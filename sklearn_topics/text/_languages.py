@@ -84,7 +84,10 @@ def stems(words: list[str], language: str) -> list[str]:
 
 def lemmas(words: list[str], language: str) -> list[str]:
     lemmatize = import_optional("simplemma", "text").lemmatize
-    return [lemmatize(word, language) if _is_inflected(word) else word for word in words]
+    try:
+        return [lemmatize(word, language) if _is_inflected(word) else word for word in words]
+    except ValueError as error:
+        raise ValueError(f"There are no lemmas for language={language!r}.") from error
 
 
 def _is_inflected(word: str) -> bool:

@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 import scipy.sparse as sp
 from scipy.special import xlogy
-from sklearn import get_config
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._validation import check_option, check_structure
+from ._sparse import csr_type
 
 
 class LogEntropyTransformer(
@@ -96,8 +96,7 @@ class LogEntropyTransformer(
         """A canonical copy. A ``Corpus`` would round float64 to float32."""
         check_structure(X)
         X = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_non_negative=True)
-        csr = sp.csr_array if get_config()["sparse_interface"] == "sparray" else sp.csr_matrix
-        X = csr(X, dtype=np.float32 if X.dtype == np.float32 else np.float64, copy=True)
+        X = csr_type()(X, dtype=np.float32 if X.dtype == np.float32 else np.float64, copy=True)
         X.sum_duplicates()
         X.eliminate_zeros()
         return X

@@ -55,10 +55,11 @@ class Tokens:
         columns = map(vocabulary.get, self.words, repeat(GAP))
         return counting.renumber(self.ids, np.fromiter(columns, np.int32, len(self.words)))
 
-    def without_gaps(self) -> Tokens:
-        is_word = self.ids != GAP
-        offsets = np.searchsorted(np.flatnonzero(is_word), self.offsets).astype(np.int64)
-        return Tokens(offsets, self.ids[is_word], self.words)
+    def table(self, vocabulary: Mapping[str, int], width: int) -> tuple[np.ndarray, np.ndarray]:
+        """Offsets, and ``columns`` in rows of ``width``, less the rows that hold only gaps."""
+        rows = np.flatnonzero((self.ids.reshape(-1, width) != GAP).any(axis=1))
+        offsets = np.searchsorted(rows, self.offsets // width).astype(np.int64)
+        return offsets, self.columns(vocabulary).reshape(-1, width)[rows]
 
     def following(self, distance: int = 1) -> np.ndarray:
         """The id that comes ``distance`` places after each token, or GAP past its document."""

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -19,6 +18,7 @@ from .._validation import check_integer, check_option, is_auto
 from . import _languages, _phrases, _vocabulary
 from ._documents import as_documents
 from ._reader import ACCENT_STRIPPERS, Reader, guess_language
+from ._sparse import csr_type
 from ._tokens import GAP, Tokens
 
 MAX_NGRAM = 10
@@ -96,7 +96,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         self,
         *,
         language: str = "auto",
-        stop_words: str | Iterable[str] | None = "auto",
+        stop_words: str | Collection[str] | None = "auto",
         min_df: float | str = "auto",
         max_df: float | str = "auto",
         max_features: int | None = None,
@@ -166,7 +166,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         CSR matrix of shape (n_documents, n_words)
         """
         check_is_fitted(self)
-        return self._count(self._terms(self._reader().read(as_documents(X))))
+        return self._count(self._read_terms(X))
 
     def grow_vocabulary(self, X: Any) -> Self:
         """Add the new words of these documents as further columns.
@@ -226,7 +226,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
             return frozenset()
         if not isinstance(self.stop_words, str):
             return frozenset(self.stop_words)
-        if check_option(self.stop_words, "stop_words", ("auto", "english")) == "english":
+        if self.stop_words == "english":
             return _languages.stop_words("en")
         words = _languages.stop_words(self._language)
         if self.vocabulary is None:
@@ -297,6 +297,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
             parts = {word for term in words for word in (term, *term.split(" "))}
             self._shown_stems = {s: word for s, word in self._shown_stems.items() if word in parts}
 
+    def _read_terms(self, X: Any) -> Tokens:
+        return self._terms(self._reader().read(as_documents(X)))
+
     def _terms(self, tokens: Tokens) -> Tokens:
         """From words to what is counted: stems, phrases and n-grams."""
         if shown := getattr(self, "_shown_stems", None):
@@ -319,19 +322,24 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
             raise ValueError(f"A count of {counts.max():,} does not fit dtype={self.dtype}.")
         if len(words) < 2**31:
             indptr = indptr.astype(np.int32)
-        csr = sp.csr_array if get_config()["sparse_interface"] == "sparray" else sp.csr_matrix
-        matrix = csr((counts.astype(self.dtype), words, indptr), (tokens.n_documents, n_words))
+        arrays = counts.astype(self.dtype), words, indptr
+        matrix = csr_type()(arrays, (tokens.n_documents, n_words))
         matrix.has_canonical_format = True
         return matrix
 
     def _analyze(self, document: Any) -> list[str]:
-        tokens = self._terms(self._reader().read(as_documents([document])))
+        tokens = self._read_terms([document])
         return [tokens.words[i] for i in tokens.ids.tolist() if i != GAP]
 
     def _token_ids(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """The analyser's terms for many documents at once: offsets, and columns or -1."""
-        tokens = self._terms(self._reader().read(as_documents(X))).without_gaps()
-        return tokens.offsets, tokens.columns(self.vocabulary_)
+        offsets, columns = self._read_terms(X).table(self.vocabulary_, 1)
+        return offsets, columns.ravel()
+
+    def _token_table(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The same with a row for each word, which holds the n-grams that start there."""
+        shortest, longest = self.ngram_range
+        return self._read_terms(X).table(self.vocabulary_, longest - shortest + 1)
 
     def _stems(self, words: list[str]) -> list[str]:
         return _languages.stems(words, self._language)
@@ -355,6 +363,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
             raise ValueError(
                 f"language must be 'auto' or an ISO 639-1 code such as 'de', got {self.language!r}."
             )
+        _check_stop_words(self.stop_words)
         if self.word_forms is not None:
             check_option(self.word_forms, "word_forms", ("stem", "lemma"))
         if self.strip_accents is not None:
@@ -378,3 +387,15 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         tags.input_tags.two_d_array = False
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+
+def _check_stop_words(stop_words: Any) -> None:
+    if isinstance(stop_words, Collection) and not isinstance(stop_words, str):
+        is_valid = all(isinstance(word, str) for word in stop_words)
+    else:
+        is_valid = stop_words in (None, "auto", "english")
+    if not is_valid:
+        raise ValueError(
+            "stop_words must be 'auto', 'english', None or a list of words, got "
+            f"{stop_words!r:.50}. Choose another language's list as in language='de'."
+        )

@@ -1,0 +1,84 @@
+"""What becomes a word."""
+
+import base64
+import binascii
+import unicodedata
+
+import numpy as np
+import pytest
+
+from sklearn_topics.text import TopicVectorizer
+
+
+def words(text, **parameters):
+    return " ".join(TopicVectorizer(**parameters).build_analyzer()(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("C++, C# and F#: .NET or Qt?", "c++ c# f# .net qt"),
+        ("ASP.NET, Node.js, C#.NET, C/C++ and c++11", "asp.net node.js c# .net c++ c++"),
+        ("mod_rewrite __init__ foo__bar", "mod_rewrite init foo bar"),
+        ("Objective-C, X-ray, AT&T, long-term", "objective-c x-ray at&t long term"),
+        ("MP3 H1N1 3D 1990s 3.14 10px 2nd e4d909c290d0", "mp3 h1n1 3d"),
+        ("John's dog won't bark, they'll say. It DOESN’T", "john dog bark"),
+        ("The system's interest in fire", "system interest fire"),
+        ("end.Start std::vector @Override #hashtag", "end start std vector override hashtag"),
+        ("cats https://a.io/dogs?q=mice birds", "cats birds"),
+        ("[cats](http://a.io/dogs) www.dogs.de dogs.com/mice", "cats"),
+        ("mail:john.doe@dogs.co.uk, cats", "mail cats"),
+        ('<p class="big">caf&eacute;&nbsp;<b>menu</b><br/>&amp;quot;', "café menu"),
+        ("<script>var x = a<b;</script><style>p {color: red}</style><!-- note -->cats", "cats"),
+        ("Where does the <script> tag belong?", "tag belong"),
+        ("cats <dogs and mice> birds, cost < price", "cats dogs mice birds cost price"),
+        (r":math:`\frac{mass}{volume}` .. note:: C:\temp\logs", "mass volume temp logs"),
+        ("cat,dog,bird,fish,horse,mouse,snake,goat", "cat dog bird fish horse mouse snake goat"),
+        ("MAN, 45, HIT BY BUS ON I-95; TWO HURT IN CITY.", "man hit bus hurt city"),
+        ("😀Été à Noël ❤️garçon", "été noël garçon"),
+        ("\ufeffﬁnance Ｗｉｄｅ hy\xadphen Java™", "finance wide hyphen java"),
+        ("हिन्दी भाषा", "हिन्दी भाषा"),
+        ("ΟΔΟΣ Об'єкт İstanbul 한국어", "οδος об'єкт istanbul 한국어"),
+        ("机器学习，用Python 猫 狗", "机器 器学 学习 python 猫 狗"),
+        ("东京のコンピューター", "东京 京の コンピューター"),
+    ],
+)
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_words(text, expected, form):
+    assert words(unicodedata.normalize(form, text)) == expected
+
+
+@pytest.mark.parametrize("encode", [binascii.b2a_uu, base64.encodebytes])
+def test_encoded_files_are_dropped(encode):
+    rng = np.random.default_rng(0)
+    lines = b"".join(encode(rng.bytes(45)) for _ in range(200)).decode()
+    found = words(f"cats\n{lines}dogs").split()
+    assert (found[0], found[-1]) == ("cats", "dogs")
+    assert len(found) < 20
+
+
+@pytest.mark.parametrize("piece", ["<script ", "<!-- ", "<a ", "<a b=", "a.", "a@", "&", "m\n"])
+def test_long_unclosed_markup_ends(piece):
+    assert words(piece * 100_000 + " > cats").endswith("cats")
+
+
+def test_case_and_accents():
+    assert words("The Café CAFÉ", lowercase=False) == "Café CAFÉ"
+    assert words("Café über Öl", language="de", strip_accents="unicode") == "cafe ol"
+    assert words("ISPARTA İzmir", language="tr") == "ısparta izmir"
+
+
+def test_stop_words():
+    assert words("the Cat and Élan", stop_words=["CAT", "e\u0301lan"]) == "the and"
+    assert words("the cat", stop_words=None) == "the cat"
+    assert words("the chat et le chien", language="fr") == "the chat chien"
+    assert words("the chat et le", language="fr", stop_words="english") == "chat le"
+
+
+def test_given_tokens_are_not_cut():
+    assert words(["New York", "the", "R", "1984", "", "É"]) == "new york r 1984 é"
+    assert words("A.B;42;The", tokenizer=lambda text: text.split(";")) == "a.b 42"
+
+
+def test_chinese_is_segmented():
+    assert words("我们在北京学习C++和经济", language="zh") == "北京 学习 c++ 经济"
