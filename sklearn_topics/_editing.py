@@ -100,6 +100,11 @@ class TopicEdit:
         lengths = self.means(np.linalg.norm(vectors, axis=1, keepdims=True), sizes)
         return lengths * unit_rows(self.means(unit_rows(vectors), sizes))
 
+    def seeds(self, seed_words: Any) -> dict[int, list[str]]:
+        old = dict(seed_words.items() if isinstance(seed_words, Mapping) else enumerate(seed_words))
+        pooled = ([word for topic in group for word in old.get(topic, ())] for group in self.groups)
+        return {topic: words for topic, words in enumerate(pooled) if words}
+
     def made_of(self, topics: Iterable[int]) -> np.ndarray:
         """The new topics that consist wholly of these old ones."""
         old = set(topics)
@@ -118,8 +123,8 @@ def _groups(topics: FittedTopics, drop: Any, merge: Any) -> list[list[int]]:
             raise ValueError(f"Topic {topic} appears more than once in drop and merge.")
     untouched = [[topic] for topic in range(topics.n_topics) if topic not in mentions]
     groups = sorted(sorted(group) for group in merged + untouched if group)
-    if not groups:
-        raise ValueError("drop lists every topic; at least one must remain.")
+    if not groups or (dropped and np.isin(np.concatenate(groups), topics.dead_topics).all()):
+        raise ValueError("drop lists every living topic; at least one must remain.")
     return groups
 
 
@@ -197,3 +202,9 @@ def _edit_parameters(estimator: Any, edit: TopicEdit) -> None:
     """Keep parameters in step with the topics, so that the copy can go on learning."""
     if isinstance(getattr(estimator, "n_components", None), Integral):
         estimator.n_components = len(edit.groups)
+    if np.ndim(getattr(estimator, "doc_topic_prior", None)) == 1:
+        estimator.doc_topic_prior = edit.sums(estimator.doc_topic_prior)
+    if np.ndim(getattr(estimator, "init", None)) == 2:
+        estimator.init = edit.sums(np.asarray(estimator.init))
+    if getattr(estimator, "seed_words", None) is not None:
+        estimator.seed_words = edit.seeds(estimator.seed_words)

@@ -147,20 +147,15 @@ class FittedTopics:
     @cached_property
     def modalities(self) -> dict[str, np.ndarray]:
         """The columns of each modality; empty unless every word is named ``modality__word``."""
-        found = self._vocabulary
+        found = self.vocabulary
         return {
             name: np.flatnonzero(found.of_column == position)
             for position, name in enumerate(found.names)
             if name is not None
         }
 
-    @property
-    def plain_words(self) -> np.ndarray:
-        """The words without their modality's prefix."""
-        return self.words if self._vocabulary.words is None else self._vocabulary.words
-
     @cached_property
-    def _vocabulary(self) -> Modalities:
+    def vocabulary(self) -> Modalities:
         return Modalities.from_names(self.known_words, self.estimator.components_.shape[1])
 
     @property
@@ -239,7 +234,19 @@ def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
 
 def top_word_indices(components: np.ndarray, top_n: int) -> list[np.ndarray]:
     """Each topic's heaviest columns, at most ``top_n``, leaving out weights of 0 or less."""
-    return [largest(weights, top_n, above=0) for weights in components]
+    # Rows are strided, so two sweeps in memory order first set most words aside: the largest
+    # weights of top_n separate runs of words are no larger than the top_n largest of all.
+    by_word = components.T
+    run_length = len(by_word) // (8 * top_n)
+    if run_length < 2:
+        return [largest(weights, top_n, above=0) for weights in components]
+    runs = by_word[: 8 * top_n * run_length].reshape(8 * top_n, run_length, len(components))
+    bounds = np.sort(runs.max(axis=1), axis=0)[-top_n]
+    candidates = map(np.flatnonzero, np.ascontiguousarray((by_word >= bounds).T))
+    return [
+        columns[largest(weights[columns], top_n, above=0)]
+        for weights, columns in zip(components, candidates, strict=True)
+    ]
 
 
 def largest(values: np.ndarray, top_n: int, above: float = -np.inf) -> np.ndarray:

@@ -28,6 +28,7 @@ def _after_counts(estimator):
 
 
 MODELS = {
+    "GibbsLDA": lambda: sklearn_topics.TopicModel(sklearn_topics.GibbsLDA(3), random_state=0),
     "LSI": lambda: _after_counts(sklearn_topics.LSI),
     "NMF": lambda: sklearn_topics.TopicModel(sklearn_topics.NMF(3), random_state=0),
     "sklearn LDA": lambda: make_pipeline(

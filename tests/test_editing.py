@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from subjects import LABELS, MODELS, TEXTS, fitted, topic_of
 
-from sklearn_topics import edit_topics
+from sklearn_topics import GibbsLDA, TopicModel, edit_topics
 from sklearn_topics._unwrap import unwrap
 from sklearn_topics.inspection import describe_topics, top_documents, top_words
 
@@ -67,6 +67,16 @@ def test_merging_pools_the_members_tokens():
     counts = model[-1].components_
     merged = edit_topics(model, merge=[0, 2])[-1].components_
     assert_allclose(merged, [counts[0] + counts[2], counts[1]])
+
+
+def test_an_edited_model_goes_on_learning_with_its_seeds_and_names():
+    estimator = GibbsLDA(3, doc_topic_prior=[0.1, 0.2, 0.3], seed_words=[["cat"], [], ["moon"]])
+    model = TopicModel(estimator, random_state=0).fit(TEXTS)
+    edited = edit_topics(model, drop=0, names={2: "space"}).partial_fit(TEXTS[30:])
+    assert edited.estimator_.seed_words == {1: ["moon"]}
+    assert_allclose(edited.estimator_.doc_topic_prior_, [0.2, 0.3])
+    assert feature_names(edited) == ["gibbslda0", "space"]
+    assert edited.predict(["tea", "moon"]).tolist() == [0, 1]
 
 
 def test_merged_axes_stay_orthonormal():

@@ -28,10 +28,15 @@ class Documents:
             X = [X]
         elif isinstance(X, Iterator):
             X = list(X)
+        elif hasattr(X, "columns") and topics.counting_steps[:1] == (topics.vectorizer,):
+            # A vectorizer would take the frame's column names for the documents.
+            if len(X.columns) != 1:
+                raise TypeError("X is a data frame, but this model takes texts. Pass their column.")
+            X = X[X.columns[0]]
         self.X = X
 
     def __len__(self) -> int:
-        return self.corpus.n_documents
+        return len(self.is_empty)
 
     @cached_property
     def _estimator_input(self) -> Any:

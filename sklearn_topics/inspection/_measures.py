@@ -11,7 +11,7 @@ from scipy.special import entr
 
 def as_distributions(weights: np.ndarray) -> np.ndarray:
     """The positive part of each row, scaled to sum to 1. A row with none stays 0."""
-    positive = np.maximum(weights, 0, dtype=np.float64, order="C")
+    positive = np.maximum(weights, 0, dtype=np.float64)
     totals = positive.sum(axis=1, keepdims=True)
     positive /= np.where(totals > 0, totals, 1)
     return positive
@@ -38,10 +38,15 @@ def mixtures(weights: np.ndarray, *, signed: bool | None = None) -> np.ndarray:
 
 def relevance(phi: np.ndarray, shares: np.ndarray, frequency_weight: float) -> np.ndarray:
     """LDAvis's λ·ln φ + (1 − λ)·ln(φ / p(w)); minus infinity where φ is 0."""
+    with np.errstate(divide="ignore"):
+        return np.log(exp_relevance(phi, shares, frequency_weight))
+
+
+def exp_relevance(phi: np.ndarray, shares: np.ndarray, frequency_weight: float) -> np.ndarray:
+    """The same without the logarithm, which changes no rank."""
     # A topic of no size must not make its own words infinitely surprising.
     marginal = np.maximum(shares, 1e-12) @ phi
-    with np.errstate(divide="ignore"):
-        return np.log(phi) - (1 - frequency_weight) * np.log(np.where(marginal > 0, marginal, 1))
+    return phi / np.where(marginal > 0, marginal, 1) ** (1 - frequency_weight)
 
 
 def exclusivity(phi: np.ndarray) -> np.ndarray:
@@ -52,7 +57,8 @@ def exclusivity(phi: np.ndarray) -> np.ndarray:
 
 def frex(phi: np.ndarray, frequency_weight: float) -> np.ndarray:
     """The harmonic mean of a word's quantiles of frequency and exclusivity within each topic."""
-    scores = np.full(phi.shape, -np.inf)
+    scores = np.zeros(phi.shape)
+    phi = np.ascontiguousarray(phi)
     for topic, (frequent, exclusive) in enumerate(zip(phi, exclusivity(phi), strict=True)):
         used = np.flatnonzero(frequent)
         scores[topic, used] = 1 / (

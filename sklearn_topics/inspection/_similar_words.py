@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from ._words import modality_columns, plain_words
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# Encoding a vocabulary takes seconds. Each fit makes a new vectorizer, and the entry goes with it.
+_embedded_vocabularies: WeakKeyDictionary[Any, np.ndarray] = WeakKeyDictionary()
 
 
 def similar_words(
@@ -77,8 +81,11 @@ def similar_words(
 
 def _word_vectors(topics: FittedTopics) -> np.ndarray:
     """One row per word, of length 1 or, where the word is too rare to trust, less."""
-    if topics.has_embeddings:
-        return topics.embed_words(plain_words(topics))
+    if topics.has_embeddings and topics.estimator.encoder_ is not None:
+        vectorizer = topics.estimator.vectorizer_
+        if vectorizer not in _embedded_vocabularies:
+            _embedded_vocabularies[vectorizer] = topics.embed_words(plain_words(topics))
+        return _embedded_vocabularies[vectorizer]
     if topics.is_signed:
         return unit_rows(topics.components.T * getattr(topics.estimator, "singular_values_", 1))
     joint = as_distributions(topics.components).T * topics.topic_shares

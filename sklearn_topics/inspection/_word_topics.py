@@ -77,16 +77,16 @@ def word_topics(model: Any, X: Any, *, feature_names: Any = None) -> pd.DataFram
 def _likeliest_topics(documents: Documents, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each entry of the corpus, the topic that adds most to it, and that topic's part."""
     topics, columns = documents.topics, documents.corpus.words
-    by_word = np.array(topics.components.T, order="C")
-    by_word[:, topics.dead_topics] = 0
     best, probabilities = np.empty(len(rows), np.intp), np.empty(len(rows))
     step = max(_CELLS_PER_BLOCK // topics.n_topics, 1)
     for start in range(0, len(rows), step):
         block = slice(start, start + step)
-        parts = by_word[columns[block]] * documents.weights[rows[block]]
+        by_word = topics.components.T[columns[block]]
+        by_word[:, topics.dead_topics] = 0
+        parts = by_word * documents.weights[rows[block]]
         # A sparse mixture may hold none of a word's topics; then the word decides alone.
         unexplained = parts.max(axis=1) <= 0
-        parts[unexplained] = np.abs(by_word[columns[block][unexplained]])
+        parts[unexplained] = np.abs(by_word[unexplained])
         parts = as_distributions(parts)
         best[block], probabilities[block] = parts.argmax(axis=1), parts.max(axis=1)
     return best, probabilities

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._unwrap import FittedTopics, largest, top_word_indices, unwrap
+from .._unwrap import FittedTopics, top_word_indices, unwrap
 from .._validation import check_integer, check_number, check_option
-from ._measures import as_distributions, frex, relevance
+from ._measures import as_distributions, exp_relevance, frex
 
 DEFAULT_FREQUENCY_WEIGHTS = {"probability": 1.0, "relevance": 0.3, "frex": 0.5}
 
@@ -80,18 +80,13 @@ def top_columns(
     check_number(frequency_weight, "frequency_weight", 0, 1)
 
     selected = modality_columns(topics, modality)
-    weights = np.multiply(topics.components[:, selected], sign, order="C")
-    if method == "probability":
-        ranked = top_word_indices(weights, top_n)
-    else:
-        phi = as_distributions(weights)
-        if method == "relevance":
-            scores = relevance(phi, topics.topic_shares, frequency_weight)
-        else:
-            scores = frex(phi, frequency_weight)
-        ranked = [largest(row, top_n) for row in scores]
+    scores = topics.components[:, selected] if sign > 0 else -topics.components[:, selected]
+    if method == "relevance":
+        scores = exp_relevance(as_distributions(scores), topics.topic_shares, frequency_weight)
+    elif method == "frex":
+        scores = frex(as_distributions(scores), frequency_weight)
     columns = np.arange(topics.components.shape[1])[selected]
-    return [columns[positions] for positions in ranked]
+    return [columns[positions] for positions in top_word_indices(scores, top_n)]
 
 
 def modality_columns(topics: FittedTopics, modality: str | None = None) -> np.ndarray | slice:
@@ -105,7 +100,7 @@ def modality_columns(topics: FittedTopics, modality: str | None = None) -> np.nd
 
 def plain_words(topics: FittedTopics) -> np.ndarray:
     """The words without their modality's prefix."""
-    return topics.plain_words
+    return topics.words if topics.vocabulary.words is None else topics.vocabulary.words
 
 
 def topic_labels(topics: FittedTopics) -> list[str]:

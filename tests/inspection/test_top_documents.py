@@ -38,6 +38,13 @@ def test_a_matrix_needs_no_words_and_has_no_text():
     assert "text" not in table
 
 
+def test_a_data_frame_is_not_mistaken_for_texts():
+    model, frame = fitted("sklearn NMF"), pd.DataFrame({"cat": TEXTS, "dog": LABELS})
+    assert top_documents(model, frame[["cat"]]).equals(top_documents(model, TEXTS))
+    with pytest.raises(TypeError, match="Pass their column"):
+        top_documents(model, frame)
+
+
 @pytest.mark.parametrize("topic", [3, -1, "sport", 1.5, True])
 def test_an_unknown_topic_is_named(topic):
     with pytest.raises(ValueError, match=f"Unknown topic '?{topic}'?; .* 0 to 2"):
