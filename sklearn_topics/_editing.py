@@ -202,9 +202,9 @@ def _edit_parameters(estimator: Any, edit: TopicEdit) -> None:
     """Keep parameters in step with the topics, so that the copy can go on learning."""
     if isinstance(getattr(estimator, "n_components", None), Integral):
         estimator.n_components = len(edit.groups)
-    if np.ndim(getattr(estimator, "doc_topic_prior", None)) == 1:
+    if np.ndim(getattr(estimator, "doc_topic_prior", 0)) == 1:
         estimator.doc_topic_prior = edit.sums(estimator.doc_topic_prior)
-    if np.ndim(getattr(estimator, "init", None)) == 2:
+    if np.ndim(getattr(estimator, "init", 0)) == 2:
         estimator.init = edit.sums(np.asarray(estimator.init))
     if getattr(estimator, "seed_words", None) is not None:
         estimator.seed_words = edit.seeds(estimator.seed_words)

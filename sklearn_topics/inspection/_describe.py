@@ -126,8 +126,8 @@ def _mean_exclusivity(
     topics: FittedTopics, top: list[np.ndarray], modality: str | None
 ) -> np.ndarray:
     selected = modality_columns(topics, modality)
-    phi = np.zeros(topics.components.shape)
-    phi[:, selected] = as_distributions(topics.components[:, selected])
+    phi = np.zeros_like(topics.components)
+    phi[:, selected] = as_distributions(topics.components[:, selected], "K")
     phi[topics.dead_topics] = 0
     parts = [exclusivity(phi[:, columns])[topic] for topic, columns in enumerate(top)]
     return np.array([part.mean() if len(part) else 0 for part in parts])

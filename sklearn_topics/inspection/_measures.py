@@ -5,13 +5,15 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 import numpy as np
 from scipy.special import entr
 
 
-def as_distributions(weights: np.ndarray) -> np.ndarray:
+def as_distributions(weights: np.ndarray, order: Literal["C", "K"] = "C") -> np.ndarray:
     """The positive part of each row, scaled to sum to 1. A row with none stays 0."""
-    positive = np.maximum(weights, 0, dtype=np.float64)
+    positive = np.maximum(weights, 0, dtype=np.float64, order=order)
     totals = positive.sum(axis=1, keepdims=True)
     positive /= np.where(totals > 0, totals, 1)
     return positive
@@ -58,7 +60,6 @@ def exclusivity(phi: np.ndarray) -> np.ndarray:
 def frex(phi: np.ndarray, frequency_weight: float) -> np.ndarray:
     """The harmonic mean of a word's quantiles of frequency and exclusivity within each topic."""
     scores = np.zeros(phi.shape)
-    phi = np.ascontiguousarray(phi)
     for topic, (frequent, exclusive) in enumerate(zip(phi, exclusivity(phi), strict=True)):
         used = np.flatnonzero(frequent)
         scores[topic, used] = 1 / (

@@ -88,7 +88,7 @@ def _word_vectors(topics: FittedTopics) -> np.ndarray:
         return _embedded_vocabularies[vectorizer]
     if topics.is_signed:
         return unit_rows(topics.components.T * getattr(topics.estimator, "singular_values_", 1))
-    joint = as_distributions(topics.components).T * topics.topic_shares
+    joint = as_distributions(topics.components, "K").T * topics.topic_shares
     frequencies = joint.sum(axis=1, keepdims=True)
     return np.sqrt(joint / (frequencies + frequencies.mean()))
 

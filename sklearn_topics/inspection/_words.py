@@ -82,7 +82,7 @@ def top_columns(
     selected = modality_columns(topics, modality)
     scores = topics.components[:, selected] if sign > 0 else -topics.components[:, selected]
     if method == "relevance":
-        scores = exp_relevance(as_distributions(scores), topics.topic_shares, frequency_weight)
+        scores = exp_relevance(as_distributions(scores, "K"), topics.topic_shares, frequency_weight)
     elif method == "frex":
         scores = frex(as_distributions(scores), frequency_weight)
     columns = np.arange(topics.components.shape[1])[selected]
