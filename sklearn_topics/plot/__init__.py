@@ -1,0 +1,23 @@
+"""See a topic model: an interactive page, and Matplotlib plots in scikit-learn's style."""
+
+from ._convergence import ConvergenceDisplay
+from ._explorer import TopicExplorer
+from ._map import TopicMapDisplay
+from ._match import TopicMatchDisplay
+from ._network import TopicNetworkDisplay
+from ._prevalence import PrevalenceDisplay
+from ._search_heatmap import SearchHeatmapDisplay
+from ._top_words import TopWordsDisplay
+from ._topic_count import TopicCountDisplay
+
+__all__ = [
+    "ConvergenceDisplay",
+    "PrevalenceDisplay",
+    "SearchHeatmapDisplay",
+    "TopWordsDisplay",
+    "TopicCountDisplay",
+    "TopicExplorer",
+    "TopicMapDisplay",
+    "TopicMatchDisplay",
+    "TopicNetworkDisplay",
+]

@@ -1,0 +1,84 @@
+"""Short passages of documents, with a topic's words marked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+
+import numpy as np
+
+EXCERPT_LENGTH = 360
+# How far into a document the best passage is sought.
+MAX_SEARCHED = 20_000
+# Characters of context before a passage's first marked word.
+LEAD = 40
+
+_PUNCTUATION = "\"'`()[]{}<>*_.,;:!?“”‘’«»„"
+# Long enough for any word, and a bound on text that is written without spaces.
+_CHUNK = re.compile(r"\S{1,200}")
+
+
+class Excerpter:
+    """Finds words in texts as the model's own analyser does, so that inflected forms count."""
+
+    def __init__(self, analyzer: Callable[[str], list[str]] | None) -> None:
+        self._tokens = cache(analyzer or (lambda chunk: re.findall(r"\w+", chunk.lower())))
+
+    def excerpts(self, texts: Iterable[str], words: Iterable[str]) -> list[list[str]]:
+        """Each text's passage that is richest in the words, as plain and marked pieces in turn."""
+        wanted = {part for word in words for part in word.split()}
+        return [self._excerpt(" ".join(text[:MAX_SEARCHED].split()), wanted) for text in texts]
+
+    def _excerpt(self, text: str, wanted: set[str]) -> list[str]:
+        spans = sorted(
+            (chunk.start() + start, chunk.start() + stop)
+            for chunk in _CHUNK.finditer(text)
+            if not wanted.isdisjoint(tokens := self._tokens(chunk[0]))
+            for start, stop in _locate(chunk[0], tokens, wanted)
+        )
+        first, last = _richest_passage(text, [start for start, _ in spans])
+        cuts = [first]
+        for start, stop in spans:
+            if start >= cuts[-1] and stop <= last:
+                cuts += [start, stop]
+        pieces = [text[start:stop] for start, stop in zip(cuts, [*cuts[1:], last], strict=True)]
+        pieces[0] = "… " * (first > 0) + pieces[0]
+        pieces[-1] += " …" * (last < len(text))
+        return pieces
+
+
+def _locate(chunk: str, tokens: list[str], wanted: set[str]) -> list[tuple[int, int]]:
+    """Where the wanted tokens are in a run of text without spaces."""
+    spans = [
+        match.span()
+        for token in wanted.intersection(tokens)
+        for match in re.finditer(re.escape(token), chunk, re.IGNORECASE)
+        # "car" is not in "carpet", but scripts without case have no such edges between words.
+        if not any(map(_is_cased, chunk[: match.start()][-1:] + chunk[match.end() :][:1]))
+    ]
+    if len(tokens) > 1:
+        return spans
+    # The whole word is marked, though the token may be only its stem or lemma.
+    word = len(chunk) - len(chunk.lstrip(_PUNCTUATION)), len(chunk.rstrip(_PUNCTUATION))
+    starts, stops = zip(word, *spans, strict=True)
+    return [(min(starts), max(stops))]
+
+
+def _is_cased(character: str) -> bool:
+    return character.islower() or character.isupper()
+
+
+def _richest_passage(text: str, starts: list[int]) -> tuple[int, int]:
+    first = 0
+    if starts:
+        reached = np.searchsorted(starts, np.add(starts, EXCERPT_LENGTH - 2 * LEAD))
+        best = starts[np.argmax(reached - np.arange(len(starts)))]
+        first = max(0, min(best - LEAD, len(text) - EXCERPT_LENGTH))
+    last = min(first + EXCERPT_LENGTH, len(text))
+    # Cut between words, where the script has spaces.
+    if first > 0:
+        first = max(first, text.find(" ", first - 1, first + LEAD) + 1)
+    if last < len(text) and (space := text.rfind(" ", last - LEAD, last + 1)) > 0:
+        last = space
+    return first, last

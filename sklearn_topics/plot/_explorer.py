@@ -1,0 +1,126 @@
+"""The interactive page."""
+
+from __future__ import annotations
+
+import html
+import os
+from pathlib import Path
+from typing import Any, Self
+
+from .._unwrap import unwrap
+from .._validation import check_integer
+from ..inspection._documents import Documents
+from ..inspection._prevalence import prevalence_table
+from ._explorer_data import describe_model, describe_prevalence
+from ._html import render_page
+
+NOTEBOOK_HEIGHT = 820
+
+
+class TopicExplorer:
+    """An interactive page for reading, searching and naming a model's topics.
+
+    Build it with :meth:`from_estimator`. It shows itself in a notebook, and :meth:`save` writes
+    it as one HTML file that needs no network or server.
+
+    .. warning::
+        The page, and any notebook that shows it, **contains excerpts of your documents** unless
+        you pass ``n_excerpts=0``. It always contains the vocabulary.
+
+    Parameters
+    ----------
+    data : dict
+        What the page shows, as :meth:`from_estimator` prepares it.
+
+    Examples
+    --------
+    >>> from sklearn_topics import GibbsLDA
+    >>> from sklearn_topics.datasets import make_topics
+    >>> corpus = make_topics(n_topics=4, random_state=0)
+    >>> model = GibbsLDA(4, random_state=0).fit(corpus.data)
+    >>> TopicExplorer.from_estimator(model, corpus.data, feature_names=corpus.feature_names)
+    <TopicExplorer of 4 topics in 1,000 documents>
+    """
+
+    __module__ = "sklearn_topics.plot"
+
+    def __init__(self, *, data: dict[str, Any]) -> None:
+        self.data = data
+
+    @classmethod
+    def from_estimator(
+        cls,
+        model: Any,
+        X: Any,
+        *,
+        groups: Any = None,
+        freq: str | None = None,
+        bins: Any = None,
+        n_excerpts: int = 6,
+        title: str = "Topic explorer",
+        feature_names: Any = None,
+    ) -> Self:
+        """Build the page for a model and its documents. The page holds excerpts of them.
+
+        Parameters
+        ----------
+        model : estimator
+            A fitted topic model, ours or scikit-learn's, or a Pipeline or fitted search that
+            holds one.
+        X : documents
+            Whatever ``model`` takes. Shares, coherence and top documents come from these. A row
+            of a matrix is shown as its commonest words.
+        groups : array-like of shape (n_documents,) or str, optional
+            Each document's group, number or date, or the name of a column of ``X``. If given,
+            the page shows prevalence by group or over time.
+        freq, bins : optional
+            Gather dates or numbers, as in :func:`~sklearn_topics.inspection.topic_prevalence`.
+        n_excerpts : int, default=6
+            The number of top documents quoted for each topic. With 0, the page holds no
+            document's text, words or label.
+        title : str, default="Topic explorer"
+            The heading of the page.
+        feature_names : array-like of str, optional
+            The words, if the model does not know them.
+
+        Returns
+        -------
+        TopicExplorer
+        """
+        n_excerpts = check_integer(n_excerpts, "n_excerpts", 0)
+        documents = Documents(unwrap(model, feature_names), X)
+        prevalence = None
+        if groups is not None:
+            table = prevalence_table(documents, groups, freq=freq, bins=bins)
+            prevalence = describe_prevalence(table)
+        elif freq is not None or bins is not None:
+            raise ValueError("freq and bins need groups.")
+        data = describe_model(documents, n_excerpts)
+        return cls(data={"title": str(title), "prevalence": prevalence, **data})
+
+    def to_html(self) -> str:
+        """Return the whole page."""
+        return render_page(self.data)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the page, with the excerpts of documents that it holds, as one HTML file.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file, which is replaced if it exists.
+        """
+        Path(path).write_bytes(self.to_html().encode())
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page apart from the notebook, and from other explorers in it.
+        return (
+            f'<iframe srcdoc="{html.escape(self.to_html())}" '
+            f'title="Topic explorer" sandbox="allow-scripts allow-downloads" '
+            f'style="width: 100%; height: {NOTEBOOK_HEIGHT}px; box-sizing: border-box; '
+            f'border: 1px solid #8884; border-radius: 8px"></iframe>'
+        )
+
+    def __repr__(self) -> str:
+        n_topics, n_documents = len(self.data["topics"]), self.data["nDocuments"]
+        return f"<TopicExplorer of {n_topics:,} topics in {n_documents:,} documents>"

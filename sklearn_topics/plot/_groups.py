@@ -1,0 +1,68 @@
+"""The table of ``topic_prevalence``, arranged for drawing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_GROUPS = 1000
+
+
+@dataclass(frozen=True)
+class PrevalenceGrid:
+    """``mean``, ``lower`` and ``upper`` are topics by groups."""
+
+    topics: np.ndarray
+    labels: list[str]
+    groups: pd.Index
+    mean: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame) -> Self:
+        import pandas as pd
+
+        columns, groups = pd.factorize(table["group"])
+        rows, topics = pd.factorize(table["topic"])
+        if len(groups) > MAX_GROUPS:
+            raise ValueError(
+                f"There are {len(groups):,} groups, and at most {MAX_GROUPS:,} can be drawn. "
+                "Gather numbers with bins=, or dates with freq=."
+            )
+        values = np.full((3, len(topics), len(groups)), np.nan)
+        values[:, rows, columns] = table[["prevalence", "lower", "upper"]].to_numpy().T
+        labels = table.drop_duplicates("topic")["label"].tolist()
+        return cls(np.asarray(topics), labels, pd.Index(list(groups), tupleize_cols=False), *values)
+
+    @property
+    def names(self) -> list[str]:
+        import pandas as pd
+
+        groups = self.groups
+        if isinstance(groups, pd.DatetimeIndex) and (groups == groups.normalize()).all():
+            if (groups.day == 1).all():
+                return groups.strftime("%Y" if (groups.month == 1).all() else "%b %Y").tolist()
+            return groups.strftime("%Y-%m-%d").tolist()
+        return [f"{group:.10g}" if isinstance(group, float) else str(group) for group in groups]
+
+    @property
+    def positions(self) -> np.ndarray | None:
+        """Where the groups lie along an axis, or None if they are categories."""
+        import pandas as pd
+
+        groups = self.groups
+        if isinstance(groups, pd.IntervalIndex):
+            groups = groups.mid
+        elif isinstance(groups, pd.PeriodIndex):
+            groups = groups.to_timestamp()
+        # Small whole numbers from 0 or 1 are the codes of classes, such as a data set's target.
+        are_codes = self.groups.dtype.kind in "iu" and groups.min() in (-1, 0, 1)
+        if len(groups) < 3 or are_codes or groups.dtype.kind not in "Mfiu":
+            return None
+        return groups.to_numpy() if np.isfinite(groups.to_numpy()).all() else None

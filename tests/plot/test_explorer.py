@@ -1,0 +1,83 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.feature_extraction.text import CountVectorizer
+
+from sklearn_topics import LSI, NMF, GibbsLDA, TopicModel
+from sklearn_topics.inspection import top_words
+from sklearn_topics.plot import TopicExplorer, _explorer_words
+
+
+def listed_words(explorer, step=-1):
+    data = explorer.data
+    return [
+        [data["words"][topic["words"][i]] for i in topic["rankings"][step]]
+        for topic in data["topics"]
+    ]
+
+
+@pytest.mark.parametrize("n_topics", [1, 2, 5])
+@pytest.mark.parametrize("estimator", [GibbsLDA, NMF, LSI, LatentDirichletAllocation])
+def test_every_model_lists_its_top_words(stories, estimator, n_topics):
+    model = TopicModel(estimator(n_topics, random_state=0)).fit(stories.texts)
+    explorer = TopicExplorer.from_estimator(model, iter(stories.texts))
+    assert [words[:3] for words in listed_words(explorer)] == top_words(model, 3)
+    assert sum(topic["share"] for topic in explorer.data["topics"]) == pytest.approx(1)
+    assert explorer.to_html().startswith("<!doctype html>")
+
+
+def test_excerpts_can_be_left_out(stories):
+    texts = pd.Series([f"{text} Classified" for text in stories.texts]).add_prefix("patient")
+    full = TopicExplorer.from_estimator(stories.model, texts).to_html()
+    bare = TopicExplorer.from_estimator(stories.model, texts, n_excerpts=0).to_html()
+    for private in "Classified", "patient":
+        assert private in full
+        assert private not in bare
+
+
+def test_rows_of_a_matrix_are_shown_as_their_commonest_words():
+    X = pd.DataFrame([[1, 5, 0, 0], [0, 0, 3, 1]], columns=["cat", "dog", "tea", "milk"])
+    explorer = TopicExplorer.from_estimator(NMF(2).fit(X), X, n_excerpts=1)
+    pieces = sorted(topic["documents"][0]["pieces"] for topic in explorer.data["topics"])
+    assert pieces == [["", "dog", ", ", "cat", ""], ["", "tea", ", ", "milk", ""]]
+
+
+def test_modalities_show_the_words_of_the_largest(stories):
+    frame = pd.DataFrame({"text": stories.texts, "tag": stories.subjects})
+    columns = ColumnTransformer([(name, CountVectorizer(), name) for name in ("tag", "text")])
+    model = TopicModel(GibbsLDA(3, random_state=0), columns).fit(frame)
+    explorer = TopicExplorer.from_estimator(model, frame, groups="tag")
+    assert listed_words(explorer) == top_words(model, 30)
+    assert explorer.data["prevalence"]["groups"] == ["drinks", "pets", "space"]
+    assert len(explorer.data["topics"][0]["documents"][0]["pieces"]) > 10
+
+
+def test_listed_words_stay_when_the_vocabulary_is_cut(stories, monkeypatch):
+    monkeypatch.setattr(_explorer_words, "MAX_SEARCHABLE_WORDS", 2)
+    monkeypatch.setattr(_explorer_words, "N_WORDS", 3)
+    explorer = TopicExplorer.from_estimator(stories.model, stories.texts)
+    assert len(explorer.data["words"]) < explorer.data["nWords"]
+    assert listed_words(explorer) == top_words(stories.model, 3)
+
+
+def test_building_is_repeatable_and_needs_no_matplotlib(stories):
+    pages = {TopicExplorer.from_estimator(stories.model, stories.texts).to_html() for _ in "ab"}
+    assert len(pages) == 1
+    script = "import sys, sklearn_topics.plot; sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_bad_input_is_named(stories):
+    with pytest.raises(ValueError, match="No document in X has a word"):
+        TopicExplorer.from_estimator(stories.model, ["zebra", ""])
+    with pytest.raises(ValueError, match="need groups"):
+        TopicExplorer.from_estimator(stories.model, stories.texts, freq="M")
+    with pytest.raises(ValueError, match="Pass feature_names"):
+        TopicExplorer.from_estimator(NMF(2).fit(np.eye(3)), np.eye(3))
+    with pytest.raises(ValueError, match="1,001 groups"):
+        TopicExplorer.from_estimator(stories.model, ["cat"] * 1001, groups=np.arange(1001))
