@@ -44,7 +44,7 @@ class Bench:
         for name in _select(names, self.chosen_corpora, USUAL_CORPORA):
             corpus = Corpus(self.data, name)
             if corpus.path:
-                yield corpus
+                yield corpus.prepare()
             else:
                 wanted = SOURCES.get(name) or " or ".join(LAYOUTS).format(name)
                 print(f"Skipping {name}: {self.data} lacks {wanted}", file=sys.stderr)

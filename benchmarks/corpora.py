@@ -86,12 +86,16 @@ class Corpus:
         with lzma.open(self.path, "rt", encoding="utf-8") as lines:
             return [json.loads(line)[field] for line in lines]
 
+    def prepare(self):
+        """Count and split the documents once, so that no peer's process has to."""
+        if not (self.cache / "prepared").exists():
+            for name, value in split(*self._counts_and_words()).items():
+                (self.cache / name).write_bytes(pickle.dumps(value))
+            (self.cache / "prepared").touch()
+        return self
+
     def _part(self, name):
-        if not (self.cache / name).exists():
-            for part, value in split(*self._counts_and_words()).items():
-                (self.cache / "unfinished").write_bytes(pickle.dumps(value))
-                (self.cache / "unfinished").replace(self.cache / part)
-        with (self.cache / name).open("rb") as file:
+        with (self.prepare().cache / name).open("rb") as file:
             return pickle.load(file)
 
     def _counts_and_words(self):
@@ -103,18 +107,13 @@ class Corpus:
             with np.load(path) as file:
                 arrays = file["counts"].astype(np.int64), file["indices"], file["indptr"]
                 return sp.csr_matrix(arrays), file["words"]
-        import gzip
+        from sklearn_topics.io import read_ldac, read_uci
 
         if path.name.startswith("docword"):
-            rows, columns, counts = np.loadtxt(path, int, skiprows=3).T
-            words = path.with_name(f"vocab.{self.name}.txt").read_text().split()
-            return sp.csr_matrix((counts, (rows - 1, columns - 1))), words
-        with gzip.open(path, "rt") as lines:
-            documents = [line.split()[1:] for line in lines]
-        columns, counts = np.array([e.split(":") for d in documents for e in d], int).T
-        indptr = np.cumsum([0, *map(len, documents)])
-        words = path.with_name("vocab.txt").read_text().split()
-        return sp.csr_matrix((counts, columns, indptr)), words
+            corpus = read_uci(path, path.with_name(f"vocab.{self.name}.txt"))
+        else:
+            corpus = read_ldac(path, path.with_name("vocab.txt"))
+        return corpus.data.astype(np.int64), corpus.feature_names
 
 
 def make_vectorizer():

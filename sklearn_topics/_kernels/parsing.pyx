@@ -1,8 +1,7 @@
 """Parsers of corpus files.
 
-Each takes whole lines of UTF-8 and the first one's number. It returns the next line's number and
-runs of entries: each run's row and length, then all words and counts. A fault is a ``ValueError``
-that begins with its line.
+Each takes whole lines of UTF-8 and the first one's number. It returns runs of entries: each run's
+row and length, then all words and counts. A fault is a ``ValueError`` that begins with its line.
 """
 
 import numpy as np
@@ -225,7 +224,7 @@ def parse_triples(
                 entry += 1
             at += 1
             line += 1
-    return line, runs.filled(run + 1, entry)
+    return runs.filled(run + 1, entry)
 
 
 def parse_ldac(bytes text not None, int64_t line, int64_t first_row, word_t n_words):
@@ -260,7 +259,7 @@ def parse_ldac(bytes text not None, int64_t line, int64_t first_row, word_t n_wo
                 run += 1
             at += 1
             line += 1
-    return line, runs.filled(run, entry)
+    return runs.filled(run, entry)
 
 
 cdef dict tokens_of(dict vocabulary, str modality, int64_t line):
@@ -319,4 +318,4 @@ def parse_vowpal_wabbit(
             run += 1
         at += 1
         line += 1
-    return line, (*runs.filled(run, entry), np.array(titles, dtype=object))
+    return (*runs.filled(run, entry), np.array(titles, dtype=object))

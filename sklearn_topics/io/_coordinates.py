@@ -192,10 +192,10 @@ def _check_empty_documents(header: Header, n_documents: int, n_entries: int) -> 
 
 def _read_entries(file: TextFile, header: Header, in_order: bool) -> Iterator[Runs]:
     n_entries, least_row = 0, 0 if in_order else -1
-    for block in file.blocks():
-        file.line, arrays = parsing.parse_triples(
+    for block, line in file.blocks():
+        arrays = parsing.parse_triples(
             block,
-            file.line,
+            line,
             header.n_documents,
             header.n_words,
             header.has_counts,

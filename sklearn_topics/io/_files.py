@@ -20,7 +20,7 @@ CHARACTERS_PER_BLOCK = 2**18
 
 
 class TextFile:
-    """An open file, and the number of the first line that has not been parsed."""
+    """An open file, and the number of the first line that has not been read."""
 
     def __init__(self, stream: IO[str]) -> None:
         self._stream = stream
@@ -37,10 +37,13 @@ class TextFile:
             if fields := text.split():
                 yield self.line - 1, fields
 
-    def blocks(self) -> Iterator[bytes]:
-        """Whole lines for a kernel, whose caller advances ``line``."""
+    def blocks(self) -> Iterator[tuple[bytes, int]]:
+        """Whole lines for a kernel, and the number of the first."""
         while text := self._stream.read(CHARACTERS_PER_BLOCK) + self._stream.readline():
-            yield self._encode(text if text.endswith("\n") else text + "\n")
+            block = self._encode(text if text.endswith("\n") else text + "\n")
+            yield block, self.line
+            # Many times as quick as bytes.count.
+            self.line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
     def _encode(self, text: str) -> bytes:
         try:

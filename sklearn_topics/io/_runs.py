@@ -54,14 +54,13 @@ def join(pieces: Iterable[Runs]) -> Runs:
 def parse_documents(
     path: FilePath,
     encoding: str,
-    parse: Callable[[bytes, int, int], tuple[int, tuple[np.ndarray, ...]]],
+    parse: Callable[[bytes, int, int], tuple[np.ndarray, ...]],
 ) -> Iterator[Runs]:
     """Run ``parse(block, first line, first row)`` through a file with a line per document."""
     n_documents = 0
     with open_text(path, encoding) as file:
-        for block in file.blocks():
-            file.line, arrays = parse(block, file.line, n_documents)
-            runs = Runs(*arrays)
+        for block, line in file.blocks():
+            runs = Runs(*parse(block, line, n_documents))
             n_documents += len(runs.rows)
             yield runs
         if not n_documents:

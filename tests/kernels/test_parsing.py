@@ -9,7 +9,7 @@ from sklearn_topics._kernels import parsing
 
 def parse_numbers(numbers):
     text = "".join(f"1 1 {number}\n" for number in numbers).encode()
-    return parsing.parse_triples(text, 1, 1, 1, True, True, -1)[1][3]
+    return parsing.parse_triples(text, 1, 1, 1, True, True, -1)[3]
 
 
 @pytest.mark.parametrize("style", ["{!r}", "{:.18e}", "{:.6f}", "{:.30f}", "{:.0f}"])
@@ -41,8 +41,8 @@ def test_a_field_is_a_number_just_when_python_finds_it_finite(field):
 
 
 def test_the_densest_text_fits_its_arrays():
-    _, (rows, *_) = parsing.parse_ldac(b"0\n" * 100, 1, 0, 1)
-    _, (_, _, words, *_) = parsing.parse_vowpal_wabbit(b"t" + b" a" * 100 + b"\n", 1, 0, {})
+    rows, *_ = parsing.parse_ldac(b"0\n" * 100, 1, 0, 1)
+    _, _, words, *_ = parsing.parse_vowpal_wabbit(b"t" + b" a" * 100 + b"\n", 1, 0, {})
     assert len(rows) == len(words) == 100
 
 
