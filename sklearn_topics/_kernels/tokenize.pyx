@@ -10,16 +10,13 @@ import numpy as np
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
-from cpython.unicode cimport (
-    PyUnicode_4BYTE_KIND,
-    PyUnicode_AsUCS4,
-    PyUnicode_FromKindAndData,
-    PyUnicode_GET_LENGTH,
-)
-from libc.stdint cimport INT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset, strlen
+from cpython.unicode cimport PyUnicode_AsUCS4, PyUnicode_GET_LENGTH
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.string cimport memcpy, strlen
 
 from .common cimport word_t
+
+include "word_table.pxi"
 
 cdef enum:  # kinds of character, as bits
     LOWER = 1  # every letter that is not an ASCII capital, and combining marks
@@ -39,15 +36,12 @@ cdef enum:
     GAP = -1
     LONGEST_WORD = 50
     SHORTEST_ENCODED = 30
-    KEY_SIZE = 12
-    NOT_ASCII = 0x80
-    MARGIN = 16  # spaces after the text, so that rules may look ahead unchecked
+    LONGEST_UUENCODED = 62  # with a carriage return
+    MARGIN = 16  # spaces after the text, so that rules and keys may read ahead unchecked
 
 UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR")
 
 cdef uint16_t KINDS[0x110000]  # 0 until a character is first met
-# No text can be written to make its words collide, since this varies between processes.
-cdef uint64_t HASH_SEED = hash("sklearn_topics") % 2**63
 
 
 cdef uint16_t classify(Py_UCS4 character) except 0:
@@ -89,60 +83,28 @@ cdef inline void *reserve(Buffer *buffer, size_t n_bytes) except NULL:
     return buffer.data
 
 
-cdef struct Slot:
-    # The key is a short ASCII word itself, so that finding it takes one memory access.
-    # For any other word it is a hash, marked by NOT_ASCII.
-    uint64_t head
-    uint32_t tail
-    word_t word  # GAP if the slot is free
-
-
-# Read from KEY_SIZE - n on, these bytes keep the first n characters of a key.
-cdef uint8_t KEY_MASKS[2 * KEY_SIZE]
-memset(KEY_MASKS, 0xFF, KEY_SIZE)
-
-
-cdef inline Slot key_at(const uint8_t *characters) noexcept:
-    cdef Slot key
-    memcpy(&key.head, characters, sizeof(key.head))
-    memcpy(&key.tail, characters + sizeof(key.head), sizeof(key.tail))
-    key.word = GAP
-    return key
-
-
-cdef inline uint64_t mix(uint64_t state, uint64_t value) noexcept:
-    state = (state ^ value) * 0x9E3779B97F4A7C15ULL
-    return state ^ state >> 32
-
-
-cdef inline size_t home_of(Slot key, size_t n_slots) noexcept:
-    return mix(mix(HASH_SEED, key.head), key.tail) & (n_slots - 1)
-
-
 @cython.final
 cdef class Tokenizer:
     """Gathers documents as a stream of word numbers, with -1 for whatever parts two words."""
 
-    cdef Buffer text_buffer, kind_buffer, ascii_buffer, stream_buffer, slot_buffer
+    cdef Buffer text_buffer, kind_buffer, ascii_buffer, stream_buffer
     cdef Py_UCS4 *text
     cdef uint8_t *kinds
     cdef word_t *stream
-    cdef size_t n_slots
+    cdef WordTable table
     cdef Py_ssize_t n_tokens, document_start
-    cdef list words, offsets
+    cdef list offsets
     cdef bint lowercase, segmented
 
     def __cinit__(self, bint lowercase, bint segmented):
         """``lowercase`` folds ASCII only. Unless ``segmented``, unspaced scripts give bigrams."""
         self.lowercase, self.segmented = lowercase, segmented
-        self.words, self.offsets = [], [0]
-        self.resize_table(64)
+        self.table, self.offsets = WordTable(), [0]
 
     def __dealloc__(self):
         PyMem_Free(self.text_buffer.data)
         PyMem_Free(self.kind_buffer.data)
         PyMem_Free(self.stream_buffer.data)
-        PyMem_Free(self.slot_buffer.data)
         PyMem_Free(self.ascii_buffer.data)
 
     def add_text(self, text):
@@ -196,7 +158,7 @@ cdef class Tokenizer:
         cdef word_t[::1] view = stream
         if self.n_tokens:
             memcpy(&view[0], self.stream, self.n_tokens * sizeof(word_t))
-        return np.array(self.offsets, np.int64), stream, self.words
+        return np.array(self.offsets, np.int64), stream, self.table.words
 
     cdef int end_document(self) except -1:
         self.document_start = self.n_tokens
@@ -285,7 +247,7 @@ cdef class Tokenizer:
             n_symbols += self.kinds[i] == SYMBOL
             n_spaces += self.kinds[i] == SPACE and self.kinds[i + 1] != SPACE
             i += 1
-        if SHORTEST_ENCODED <= i - start <= 62 and n_symbols > n_spaces:
+        if SHORTEST_ENCODED <= i - start <= LONGEST_UUENCODED and n_symbols > n_spaces:
             return i if self.is_encoded(start, i) else start
         return start
 
@@ -405,66 +367,7 @@ cdef class Tokenizer:
         return 0
 
     cdef inline int add_token(self, Py_ssize_t start, Py_ssize_t stop) except -1:
-        cdef Py_ssize_t i, length = stop - start
-        cdef Slot key = key_at(<uint8_t *>self.ascii_buffer.data + start)
-        cdef Slot mask = key_at(KEY_MASKS + KEY_SIZE - min(length, KEY_SIZE))
-        key.head &= mask.head
-        key.tail &= mask.tail
-        cdef bint is_ascii = (key.head | key.tail) & 0x8080808080808080ULL == 0
-        cdef bint is_hashed = length > KEY_SIZE or not is_ascii
-        if is_hashed:
-            key.head = HASH_SEED
-            for i in range(start, stop):
-                key.head = mix(key.head, self.text[i])
-            key.head |= NOT_ASCII
-
-        cdef Slot *slots = <Slot *>self.slot_buffer.data
-        cdef size_t position = home_of(key, self.n_slots)
-        while slots[position].word != GAP:
-            if slots[position].head == key.head and slots[position].tail == key.tail:
-                if not is_hashed or self.spells(self.words[slots[position].word], start, length):
-                    key.word = slots[position].word
-                    break
-            position = (position + 1) & (self.n_slots - 1)
-        else:
-            key.word = len(self.words)
-            slots[position] = key
-            self.learn_word(start, length)
-        self.stream[self.n_tokens] = key.word
+        cdef const uint8_t *ascii = <uint8_t *>self.ascii_buffer.data + start
+        self.stream[self.n_tokens] = self.table.number(self.text + start, ascii, stop - start)
         self.n_tokens += 1
-        return 0
-
-    cdef bint spells(self, str word, Py_ssize_t start, Py_ssize_t length) except -1:
-        cdef Py_ssize_t i
-        if len(word) != length:
-            return False
-        for i in range(length):
-            if word[i] != self.text[start + i]:
-                return False
-        return True
-
-    cdef int learn_word(self, Py_ssize_t start, Py_ssize_t length) except -1:
-        self.words.append(
-            PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, self.text + start, length)
-        )
-        if len(self.words) == INT32_MAX:
-            raise ValueError("The texts have 2**31 - 1 distinct words, which is the limit.")
-        if 2 * <size_t>len(self.words) > self.n_slots:
-            self.resize_table(2 * self.n_slots)
-        return 0
-
-    cdef int resize_table(self, size_t n_slots) except -1:
-        cdef Buffer grown = Buffer(NULL, 0)
-        cdef Slot *slots = <Slot *>reserve(&grown, n_slots * sizeof(Slot))
-        cdef Slot *old = <Slot *>self.slot_buffer.data
-        cdef size_t i, position
-        memset(slots, GAP, n_slots * sizeof(Slot))
-        for i in range(self.n_slots):
-            if old[i].word != GAP:
-                position = home_of(old[i], n_slots)
-                while slots[position].word != GAP:
-                    position = (position + 1) & (n_slots - 1)
-                slots[position] = old[i]
-        PyMem_Free(old)
-        self.slot_buffer, self.n_slots = grown, n_slots
         return 0
