@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._corpus import Corpus
+from ._corpus import MAX_WORDS, Corpus
 from ._parallel import Workers, single_threaded_blas
-from ._validation import check_structure
+from ._tables import check_memory
+from ._validation import check_integer, check_structure
 
 MAX_TOPICS = 65_535
 
@@ -58,6 +59,48 @@ class TopicNamesMixin(ClassNamePrefixFeaturesOutMixin):
     @property
     def _n_features_out(self) -> int:
         return self.components_.shape[0]
+
+
+class GrowingVocabularyMixin:
+    """For estimators with ``partial_fit``, to which a column of zeros is a word not yet seen."""
+
+    components_: np.ndarray
+    n_features_in_: int
+
+    def grow_vocabulary(self, vocabulary: int | Sequence[str] | np.ndarray) -> Self:
+        """Make room for new words, as columns after the present ones.
+
+        They have no weight until ``partial_fit`` has seen them.
+
+        Parameters
+        ----------
+        vocabulary : int or array-like of str
+            The new number of columns, or the names of all columns, the present ones first.
+
+        Returns
+        -------
+        self
+        """
+        check_is_fitted(self, "components_")
+        n_words = self.n_features_in_
+        named = [a for a in ("feature_names", "feature_names_in_") if vars(self).get(a) is not None]
+        if np.ndim(vocabulary) == 0:
+            if named:
+                raise ValueError("This model knows its words, so give the names of all columns.")
+            new_n_words = check_integer(vocabulary, "vocabulary", n_words, MAX_WORDS)
+        else:
+            names = np.asarray(vocabulary, object)
+            new_n_words = len(names)
+            old_names = [list(getattr(self, attribute)) for attribute in named]
+            if new_n_words < n_words or any(old != list(names[:n_words]) for old in old_names):
+                raise ValueError(f"vocabulary must begin with the model's {n_words:,} words.")
+        check_memory(8 * len(self.components_) * new_n_words, "The grown vocabulary")
+        padding = (0, new_n_words - n_words), (0, 0)
+        self.components_ = np.pad(np.ascontiguousarray(self.components_.T), padding).T
+        self.n_features_in_ = new_n_words
+        for attribute in named:
+            setattr(self, attribute, names)
+        return self
 
 
 class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):

@@ -7,7 +7,7 @@ import numpy as np
 from . import _kernels
 from ._corpus import Corpus
 from ._kernels import halves
-from ._mixtures import MixtureRule
+from ._mixtures import MixtureRule, make_terms
 from ._parallel import Workers
 from ._tables import as_table, zero_table
 
@@ -32,9 +32,8 @@ def held_out_log_likelihood(corpus: Corpus, components: np.ndarray, workers: Wor
     uniform = np.full(n_words, 1 / n_words, np.float32)
     total = corpus.counts.sum(dtype=float)
     token_weight = total / np.ceil(corpus.counts).sum(dtype=float)
-    rule = MixtureRule(
-        np.ones(n_topics, bool), N_ITERATIONS, offset=PRIOR_TOKENS * token_weight / n_topics
-    )
+    prior = make_terms(n_topics, offset=PRIOR_TOKENS * token_weight / n_topics)
+    rule = MixtureRule(np.ones(n_topics, bool), N_ITERATIONS, prior)
 
     def complete(rows: slice) -> float:
         parts = [Corpus(*part, n_words) for part in halves.split(*corpus.rows(rows).arrays)]

@@ -186,6 +186,7 @@ def _edit_attributes(estimator: Any, topics: FittedTopics, edit: TopicEdit) -> N
         "n_components_": lambda _: len(edit.groups),
         "topic_totals_": edit.sums,
         "doc_topic_prior_": lambda prior: edit.sums(prior) if np.ndim(prior) else prior,
+        "_mixture_terms": lambda terms: edit.means(terms, sizes),
         "dead_topics_": edit.made_of,
         "background_topics_": edit.made_of,
         "topic_embeddings_": lambda vectors: edit.directions(vectors, sizes),

@@ -32,20 +32,22 @@ class Modalities:
 
     names: list[str | None]
     of_column: np.ndarray  # int32 positions in names
-    words: np.ndarray | None
+    words: np.ndarray | None = None
+    feature_names: np.ndarray | None = None
 
     @classmethod
     def from_names(
         cls, feature_names: Sequence[str] | np.ndarray | None, n_words: int
     ) -> Modalities:
         if feature_names is None:
-            return cls([None], np.zeros(n_words, np.int32), None)
-        prefixes, words = split_names(feature_names)
+            return cls([None], np.zeros(n_words, np.int32))
+        names = np.asarray(feature_names, object)
+        prefixes, words = split_names(names)
         if prefixes is None:
-            return cls([None], np.zeros(n_words, np.int32), np.asarray(words, object))
+            return cls([None], np.zeros(n_words, np.int32), names, names)
         positions = {name: i for i, name in enumerate(dict.fromkeys(prefixes))}
         of_column = np.array([positions[prefix] for prefix in prefixes], np.int32)
-        return cls(list(positions), of_column, np.asarray(words, object))
+        return cls(list(positions), of_column, np.asarray(words, object), names)
 
     def position(self, name: str) -> int:
         if self.words is None:

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ._base import MatrixTopicModel
+from ._base import GrowingVocabularyMixin, MatrixTopicModel
 from ._completion import held_out_log_likelihood
 from ._corpus import Corpus
-from ._mixtures import MixtureRule, fold_in
+from ._mixtures import MixtureRule, fold_in, make_terms
 from ._parallel import Workers
 from ._tables import gather_words
 
 
-class ProbabilisticTopicModel(MatrixTopicModel):
+class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
     """The fold-in and the held-out score. A subclass supplies ``fit``."""
 
     topic_totals_: np.ndarray
@@ -59,6 +59,24 @@ class ProbabilisticTopicModel(MatrixTopicModel):
         """
         return float(np.exp(-self.score(X)))
 
+    def _check_resumable(self, n_topics: int) -> None:
+        if n_topics != len(self.components_):
+            raise ValueError(
+                f"n_components is {n_topics}, but the model to continue has "
+                f"{len(self.components_)} topics. Fit afresh to change their number."
+            )
+
+    def _column_names(self) -> Any:
+        """The words, from the parameter ``feature_names`` or a data frame; None without either."""
+        names = getattr(self, "feature_names", None)
+        if names is None:
+            return getattr(self, "feature_names_in_", None)
+        if len(names) != self.n_features_in_:
+            raise ValueError(
+                f"feature_names has {len(names)} names, but X has {self.n_features_in_} columns."
+            )
+        return names
+
     def _living(self) -> np.ndarray:
         """Which topics take weight. If all are dead they share it, so that rows sum to 1."""
         living = np.ones(len(self.components_), bool)
@@ -67,7 +85,8 @@ class ProbabilisticTopicModel(MatrixTopicModel):
         return living
 
     def _mixture_rule(self, living: np.ndarray) -> MixtureRule:
-        return MixtureRule(living, 20, offset=getattr(self, "doc_topic_prior_", 0.0))
+        prior = getattr(self, "doc_topic_prior_", 0.0)
+        return MixtureRule(living, 20, make_terms(len(living), offset=prior))
 
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
         living = self._living()

@@ -15,19 +15,10 @@ from ._modalities import NAMES_NEEDED, split_names
 def seed_columns(
     seed_words: Any, feature_names: Sequence[str] | np.ndarray | None, n_topics: int
 ) -> list[tuple[int, np.ndarray]]:
-    """Each seeded topic and its words' columns, from a list of word lists or a dict of them.
-
-    A word matches a column's whole name, or the name without its modality.
-    """
-    if feature_names is None:
-        raise ValueError(f"Seed words need the name of each column. {NAMES_NEEDED}")
-    columns: dict[str, list[int]] = {}
-    for names in (feature_names, split_names(feature_names)[1]):
-        for column, name in enumerate(names):
-            columns.setdefault(name, []).append(column)
-
+    """Each seeded topic and its words' columns, from a list of word lists or a dict of them."""
+    columns = columns_by_word(feature_names, "Seed words")
     seeds = []
-    for topic, words in _by_topic(seed_words):
+    for topic, words in words_by_topic(seed_words):
         if not isinstance(topic, Integral) or not 0 <= int(topic) < n_topics:
             raise ValueError(
                 f"There are seed words for topic {topic!r}, but the topics that can be seeded "
@@ -43,6 +34,19 @@ def seed_columns(
     return seeds
 
 
+def columns_by_word(
+    feature_names: Sequence[str] | np.ndarray | None, purpose: str
+) -> dict[str, list[int]]:
+    """A word matches a column's whole name, or the name without its modality."""
+    if feature_names is None:
+        raise ValueError(f"{purpose} need the name of each column. {NAMES_NEEDED}")
+    columns: dict[str, list[int]] = {}
+    for names in (feature_names, split_names(feature_names)[1]):
+        for column, name in enumerate(names):
+            columns.setdefault(name, []).append(column)
+    return columns
+
+
 def arrange_topics(table: np.ndarray, n_topics: int, seeds: list[tuple[int, np.ndarray]]) -> None:
     """Reorder the columns of a start, so that each seeded topic gets the one that suits it."""
     if not seeds:
@@ -56,7 +60,7 @@ def arrange_topics(table: np.ndarray, n_topics: int, seeds: list[tuple[int, np.n
     table[:, :n_topics] = table[:, order]
 
 
-def _by_topic(seed_words: Any) -> list[tuple[Any, list[str]]]:
+def words_by_topic(seed_words: Any) -> list[tuple[Any, list[str]]]:
     if isinstance(seed_words, Iterable):
         pairs = list(
             seed_words.items() if isinstance(seed_words, Mapping) else enumerate(seed_words)

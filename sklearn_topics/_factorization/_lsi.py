@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import MAX_TOPICS
+from .._base import MAX_TOPICS, GrowingVocabularyMixin
 from .._corpus import Corpus
 from .._dense import combine_columns, inner_products
 from .._parallel import Workers
@@ -39,7 +39,7 @@ class Moments:
         )
 
 
-class LSI(Factorization):
+class LSI(GrowingVocabularyMixin, Factorization):
     """Latent semantic indexing: the truncated singular value decomposition of X, uncentred.
 
     Topics are orthonormal directions among the words, strongest first, and may weigh a word

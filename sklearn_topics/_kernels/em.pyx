@@ -20,10 +20,12 @@ from .vector cimport (
     vec,
     vfill,
     vfma,
+    vlargest,
     vload,
     vmax,
     vmul,
     vstore,
+    vsub,
     vsum,
     vsum4,
     vwhere_less,
@@ -33,6 +35,10 @@ cdef enum:
     RUN = 8  # short documents advance together until they fill this many quads
     LAG = 2  # quads between a division and its use, to hide its latency
     CHUNK = 256
+
+# The rows of a rule.
+cdef enum:
+    FACTOR, OFFSET, OFFSET_PER_TOKEN, SPARSING, LIMIT
 
 # A smaller probability counts as 0, which keeps n_dw / p_dw within float32.
 cdef float NEGLIGIBLE = 1e-16
@@ -91,14 +97,25 @@ cdef inline void sum_over_words(Quad *quads, Py_ssize_t n_quads, Py_ssize_t widt
 
 
 cdef inline void update_mixture(
-    float *theta, float *sums, const float *rule, float per_token, Py_ssize_t width
+    float *theta, float *sums, const float *rule, float per_token, bint is_limited, Py_ssize_t width
 ) noexcept nogil:
-    cdef vec zero = vfill(0), addition, kept
+    cdef vec zero = vfill(0), scale = vfill(per_token), most = zero, counts, addition, sparsing
     cdef Py_ssize_t t = 0
+    if is_limited:
+        while t < width:
+            counts = vmul(vload(theta + t), vload(sums + t))
+            most = vmax(most, vmul(counts, vload(rule + LIMIT * width + t)))
+            t += LANES
+        most, t = vlargest(most), 0
     while t < width:
-        addition = vfma(vload(rule + width + t), vfill(per_token), vload(rule + 2 * width + t))
-        kept = vmul(vload(theta + t), vload(rule + t))
-        vstore(theta + t, vmax(zero, vfma(kept, vload(sums + t), addition)))
+        addition = vfma(
+            vload(rule + OFFSET * width + t), scale, vload(rule + OFFSET_PER_TOKEN * width + t)
+        )
+        if is_limited:
+            sparsing = vmul(vload(rule + SPARSING * width + t), scale)
+            addition = vsub(addition, vwhere_less(sparsing, most, sparsing, most))
+        counts = vmul(vload(theta + t), vload(rule + FACTOR * width + t))
+        vstore(theta + t, vmax(zero, vfma(counts, vload(sums + t), addition)))
         vstore(sums + t, zero)
         t += LANES
 
@@ -126,8 +143,8 @@ def infer(
 ):
     """Advance ``theta`` (documents by topics), and give each entry's p_dw under the result.
 
-    With ``rule``'s rows as a, b and c, an iteration sets θ_td = max(a_t n_td + b_t + c_t n_d, 0)
-    divided by n_d. A document with no words gets zeros, unless there is no iteration.
+    An iteration sets θ_td to what ``MixtureRule`` states, divided by n_d. A document with no
+    words gets zeros, unless there is no iteration.
     """
     cdef Py_ssize_t width = phi.shape[1], n_documents = indptr.shape[0] - 1
     cdef Py_ssize_t first = 0, stop, document, n_quads, q, _
@@ -144,8 +161,11 @@ def infer(
     cdef double total
     cdef int lane
     cdef unsigned mode
+    cdef bint is_limited = False
     with nogil:
         mode = flush_denormals()
+        for q in range(width if n_iterations else 0):
+            is_limited |= rule[<int>SPARSING, q] != 0
         while first < n_documents:
             stop, n_quads = first, 0
             while stop < n_documents and stop - first < RUN and n_quads < RUN:
@@ -171,7 +191,12 @@ def infer(
                 sum_over_words(quads, n_quads, width)
                 for q in range(stop - first):
                     update_mixture(
-                        &theta[first + q, 0], sums + q * width, &rule[0, 0], per_token[q], width
+                        &theta[first + q, 0],
+                        sums + q * width,
+                        &rule[0, 0],
+                        per_token[q],
+                        is_limited,
+                        width,
                     )
 
             quad = quads

@@ -70,14 +70,17 @@ def scale(float[:, ::1] table, const int32_t[::1] modalities, const float[:, ::1
         restore_denormals(mode)
 
 
-def overlaps(const float[:, ::view.contiguous] phi):
-    """Each φ_wt times the sum of the word's other φ_ws, negated."""
+def overlaps(
+    const float[:, ::view.contiguous] phi, const float[:, ::view.contiguous] counts=None
+):
+    """Each −φ_wt Σ_s≠t φ_ws or, given the counts, −n_wt Σ_s≠t φ_ws / Σ_s φ_ws."""
     result = np.empty((phi.shape[0], phi.shape[1]), np.float32)
     cdef float[:, ::1] out = result
     cdef Py_ssize_t word, t, n_topics = phi.shape[1], whole = n_topics - n_topics % LANES
     cdef const float *row
+    cdef const float *weights
     cdef float *target
-    cdef float total
+    cdef float total, factor
     cdef vec sums
     with nogil:
         for word in range(phi.shape[0]):
@@ -88,8 +91,10 @@ def overlaps(const float[:, ::view.contiguous] phi):
             total = vsum(sums)
             for t in range(whole, n_topics):
                 total += row[t]
+            weights = row if counts is None else &counts[word, 0]
+            factor = 1 if counts is None else 1 / max(total, <float>1e-30)
             for t in range(n_topics):
-                target[t] = row[t] * (row[t] - total)
+                target[t] = weights[t] * ((row[t] - total) * factor)
     return result
 
 

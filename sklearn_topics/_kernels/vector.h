@@ -130,6 +130,17 @@ LANEWISE(vmul, *)
 LANEWISE(vdiv, /)
 
 PRIMITIVE vec vmax(vec a, vec b) { return vwhere_less(a, b, b, a); }
+PRIMITIVE vec vlargest(vec a) {
+#ifdef SHUFFLE
+    if (LANES > 8) a = vmax(a, SHUFFLE(a, a, ACROSS, 8));
+    if (LANES > 4) a = vmax(a, SHUFFLE(a, a, ACROSS, 4));
+    a = vmax(a, SHUFFLE(a, a, ACROSS, 2));
+    return vmax(a, SHUFFLE(a, a, ACROSS, 1));
+#else
+    for (int i = 1; i < LANES; i++) a.lane[0] = a.lane[i] > a.lane[0] ? a.lane[i] : a.lane[0];
+    return vfill(a.lane[0]);
+#endif
+}
 PRIMITIVE vec vload(const float *from) { vec a; memcpy(&a, from, sizeof a); return a; }
 PRIMITIVE void vstore(float *to, vec a) { memcpy(to, &a, sizeof a); }
 

@@ -17,6 +17,7 @@ cdef extern from "vector.h" nogil:
     vec vmax(vec a, vec b)
     vec vfma(vec a, vec b, vec c)  # a * b + c
     vec vwhere_less(vec a, vec b, vec yes, vec no)  # yes where a < b, else no
+    vec vlargest(vec a)  # the largest lane, in every lane
     float vsum(vec a)
     vec vsum4(vec a, vec b, vec c, vec d)  # the four sums, repeated along the lanes
     vec vscan(vec a)  # running sums along the lanes

@@ -7,7 +7,7 @@ from sklearn_topics import _kernels
 from sklearn_topics._corpus import Corpus
 from sklearn_topics._em import _steps
 from sklearn_topics._kernels import halves
-from sklearn_topics._mixtures import MixtureRule, fold_in
+from sklearn_topics._mixtures import MixtureRule, fold_in, make_terms
 from sklearn_topics._parallel import Workers
 from sklearn_topics._tables import as_table
 
@@ -30,23 +30,30 @@ def ratios(X, theta, phi):
     return np.divide(X, p, out=np.zeros_like(X), where=p > 1e-16)
 
 
-def mixtures(X, phi, n_iterations, slope=0, offset=0, offset_per_token=0):
+def mixtures(X, phi, n_iterations, slope=0, offset=0, offset_per_token=0, sparsing=0, limit=0):
     theta = np.ones((len(X), len(phi)))
     lengths = X.sum(axis=1, keepdims=True)
     for _ in range(n_iterations):
         counts = theta * (ratios(X, theta, phi) @ phi.T)
-        theta = np.maximum(counts * (1 + slope) + offset + offset_per_token * lengths, 0)
+        removed = np.minimum(sparsing, limit * counts.max(axis=1, keepdims=True))
+        theta = np.maximum(counts * (1 + slope) + offset + offset_per_token * lengths - removed, 0)
         theta = theta * (lengths > 0) / np.maximum(theta.sum(axis=1, keepdims=True), 1e-300)
     return theta
 
 
 @pytest.mark.parametrize("n_topics", [1, 3, 8, 17, 100])
 @pytest.mark.parametrize(
-    "terms", [{}, {"offset": -0.02}, {"slope": -0.3, "offset": 0.1, "offset_per_token": 0.01}]
+    "terms",
+    [
+        {},
+        {"offset": -0.02},
+        {"slope": -0.3, "offset": 0.1, "offset_per_token": 0.01},
+        {"sparsing": 0.3, "limit": 0.2},
+    ],
 )
 def test_fold_in(n_topics, terms):
     X, phi = problem(n_topics)
-    rule = MixtureRule(np.ones(n_topics, bool), 4, **terms)
+    rule = MixtureRule(np.ones(n_topics, bool), 4, make_terms(n_topics, **terms))
     theta = fold_in(Corpus.from_matrix(X), as_table(phi.T), rule, Workers(1))
     assert_allclose(theta[:, :n_topics], mixtures(X, phi, 4, **terms), atol=2e-5)
     assert not theta[:, n_topics:].any()
@@ -54,9 +61,10 @@ def test_fold_in(n_topics, terms):
 
 def test_additions_in_numpy_equal_those_in_the_kernel():
     X, phi = problem(5)
-    rule = MixtureRule(np.ones(5, bool), 4, offset=0.1, additions=[lambda counts: -0.3 * counts])
+    terms = {"offset": 0.1, "offset_per_token": 0.01, "sparsing": 0.3, "limit": 0.2}
+    rule = MixtureRule(np.ones(5, bool), 4, make_terms(5, **terms), [lambda counts: -0.3 * counts])
     theta = fold_in(Corpus.from_matrix(X), as_table(phi.T), rule, Workers(1))
-    assert_allclose(theta[:, :5], mixtures(X, phi, 4, slope=-0.3, offset=0.1), atol=1e-5)
+    assert_allclose(theta[:, :5], mixtures(X, phi, 4, slope=-0.3, **terms), atol=1e-5)
 
 
 @pytest.mark.parametrize("n_topics", [2, 20])
@@ -98,6 +106,12 @@ def test_regularizers_kernels_on_views():
     view = rng.random((30, 24), np.float32)[:, 2:21]
     overlaps = _kernels.m_step.overlaps(view)
     assert_allclose(overlaps, -view * (view.sum(axis=1, keepdims=True) - view), rtol=1e-5)
+    weights = view[::-1].copy()
+    assert_allclose(
+        _kernels.m_step.overlaps(view, weights),
+        -weights * (1 - view / view.sum(axis=1, keepdims=True)),
+        rtol=1e-5,
+    )
     mixed = overlaps + 4
     assert_allclose(
         _kernels.m_step.signed_sums(mixed), [mixed.sum(axis=0), abs(mixed).sum(axis=0)], atol=1e-4

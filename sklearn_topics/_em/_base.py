@@ -1,0 +1,232 @@
+"""What PLSA and ARTMTransformer have in common: everything but the regularizers."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+
+from .._base import MAX_TOPICS
+from .._corpus import Corpus
+from .._mixtures import MixtureRule
+from .._modalities import Modalities
+from .._parallel import Workers
+from .._probabilistic import ProbabilisticTopicModel
+from .._start import resolve_init
+from .._tables import as_table, check_memory
+from .._validation import check_integer, check_number, make_generator
+from ._regularization import NamedRegularizer, Regularization
+from ._solver import Figures, Problem, Topics, batch_weight, solve, update
+
+# A topic with less than this share of the tokens is dead, whatever smoothing keeps in its φ.
+_DEAD_SHARE = 1e-12
+
+
+class EMTopicModel(ProbabilisticTopicModel):
+    """Fits by EM. ``ARTMTransformer`` overrides the hooks at the end."""
+
+    n_components: int
+    init: Any
+    max_iter: int
+    max_doc_update_iter: int
+    tol: float
+    total_samples: int | None
+    warm_start: bool
+    random_state: Any
+    verbose: int
+
+    history_: dict[str, list[float]]
+    n_iter_: int
+    n_samples_seen_: int
+    word_totals_: np.ndarray
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the topics.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        resume = bool(self.warm_start) and hasattr(self, "components_")
+        with self._fitting() as workers:
+            corpus, dtype = self._read(X, reset=not resume)
+            self._fit(corpus, dtype, resume, corpus.n_documents, workers)
+        return self
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from one more batch of documents, by online EM.
+
+        The first call is a ``fit``, so make its batch a large and varied one.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        is_fitted = hasattr(self, "components_")
+        with self._fitting() as workers:
+            corpus, dtype = self._read(X, reset=not is_fitted)
+            if self.total_samples is not None:
+                check_number(self.total_samples, "total_samples", 1, 1e15)
+            if not (is_fitted and self.word_totals_.any()):
+                self._fit(corpus, dtype, False, self.total_samples or corpus.n_documents, workers)
+            elif corpus.n_entries:
+                self._update(corpus, workers)
+        return self
+
+    def _fit(
+        self, corpus: Corpus, dtype: type, resume: bool, n_documents: float, workers: Workers
+    ) -> None:
+        self._check_parameters(corpus.n_words, resume)
+        scale = n_documents / corpus.n_documents
+        word_totals = scale * corpus.word_totals
+        problem = self._problem(corpus, word_totals, n_documents, resume, workers)
+        if resume:
+            topics = self._fitted_topics(problem)
+        else:
+            self.history_, self.n_iter_ = {}, 0
+            phi = self._start(problem, make_generator(self.random_state))
+            mean_total = problem.regularization.word_totals.sum() / self.n_components
+            topics = Topics(phi, np.full(self.n_components, mean_total))
+            del phi
+        topics, history = solve(
+            problem, topics, self.n_iter_, self.max_iter, self.tol, self.verbose
+        )
+        self.n_samples_seen_, self.word_totals_ = corpus.n_documents, word_totals
+        self._store(topics, history, problem, dtype)
+
+    def _update(self, corpus: Corpus, workers: Workers) -> None:
+        self._check_parameters(corpus.n_words, resume=True)
+        n_earlier, n_seen = self.n_samples_seen_, self.n_samples_seen_ + corpus.n_documents
+        n_documents = self.total_samples or n_seen
+        growth = n_documents / self._n_documents
+        word_totals = self._padded_word_totals() * (growth * n_earlier / n_seen)
+        word_totals += corpus.word_totals * (n_documents / n_seen)
+        problem = self._problem(corpus, word_totals, n_documents, True, workers)
+        phi, totals = self._fitted_topics(problem)
+        weight = batch_weight(corpus.n_documents, n_seen)
+        topics, figures = update(problem, Topics(phi, totals * growth), weight, self.n_iter_)
+        self.n_samples_seen_, self.word_totals_ = n_seen, word_totals
+        self._store(topics, [figures], problem, self.components_.dtype.type)
+
+    def _check_parameters(self, n_words: int, resume: bool) -> None:
+        n_topics = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
+        check_integer(self.max_iter, "max_iter", 1)
+        check_integer(self.max_doc_update_iter, "max_doc_update_iter", 1, 100_000)
+        check_number(self.tol, "tol", 0)
+        check_memory(20 * n_topics * n_words, f"Fitting {n_topics:,} topics of {n_words:,} words")
+        if resume:
+            self._check_resumable(n_topics)
+
+    def _problem(
+        self,
+        corpus: Corpus,
+        word_totals: np.ndarray,
+        n_documents: float,
+        resume: bool,
+        workers: Workers,
+    ) -> Problem:
+        modalities = self._modalities()
+        regularizers = self._regularizers(corpus, modalities, resume)
+        unigram = modalities.unigram(word_totals).astype(np.float32)
+        self._word_weights = self._weigh_words(modalities)
+        if self._word_weights is not None:
+            word_totals = word_totals * self._word_weights
+        regularization = Regularization(
+            regularizers, modalities, word_totals, unigram, n_documents, corpus
+        )
+        scale = n_documents / corpus.n_documents
+        return Problem(
+            self._weighted(corpus),
+            scale,
+            regularization,
+            self.max_doc_update_iter,
+            self._diagnose,
+            workers,
+        )
+
+    def _weighted(self, corpus: Corpus) -> Corpus:
+        if self._word_weights is None:
+            return corpus
+        # Words that the vocabulary has just gained have no topics yet, so any weight will do.
+        return corpus.with_counts(
+            corpus.counts * self._word_weights.take(corpus.words, mode="clip")
+        )
+
+    def _padded_word_totals(self) -> np.ndarray:
+        return np.pad(self.word_totals_, (0, self.n_features_in_ - len(self.word_totals_)))
+
+    def _fitted_topics(self, problem: Problem) -> Topics:
+        """Undo ``_store``, and give words that the model has never seen a way in."""
+        phi = as_table(self.components_.T)
+        unseen = np.flatnonzero(self._padded_word_totals() == 0)
+        phi[unseen, : self.n_components] += problem.regularization.unigram[unseen, None]
+        phi[:, self.dead_topics_] = 0
+        return Topics(phi, self.topic_totals_)
+
+    def _store(self, topics: Topics, history: list[Figures], problem: Problem, dtype: type) -> None:
+        phi, totals = topics
+        modalities, unigram = problem.regularization.modalities, problem.regularization.unigram
+        components: np.ndarray = phi[:, : len(totals)].astype(dtype)
+        has_words = np.zeros(len(totals), bool)
+        is_used = totals > _DEAD_SHARE * totals.sum()
+        for columns in modalities.columns:
+            block = components[columns]
+            sums = np.einsum("wt->t", block, dtype=float) * is_used
+            has_words |= sums > 0
+            block[:, sums == 0] = unigram[columns, None]
+            sums[sums == 0] = unigram[columns].sum(dtype=float)
+            block *= (1 / sums).astype(dtype)
+            components[columns] = block
+        self.components_ = components.T
+        self.topic_totals_ = totals * has_words
+        self.dead_topics_ = np.flatnonzero(~has_words)
+        self._n_documents = problem.regularization.n_documents
+        self._n_inner_iterations = problem.n_inner_iterations
+
+        blank = [np.nan] * self.n_iter_
+        self.history_ = {
+            name: self.history_.get(name, blank) + [row.get(name, np.nan) for row in history]
+            for name in {**self.history_, **history[0]}
+        }
+        self.n_iter_ += len(history)
+        self._conclude(topics, problem)
+
+    def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
+        return super()._transform(self._weighted(corpus), workers)
+
+    def _mixture_rule(self, living: np.ndarray) -> MixtureRule:
+        return MixtureRule(living, self._n_inner_iterations)
+
+    def _modalities(self) -> Modalities:
+        return Modalities.from_names(None, self.n_features_in_)
+
+    def _weigh_words(self, modalities: Modalities) -> np.ndarray | None:
+        return None
+
+    def _regularizers(
+        self, corpus: Corpus, modalities: Modalities, resume: bool
+    ) -> list[NamedRegularizer]:
+        return []
+
+    def _start(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
+        return resolve_init(self.init, problem.corpus, self.n_components, rng, problem.workers)
+
+    def _diagnose(self, topics: Topics, theta_sparsity: float) -> Figures:
+        return {}
+
+    def _conclude(self, topics: Topics, problem: Problem) -> None:
+        pass

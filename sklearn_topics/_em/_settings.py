@@ -1,0 +1,106 @@
+"""From the parameters of ARTMTransformer to its regularizers and background topics."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._corpus import Corpus
+from .._modalities import Modalities
+from .._seeds import seed_columns
+from .._validation import check_integer, is_auto
+from ..regularizers import DecorrelatePhi, SeedWords, SmoothSparsePhi, SmoothSparseTheta
+from ..regularizers._base import CorpusScale, Regularizer, check_tau
+
+if TYPE_CHECKING:
+    from ._artm import ARTMTransformer
+
+SHORTHANDS = {
+    "tau_phi": SmoothSparsePhi,
+    "tau_theta": SmoothSparseTheta,
+    "tau_decorrelation": DecorrelatePhi,
+}
+_BACKGROUND_SMOOTHING = 0.1
+
+
+def resolve_regularizers(
+    model: ARTMTransformer, corpus: Corpus, modalities: Modalities
+) -> dict[str, Regularizer]:
+    """Checked copies with numeric τ, by the name of the parameter that sets each."""
+    regularizers: dict[str, Regularizer] = {}
+    for name, kind in SHORTHANDS.items():
+        tau = getattr(model, name)
+        if is_auto(tau) or check_tau(tau, name):
+            regularizers[name] = kind(tau)
+    if len(model.background_topics_):
+        options: dict[str, Any] = {"relative": True, "topics": "background"}
+        regularizers["background phi"] = SmoothSparsePhi(
+            _BACKGROUND_SMOOTHING, distribution="unigram", **options
+        )
+        regularizers["background theta"] = SmoothSparseTheta(_BACKGROUND_SMOOTHING, **options)
+    if model.seed_words is not None:
+        regularizers["seed_words"] = SeedWords(model.seed_words)
+    regularizers |= _check_pairs(model.regularizers, {*model.get_params(deep=False), *regularizers})
+    seeds_of(regularizers, modalities, model.n_components - len(model.background_topics_))
+
+    n_entries = max(corpus.n_entries, 1)
+    n_filled = int(np.count_nonzero(np.diff(corpus.indptr))) or 1
+    scale = CorpusScale(float(corpus.word_totals.sum()) / n_entries, n_entries / n_filled)
+    return {name: item._resolved(name, scale) for name, item in regularizers.items()}
+
+
+def _check_pairs(pairs: Any, taken: set[str]) -> dict[str, Regularizer]:
+    regularizers: dict[str, Regularizer] = {}
+    if not isinstance(pairs, list | tuple | None):
+        pairs = [pairs]
+    for pair in pairs or ():
+        match pair:
+            case (str(name), Regularizer() as regularizer):
+                if "__" in name or name in taken or name in regularizers:
+                    raise ValueError(
+                        f"A regularizer cannot be named {name!r}: names must differ from one "
+                        "another and from the model's parameters, and hold no '__'."
+                    )
+                regularizers[name] = regularizer
+            case (str(), None):
+                pass  # switched off, as a search may do
+            case _:
+                raise TypeError(
+                    "regularizers must be a list of (name, regularizer) pairs, such as "
+                    f"[('coherence', ImproveCoherence())], but it holds {pair!r}."
+                )
+    return regularizers
+
+
+def seeds_of(
+    regularizers: dict[str, Regularizer], modalities: Modalities, n_subjects: int
+) -> list[tuple[int, np.ndarray]]:
+    """Each seeded topic, once, and its words' columns."""
+    seeds: dict[int, np.ndarray] = {}
+    for regularizer in regularizers.values():
+        if isinstance(regularizer, SeedWords):
+            seeds.update(seed_columns(regularizer.seed_words, modalities.feature_names, n_subjects))
+    return list(seeds.items())
+
+
+def count_background_topics(model: ARTMTransformer, corpus: Corpus) -> int:
+    if not is_auto(model.n_background_topics):
+        most = model.n_components - 1
+        return check_integer(model.n_background_topics, "n_background_topics", 0, most)
+    all_auto = all(is_auto(getattr(model, name)) for name in SHORTHANDS)
+    # Seeds may claim every topic, and given topics have their places already.
+    is_free = model.seed_words is None and not model.regularizers and is_auto(model.init)
+    return int(all_auto and is_free and model.n_components >= 5 and _has_stop_words(corpus))
+
+
+def _has_stop_words(corpus: Corpus) -> bool:
+    """Whether a few words hold many of the tokens and, unlike a subject's, are spread evenly."""
+    totals, frequencies = corpus.word_totals, corpus.document_frequencies
+    common = np.flatnonzero(frequencies > 0.3 * corpus.n_documents)
+    if not 0 < len(common) <= 0.03 * np.count_nonzero(totals):
+        return False
+    shares = totals[common] / totals.sum()
+    lengths = np.quantile(corpus.document_totals, np.linspace(0.005, 0.995, 100))
+    if_even = -np.expm1(-np.outer(shares, lengths)).mean(axis=1) * corpus.n_documents
+    return shares[frequencies[common] > 0.8 * if_even].sum() > 0.15

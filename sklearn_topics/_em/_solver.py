@@ -1,0 +1,109 @@
+"""The loops of offline and online EM."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import _kernels
+from .._corpus import Corpus
+from .._parallel import Workers
+from .._progress import progress
+from .._tables import as_table
+from ._regularization import Regularization
+from ._steps import clip, count, expect, normalize
+
+# The online statistics remember about the last 1 / _FORGETTING of the stream.
+_FORGETTING = 5
+# Online, every topic lends this share to the unigram, so that a zero need not be for ever.
+_ONLINE_FLOOR = 0.01
+
+
+class Topics(NamedTuple):
+    phi: np.ndarray  # a table of words by topics; a dead topic is all zeros
+    totals: np.ndarray  # n_t, before regularization
+
+
+Figures = dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Documents to explain, which may stand for ``scale`` times as many."""
+
+    corpus: Corpus
+    scale: float
+    regularization: Regularization
+    n_inner_iterations: int
+    diagnose: Callable[[Topics, float], Figures]  # also given the share of θ that is zero
+    workers: Workers
+
+
+def solve(
+    problem: Problem, topics: Topics, first_pass: int, max_iter: int, tol: float, verbose: int
+) -> tuple[Topics, list[Figures]]:
+    """Make passes until two in a row change the training perplexity by less than ``tol``."""
+    modalities = problem.regularization.modalities
+    regularizers = [named.regularizer for named in problem.regularization.regularizers]
+    settled = max((regularizer._last_change for regularizer in regularizers), default=0)
+    history: list[Figures] = []
+    for n_pass in progress(range(first_pass, first_pass + max_iter), verbose, "EM", "pass"):
+        counts, sums, figures = _regularized_counts(problem, topics, n_pass)
+        normalize(counts, clip(counts, modalities) if regularizers else sums, modalities)
+        topics = Topics(counts, sums.sum(axis=0)[: len(topics.totals)])
+        history.append(figures(topics))
+        if len(history) >= 3 and n_pass >= settled + 3:
+            changes = np.diff(np.log([figures["perplexity"] for figures in history[-3:]]))
+            if abs(changes).max() < tol:
+                break
+    return topics, history
+
+
+def batch_weight(n_batch: int, n_seen: int) -> float:
+    """ρ for the last ``n_batch`` of ``n_seen`` documents. How a stream is cut does not matter."""
+    return 1 - (1 - n_batch / n_seen) ** _FORGETTING
+
+
+def update(problem: Problem, topics: Topics, weight: float, n_pass: int) -> tuple[Topics, Figures]:
+    """One step of online EM: φ n_t moves toward the batch's n_wt + r_wt by ``weight``.
+
+    The fixed point is that of offline EM, so τ means the same in both.
+    """
+    modalities, word_totals = problem.regularization.modalities, problem.regularization.word_totals
+    n_topics = len(topics.totals)
+    unigram = problem.regularization.unigram
+    floored = as_table(topics.phi)
+    floor = np.full(n_topics, _ONLINE_FLOOR, np.float32)
+    _kernels.m_step.add_scaled(floored[:, :n_topics], unigram[:, None], floor)
+    counts, sums, figures = _regularized_counts(problem, Topics(floored, topics.totals), n_pass)
+
+    shares = modalities.totals(word_totals) / (word_totals.sum() or 1)
+    kept = (1 - weight) * topics.totals
+    for columns, share in zip(modalities.columns, shares, strict=True):
+        block, factors = counts[columns, :n_topics], (kept * share / weight).astype(np.float32)
+        _kernels.m_step.add_scaled(block, topics.phi[columns, :n_topics], factors)
+        counts[columns, :n_topics] = block
+    normalize(counts, clip(counts, modalities), modalities)
+    topics = Topics(counts, kept + weight * sums.sum(axis=0)[:n_topics])
+    return topics, figures(topics)
+
+
+def _regularized_counts(
+    problem: Problem, topics: Topics, n_pass: int
+) -> tuple[np.ndarray, np.ndarray, Callable[[Topics], Figures]]:
+    """The table of n_wt + r_wt, the sums of n_wt, and the pass's figures given its result."""
+    corpus, regularization = problem.corpus, problem.regularization
+    rule = regularization.mixture_rule(n_pass, topics.totals, problem.n_inner_iterations)
+    counts, log_likelihood, n_zero_weights = expect(
+        corpus, topics.phi, rule, regularization.unigram, problem.workers
+    )
+    if problem.scale != 1:
+        counts *= problem.scale
+    sums = count(counts, topics.phi, regularization.modalities)
+    regularization.add_to_counts(n_pass, topics.phi, counts, sums)
+    perplexity = float(np.exp(-log_likelihood / (corpus.word_totals.sum() or 1)))
+    zero_share = n_zero_weights / (corpus.n_documents * len(topics.totals))
+    return counts, sums, lambda new: {"perplexity": perplexity, **problem.diagnose(new, zero_share)}

@@ -1,0 +1,270 @@
+"""What a regularizer is, and what it sees of the fit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.base import BaseEstimator, clone
+
+from .._validation import check_integer, check_number, check_option, is_auto
+
+MAX_TAU = 1e15
+
+Tau = float | str
+Topics = str | Sequence[int]
+Schedule = Sequence[float] | Callable[[int], float] | None
+ModalityNames = str | Sequence[str] | None
+
+
+class CorpusScale(NamedTuple):
+    """What automatic settings adapt to."""
+
+    entry: float  # the mean nonzero of X
+    words_per_document: float  # distinct ones
+
+
+@dataclass(frozen=True, eq=False)
+class FitState:
+    """What a φ regularizer sees: its own topics, in one modality. The arrays are read-only.
+
+    Attributes
+    ----------
+    phi : ndarray of shape (n_topics, n_words)
+        The topics that entered this pass.
+    counts : ndarray of shape (n_topics, n_words)
+        This pass's expected counts, n_wt.
+    topics : ndarray of shape (n_topics,)
+        The model's number for each row.
+    words : ndarray of shape (n_words,) or None
+        Each column's word, without its modality, if the model knows it.
+    feature_names : ndarray of shape (n_words,) or None
+        Each column's whole name.
+    word_totals : ndarray of shape (n_words,)
+        Each word's count in the corpus.
+    sample : callable
+        Returns a sample of the documents, as a sparse array of these words' counts.
+    cache : dict
+        A place for whatever is worth keeping until the next pass.
+    """
+
+    phi: np.ndarray
+    counts: np.ndarray
+    topics: np.ndarray
+    words: np.ndarray | None
+    feature_names: np.ndarray | None
+    word_totals: np.ndarray
+    sample: Callable[[], sp.csr_array]
+    cache: dict[str, Any] = field(default_factory=dict)
+
+
+class Regularizer(BaseEstimator):
+    """How strongly, when and on which topics a regularizer acts."""
+
+    tau: Tau
+    relative: bool
+    topics: Topics
+    start: int
+    schedule: Schedule
+
+    # Whether losing topics or words is what the regularizer is for, and so needs no warning.
+    _prunes = False
+
+    def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
+        """What ``tau="auto"`` stands for."""
+        return {"tau": 0.1, "relative": True}
+
+    def _resolved(self, name: str, scale: CorpusScale) -> Self:
+        """A checked copy whose τ is a number."""
+        self._check(name)
+        return clone(self).set_params(**self._auto_parameters(scale) if is_auto(self.tau) else {})
+
+    def _check(self, name: str) -> None:
+        if not is_auto(self.tau):
+            check_tau(self.tau, f"{name}__tau")
+        check_integer(self.start, f"{name}__start", 0)
+        if self.schedule is not None and not callable(self.schedule):
+            if np.ndim(self.schedule) != 1 or len(self.schedule) == 0:
+                raise ValueError(
+                    f"{name}__schedule must be a list of factors or a function of the pass, "
+                    f"got {self.schedule!r}."
+                )
+            for factor in self.schedule:
+                check_tau(factor, f"{name}__schedule")
+
+    def _tau_at(self, n_pass: int) -> float:
+        """The τ of a pass, counted from 0."""
+        tau = float(self.tau)
+        step = n_pass - self.start
+        if step < 0:
+            return 0.0
+        if callable(self.schedule):
+            return check_tau(tau * self.schedule(step), "tau times its schedule")
+        if self.schedule is not None:
+            return tau * self.schedule[min(step, len(self.schedule) - 1)]
+        return tau
+
+    @property
+    def _last_change(self) -> int:
+        """The pass from which τ is settled, as far as is known beforehand."""
+        is_listed = self.schedule is not None and not callable(self.schedule)
+        return self.start + (len(self.schedule) - 1 if is_listed else 0)  # type: ignore[arg-type]
+
+    def _chosen_topics(self, is_background: np.ndarray, name: str) -> np.ndarray:
+        if isinstance(self.topics, str):
+            kind = check_option(self.topics, f"{name}__topics", ("subject", "background", "all"))
+            return np.flatnonzero((kind == "all") | (is_background == (kind == "background")))
+        last = len(is_background) - 1
+        numbers = [check_integer(t, f"{name}__topics", 0, last) for t in np.ravel(self.topics)]
+        return np.unique(np.array(numbers, int))
+
+
+def check_tau(value: Any, name: str) -> float:
+    if isinstance(value, str):
+        raise ValueError(f"{name} must be a number or 'auto', got {value!r}.")
+    return check_number(value, name, -MAX_TAU, MAX_TAU)
+
+
+def check_distribution(values: Any, length: int, items: str) -> np.ndarray:
+    if np.shape(values) != (length,):
+        raise ValueError(
+            f"distribution must have a weight for each of the regularizer's {length} {items}, "
+            f"got shape {np.shape(values)}."
+        )
+    weights = np.asarray(values, float)
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise ValueError("distribution must be finite and non-negative, and not all zeros.")
+    return weights
+
+
+class PhiRegularizer(Regularizer):
+    """The base of regularizers of the topics φ. A subclass defines ``addition``.
+
+    Each pass ends by setting φ_wt in proportion to max(n_wt + τ r_wt, 0).
+
+    Parameters
+    ----------
+    tau : float or "auto", default="auto"
+        The strength τ. ``"auto"`` is a scale-free setting that suits the regularizer.
+    relative : bool, default=False
+        If False, a numeric τ multiplies r_wt as it stands, as in BigARTM. If True, the
+        additions to each topic are scaled to sum, in absolute value, to τ times its tokens.
+    topics : {"subject", "background", "all"} or list of int, default="subject"
+        The topics to act on. Subject topics are all but the background ones.
+    modalities : str or list of str, optional
+        The modalities to act on; by default, all.
+    start : int, default=0
+        The number of passes to sit out.
+    schedule : list of float or callable, optional
+        Factors for τ in the passes from ``start`` on, of which the last holds for the rest; or
+        a function from 0, 1, 2, ... to the factor.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_topics.regularizers import PhiRegularizer
+    >>> class AvoidShortWords(PhiRegularizer):
+    ...     def addition(self, state):
+    ...         is_short = np.array([len(word) < 4 for word in state.words])
+    ...         return -state.counts * is_short
+    """
+
+    def __init__(
+        self,
+        tau: Tau = "auto",
+        *,
+        relative: bool = False,
+        topics: Topics = "subject",
+        modalities: ModalityNames = None,
+        start: int = 0,
+        schedule: Schedule = None,
+    ) -> None:
+        self.tau = tau
+        self.relative = relative
+        self.topics = topics
+        self.modalities = modalities
+        self.start = start
+        self.schedule = schedule
+
+    def addition(self, state: FitState) -> np.ndarray | float:
+        """The r_wt at τ = 1.
+
+        Parameters
+        ----------
+        state : FitState
+
+        Returns
+        -------
+        array-like
+            Anything that broadcasts to the shape of ``state.counts``.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define addition(state).")
+
+
+class ThetaRegularizer(Regularizer):
+    """The base of regularizers of the mixtures θ. A subclass defines ``addition``.
+
+    Each inner iteration, in ``fit`` and in ``transform``, sets θ_td in proportion to
+    max(n_td + τ r_td, 0).
+
+    Parameters
+    ----------
+    tau : float or "auto", default="auto"
+        The strength τ. ``"auto"`` is a scale-free setting that suits the regularizer.
+    relative : bool, default=False
+        If False, a numeric τ multiplies r_td as it stands, as in BigARTM. If True, the
+        additions to each document are scaled to sum, in absolute value, to τ times its tokens.
+    topics : {"subject", "background", "all"} or list of int, default="subject"
+        The topics to act on. Subject topics are all but the background ones.
+    start : int, default=0
+        The number of passes to sit out.
+    schedule : list of float or callable, optional
+        Factors for τ in the passes from ``start`` on, of which the last holds for the rest; or
+        a function from 0, 1, 2, ... to the factor.
+
+    Examples
+    --------
+    >>> from sklearn_topics.regularizers import ThetaRegularizer
+    >>> class FavourMainTopic(ThetaRegularizer):
+    ...     def addition(self, counts, topic_totals):
+    ...         return counts * (counts == counts.max(axis=1, keepdims=True))
+    """
+
+    def __init__(
+        self,
+        tau: Tau = "auto",
+        *,
+        relative: bool = False,
+        topics: Topics = "subject",
+        start: int = 0,
+        schedule: Schedule = None,
+    ) -> None:
+        self.tau = tau
+        self.relative = relative
+        self.topics = topics
+        self.start = start
+        self.schedule = schedule
+
+    def addition(self, counts: np.ndarray, topic_totals: np.ndarray) -> np.ndarray | float:
+        """The r_td at τ = 1. A row must depend on that row of ``counts`` alone.
+
+        Parameters
+        ----------
+        counts : ndarray of shape (n_documents, n_topics)
+            The expected counts n_td of some documents, in this regularizer's topics.
+        topic_totals : ndarray of shape (n_topics,)
+            Those topics' tokens in the whole corpus, as of the last pass.
+
+        Returns
+        -------
+        array-like
+            Anything that broadcasts to the shape of ``counts``.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define addition(counts, totals).")
+
+    def _terms(self, tau: float, topic_totals: np.ndarray) -> np.ndarray | None:
+        """τ r_td as the terms of a ``MixtureRule``, if it has that form, which is far faster."""
+        return None

@@ -1,0 +1,301 @@
+"""Regularizers of the topics."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .. import _kernels
+from .._seeds import columns_by_word, words_by_topic
+from .._validation import check_integer, check_number, check_option
+from ._base import (
+    CorpusScale,
+    FitState,
+    ModalityNames,
+    PhiRegularizer,
+    Schedule,
+    Tau,
+    Topics,
+    check_distribution,
+)
+
+
+class SmoothSparsePhi(PhiRegularizer):
+    """Smooth the topics with a positive τ, or make them sparse with a negative one.
+
+    The addition is r_wt = c_w, which is 1 unless ``distribution`` gives it. With ``tau="auto"``
+    it sparses from the second pass on, by 0.04 of the mean nonzero of X.
+
+    Parameters
+    ----------
+    tau, relative, topics, modalities, start, schedule
+        See :class:`PhiRegularizer`.
+    distribution : "unigram", dict or array-like of shape (n_words,), optional
+        The weights c_w: each word's share of the corpus, a dict from words to weights (0 for
+        the others), or a weight for each word of the modality.
+    """
+
+    def __init__(
+        self,
+        tau: Tau = "auto",
+        *,
+        distribution: Any = None,
+        relative: bool = False,
+        topics: Topics = "subject",
+        modalities: ModalityNames = None,
+        start: int = 0,
+        schedule: Schedule = None,
+    ) -> None:
+        super().__init__(
+            tau,
+            relative=relative,
+            topics=topics,
+            modalities=modalities,
+            start=start,
+            schedule=schedule,
+        )
+        self.distribution = distribution
+
+    def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
+        # Before the first pass, even a word's proper topic may hold a tiny count.
+        return {"tau": -0.04 * scale.entry, "relative": False, "start": self.start or 1}
+
+    def addition(self, state: FitState) -> np.ndarray | float:
+        if self.distribution is None:
+            return 1.0
+        if isinstance(self.distribution, str):
+            check_option(self.distribution, "distribution", ["unigram"])
+            return state.word_totals / (state.word_totals.sum() or 1)
+        weights = self.distribution
+        if isinstance(weights, Mapping):
+            if "weights" not in state.cache:
+                state.cache["weights"] = _weights_by_column(weights, state)
+            weights = state.cache["weights"]
+        return check_distribution(weights, len(state.word_totals), "words")
+
+
+class DecorrelatePhi(PhiRegularizer):
+    """Make the topics differ, by taking from each the words that the others use.
+
+    The addition is r_wt = −φ_wt Σ_s φ_ws, over this regularizer's other topics s. With
+    ``tau="auto"`` it is ``bounded``, τ is 0.3, and it acts from the second pass on.
+
+    Parameters
+    ----------
+    tau, relative, topics, modalities, start, schedule
+        See :class:`PhiRegularizer`.
+    bounded : bool, default=False
+        Whether to add r_wt = −n_wt (1 − φ_wt / Σ_s φ_ws) instead, over all its topics s. This is
+        scale-free and takes at most τ of any count, where the classic form falls on the most
+        frequent words and can remove them from every topic.
+    """
+
+    def __init__(
+        self,
+        tau: Tau = "auto",
+        *,
+        bounded: bool = False,
+        relative: bool = False,
+        topics: Topics = "subject",
+        modalities: ModalityNames = None,
+        start: int = 0,
+        schedule: Schedule = None,
+    ) -> None:
+        super().__init__(
+            tau,
+            relative=relative,
+            topics=topics,
+            modalities=modalities,
+            start=start,
+            schedule=schedule,
+        )
+        self.bounded = bounded
+
+    def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
+        return {"tau": 0.3, "relative": False, "bounded": True, "start": self.start or 1}
+
+    def addition(self, state: FitState) -> np.ndarray:
+        return _kernels.m_step.overlaps(state.phi.T, state.counts.T if self.bounded else None).T
+
+
+class SeedWords(PhiRegularizer):
+    """Draw chosen topics toward given words. They keep their topic numbers.
+
+    The addition is r_wt = 1 where w is a seed of t. With ``tau="auto"``, the relative τ is 0.1.
+
+    Parameters
+    ----------
+    seed_words : list of list of str, or dict
+        The words of topics 0, 1, ..., or a dict from topic numbers to words.
+    tau, relative, topics, modalities, start, schedule
+        See :class:`PhiRegularizer`.
+    """
+
+    def __init__(
+        self,
+        seed_words: Any,
+        tau: Tau = "auto",
+        *,
+        relative: bool = False,
+        topics: Topics = "subject",
+        modalities: ModalityNames = None,
+        start: int = 0,
+        schedule: Schedule = None,
+    ) -> None:
+        super().__init__(
+            tau,
+            relative=relative,
+            topics=topics,
+            modalities=modalities,
+            start=start,
+            schedule=schedule,
+        )
+        self.seed_words = seed_words
+
+    def addition(self, state: FitState) -> np.ndarray:
+        if "columns" not in state.cache:
+            # The model has checked the words; some may belong to another modality.
+            columns = columns_by_word(state.feature_names, "Seed words")
+            state.cache["columns"] = {
+                topic: [column for word in words for column in columns.get(word, [])]
+                for topic, words in words_by_topic(self.seed_words)
+            }
+        addition = np.zeros_like(state.counts)
+        for row, topic in enumerate(state.topics):
+            addition[row, state.cache["columns"].get(topic, [])] = 1
+        return addition
+
+
+class BalanceLabels(PhiRegularizer):
+    """Even out a modality of labels, so that rare labels are predicted too.
+
+    The addition is r_wt = c_w n_wt / Σ_s n_ws: each label gains c_w tokens, placed in the topics
+    that it already has. c_w is 1 unless ``distribution`` gives it. With ``tau="auto"``, the
+    relative τ is 1.
+
+    Parameters
+    ----------
+    tau, relative, topics, modalities, start, schedule
+        See :class:`PhiRegularizer`.
+    distribution : array-like of shape (n_words,), optional
+        A weight c_w for each label.
+    """
+
+    def __init__(
+        self,
+        tau: Tau = "auto",
+        *,
+        distribution: Any = None,
+        relative: bool = False,
+        topics: Topics = "subject",
+        modalities: ModalityNames = None,
+        start: int = 0,
+        schedule: Schedule = None,
+    ) -> None:
+        super().__init__(
+            tau,
+            relative=relative,
+            topics=topics,
+            modalities=modalities,
+            start=start,
+            schedule=schedule,
+        )
+        self.distribution = distribution
+
+    def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
+        return {"tau": 1.0, "relative": True}
+
+    def addition(self, state: FitState) -> np.ndarray:
+        totals = np.einsum("tw->w", state.counts)
+        factors = np.divide(1, totals, out=np.zeros_like(totals), where=totals > 1e-30)
+        if self.distribution is not None:
+            factors *= check_distribution(self.distribution, len(totals), "words")
+        return state.counts * factors
+
+
+class KeepTopWords(PhiRegularizer):
+    """Cut each topic down to its heaviest words.
+
+    The addition is r_wt = −n_wt for all other words, so that τ = 1, which ``"auto"`` stands for,
+    removes them. Words that tie with the last one stay.
+
+    Parameters
+    ----------
+    tau, relative, topics, modalities, start, schedule
+        See :class:`PhiRegularizer`.
+    n_words : int, default=100
+        The most words to keep.
+    mass : float, default=0.99
+        Keep fewer, if they already hold this share of the topic.
+    """
+
+    _prunes = True
+
+    def __init__(
+        self,
+        tau: Tau = "auto",
+        *,
+        n_words: int = 100,
+        mass: float = 0.99,
+        relative: bool = False,
+        topics: Topics = "subject",
+        modalities: ModalityNames = None,
+        start: int = 0,
+        schedule: Schedule = None,
+    ) -> None:
+        super().__init__(
+            tau,
+            relative=relative,
+            topics=topics,
+            modalities=modalities,
+            start=start,
+            schedule=schedule,
+        )
+        self.n_words = n_words
+        self.mass = mass
+
+    def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
+        return {"tau": 1.0, "relative": False}
+
+    def addition(self, state: FitState) -> np.ndarray:
+        n_words = min(check_integer(self.n_words, "n_words", 1), state.counts.shape[1])
+        needed = check_number(self.mass, "mass", 0, 1) * np.einsum("tw->t", state.counts)
+        top = -np.sort(-_kernels.m_step.largest(state.counts.T, n_words))
+        n_short = (top.cumsum(axis=1) < needed[:, None]).sum(axis=1, keepdims=True)
+        lightest = np.take_along_axis(top, np.minimum(n_short, n_words - 1), axis=1)
+        return state.counts * -(state.counts < lightest).view(np.int8)
+
+
+class SmoothOverTime(PhiRegularizer):
+    """Make each topic change gradually along a modality of time stamps.
+
+    The addition is r_wt = φ_wt (sign(φ_w−1,t − φ_wt) + sign(φ_w+1,t − φ_wt)), and 0 at both ends.
+    Stamps that are all whole numbers are taken in numeric order, others in the columns' order.
+    With ``tau="auto"``, the relative τ is 0.1.
+
+    Parameters
+    ----------
+    tau, relative, topics, modalities, start, schedule
+        See :class:`PhiRegularizer`.
+    """
+
+    def addition(self, state: FitState) -> np.ndarray:
+        order = np.arange(len(state.word_totals))
+        if state.words is not None and all(str(word).isdecimal() for word in state.words):
+            order = np.argsort([int(word) for word in state.words])
+        phi = state.phi[:, order]
+        addition = np.zeros_like(state.phi)
+        addition[:, order[1:-1]] = phi[:, 1:-1] * np.diff(np.sign(np.diff(phi)))
+        return addition
+
+
+def _weights_by_column(weights: Mapping[str, float], state: FitState) -> np.ndarray:
+    columns = columns_by_word(state.feature_names, "Weights given by word")
+    if unknown := [word for word in weights if word not in columns]:
+        raise ValueError(f"distribution has words that are not in the vocabulary: {unknown}.")
+    by_column = np.zeros(len(state.word_totals))
+    for word, weight in weights.items():
+        by_column[columns[word]] = weight
+    return by_column
