@@ -6,55 +6,56 @@ import numpy as np
 import scipy.sparse as sp
 
 from ._corpus import Corpus
-from ._dense import orthonormalize, row_blocks
+from ._dense import row_blocks
 from ._parallel import Workers
-from ._tables import as_table, multiply, multiply_transposed
+from ._svd import rough_svd, simple_rotation
+from ._tables import as_table, multiply
 
 _MAX_WORDS = 30_000
-_MAX_DIMENSIONS = 96
-_POWER_ITERATIONS = 3
-_KMEANS_ITERATIONS = 8
+_MAX_DIMENSIONS = 128
+_SVD_PASSES = 3
+_KMEANS_ITERATIONS = 4
+_CANDIDATES_PER_CENTER = 8
 
 
 def cluster_documents(
     corpus: Corpus, n_clusters: int, rng: np.random.Generator, workers: Workers
 ) -> np.ndarray:
     """Each document's cluster, or -1 if it is empty. Some clusters may go unused."""
-    labels = np.full(corpus.n_documents, -1)
-    if corpus.n_entries:
-        n_dimensions = min(n_clusters + 8, _MAX_DIMENSIONS)
-        points = _embed(_tfidf(corpus), n_dimensions, rng, workers)
-        labels = _kmeans(points, _seed_centers(points, n_clusters, rng), workers)
-        labels[corpus.document_totals == 0] = -1
+    if not corpus.n_entries:
+        return np.full(corpus.n_documents, -1)
+    weighted = _tfidf(corpus)
+    axes, strengths = rough_svd(
+        weighted, min(n_clusters, _MAX_DIMENSIONS), _SVD_PASSES, rng, workers
+    )
+    points = np.ascontiguousarray(multiply(weighted, as_table(axes), workers)[:, : len(strengths)])
+    # Unlike random seeds, rotated axes seldom miss a small subject or split a large one.
+    centers = simple_rotation(points / strengths.astype(np.float32), workers).T.astype(np.float32)
+    labels = _nearest(points, centers, workers)
+    for iteration in range(_KMEANS_ITERATIONS):
+        centers = _mean_directions(points, labels)
+        # At first for want of axes, and later for clusters that have emptied.
+        if len(centers) < n_clusters and iteration in (0, 2):
+            centers = _add_centers(points, centers, n_clusters - len(centers), rng)
+        labels = _nearest(points, centers, workers)
+    labels[corpus.document_totals == 0] = -1
     return labels
 
 
 def _tfidf(corpus: Corpus) -> Corpus:
-    """Rows of unit length over the most widespread words, which are renumbered."""
-    frequencies = corpus.document_frequencies
-    idf = np.log((corpus.n_documents + 1) / np.maximum(frequencies, 1)).astype(np.float32)
-    weights = np.sqrt(corpus.counts) * idf[corpus.words]
-    lengths = np.sqrt(corpus.with_counts(weights * weights).document_totals)
-    weights /= np.repeat(np.maximum(lengths, 1e-30).astype(np.float32), np.diff(corpus.indptr))
+    """Weights of the most widespread words, which are renumbered."""
+    frequencies = np.maximum(corpus.document_frequencies, 1)
+    # A word of one document links it to no other, so it gets little weight.
+    idf = np.log((corpus.n_documents + 1) / frequencies) * (1 - 0.9 / frequencies)
+    weights = np.sqrt(corpus.counts / corpus.counts.max()) * idf.astype(np.float32)[corpus.words]
+    # Halfway between counting each document once and, as the likelihood does, each token.
+    divisors = np.maximum(corpus.with_counts(weights * weights).document_totals, 1e-30) ** 0.25
+    weights /= np.repeat(divisors.astype(np.float32), np.diff(corpus.indptr))
     weighted = corpus.with_counts(weights)
     if corpus.n_words <= _MAX_WORDS:
         return weighted
-    kept = np.sort(np.argsort(-frequencies, kind="stable")[:_MAX_WORDS])
+    kept = np.sort(np.argsort(-corpus.document_frequencies, kind="stable")[:_MAX_WORDS])
     return Corpus.from_matrix(weighted.to_csr()[:, kept])
-
-
-def _embed(
-    corpus: Corpus, n_dimensions: int, rng: np.random.Generator, workers: Workers
-) -> np.ndarray:
-    """Documents along their strongest directions. A short row is a poorly explained document."""
-    n_dimensions = min(-(-n_dimensions // 8) * 8, corpus.n_words)
-    points = as_table(rng.random((corpus.n_documents, n_dimensions), np.float32) - 0.5)
-    for _ in range(_POWER_ITERATIONS):
-        axes, _ = orthonormalize(
-            multiply_transposed(corpus, points, workers), n_dimensions, workers
-        )
-        points = multiply(corpus, axes, workers)
-    return points
 
 
 def _unit_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -62,32 +63,27 @@ def _unit_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rows / np.maximum(lengths, 1e-30)[:, None], lengths
 
 
-def _seed_centers(points: np.ndarray, n_clusters: int, rng: np.random.Generator) -> np.ndarray:
+def _add_centers(
+    points: np.ndarray, centers: np.ndarray, n_more: int, rng: np.random.Generator
+) -> np.ndarray:
     """Greedy k-means++ on a sample. Judging candidates by their gain passes over outliers."""
-    sample = rng.permutation(len(points))[: max(1000, min(20 * n_clusters, 2000 + 2 * n_clusters))]
-    directions, lengths = _unit_rows(points[sample])
-    similarities = np.zeros(len(sample), np.float32)
+    directions, lengths = _unit_rows(points[rng.permutation(len(points))[: 2000 + 2 * n_more]])
+    similarities = (directions @ centers.T).max(axis=1)
     chosen = []
-    for draws in rng.random((n_clusters, 8)):
+    for draws in rng.random((n_more, _CANDIDATES_PER_CENTER)):
         odds = np.cumsum(lengths * np.maximum(1 - similarities, 0), dtype=float)
         candidates = odds.searchsorted(draws * odds[-1])
         trials = np.maximum(directions[candidates] @ directions.T, similarities)
         best = (trials @ lengths).argmax()
         similarities = trials[best]
         chosen.append(candidates[best])
-    return directions[chosen]
+    return np.vstack([centers, directions[chosen]])
 
 
-def _kmeans(points: np.ndarray, centers: np.ndarray, workers: Workers) -> np.ndarray:
-    labels = _nearest(points, centers, workers)
-    ones, offsets = np.ones(len(points), np.float32), np.arange(len(points) + 1)
-    for _ in range(_KMEANS_ITERATIONS):
-        members = sp.csc_array((ones, labels, offsets), (len(centers), len(points)))
-        centers, _ = _unit_rows(members @ points)
-        previous, labels = labels, _nearest(points, centers, workers)
-        if np.mean(labels != previous) < 0.01:
-            break
-    return labels
+def _mean_directions(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Of the clusters that have members."""
+    members = sp.csc_array((np.ones(len(points), np.float32), labels, np.arange(len(points) + 1)))
+    return _unit_rows((members @ points)[np.bincount(labels) > 0])[0]
 
 
 def _nearest(points: np.ndarray, centers: np.ndarray, workers: Workers) -> np.ndarray:

@@ -12,7 +12,6 @@ from ._parallel import Workers
 from ._tables import as_table, zero_table
 
 _WORK_PER_TASK = 1 << 24
-_MAX_ROTATIONS = 20
 _CHOLESKY_ROUNDS = 3
 _RIDGE = 1e-5  # above the rounding of a float32 Gram matrix
 
@@ -83,25 +82,3 @@ def subtract_multiple(out: np.ndarray, factor: float, table: np.ndarray, workers
         lambda rows: np.subtract(out[rows], np.float32(factor) * table[rows], out=out[rows]),
         row_blocks(len(out), 128 * out.shape[1]),
     )
-
-
-def simple_rotation(columns: np.ndarray, workers: Workers) -> np.ndarray:
-    """The rotation that gives orthonormal columns a few large entries each, mostly positive.
-
-    This is quartimax, which maximizes the sum of fourth powers. Singular vectors blend topics,
-    and it takes them apart again.
-    """
-    n_columns = columns.shape[1]
-    # Short rows add next to nothing to fourth powers.
-    lengths = np.einsum("ij,ij->i", columns, columns)
-    columns = columns[np.argsort(-lengths, kind="stable")[: 500 + 15 * n_columns]]
-    rotation, rotated, previous = np.eye(n_columns, dtype=np.float32), columns, 0.0
-    for _ in range(_MAX_ROTATIONS):
-        gradient = inner_products(columns, rotated * rotated * rotated, workers)
-        left, gains, right = np.linalg.svd(gradient)
-        rotation = left @ right
-        rotated = combine_columns(columns, rotation, workers)[:, :n_columns]
-        if gains.sum() < 1.001 * previous:
-            break
-        previous = gains.sum()
-    return rotation * np.where((rotated * abs(rotated)).sum(axis=0) < 0, -1, 1)

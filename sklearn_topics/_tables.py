@@ -101,25 +101,11 @@ def add_transposed(
     )
 
 
-def _large_blocks(corpus: Corpus, width: int) -> list[slice]:
-    """Runs of documents for all threads to share, short enough to let Ctrl-C in between."""
-    return corpus.blocks(32 * _WORK_PER_TASK // width)
-
-
-def multiply_transposed(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
-    """The transposed corpus times a table of documents by columns."""
-    out = zero_table(corpus.n_words, table.shape[1])
-    shares = word_shares(corpus, workers)
-    for rows in _large_blocks(corpus, table.shape[1]):
-        add_transposed(corpus.rows(rows), table[rows], out, shares, workers)
-    return out
-
-
 def multiply_gram(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
     """``X.T @ X @ table``, which sums over blocks of documents. Holds nothing of corpus size."""
     out = zero_table(*table.shape)
     shares = word_shares(corpus, workers)
-    for rows in _large_blocks(corpus, table.shape[1]):
+    for rows in corpus.blocks(32 * _WORK_PER_TASK // table.shape[1]):
         block = corpus.rows(rows)
         add_transposed(block, multiply(block, table, workers), out, shares, workers)
     return out

@@ -86,3 +86,20 @@ def test_given_topics_are_normalized_and_left_untouched():
 def test_bad_init_is_refused(init, message):
     with pytest.raises(ValueError, match=message):
         start(np.eye(2), 2, init)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_small_subjects_get_clusters_beside_a_large_one(seed):
+    X, truth = planted(600, 12, seed)
+    rows = np.r_[np.arange(600), np.tile(np.flatnonzero(truth == 0), 10)]
+    labels = cluster_documents(
+        Corpus.from_matrix(X[rows]), 12, np.random.default_rng(seed), Workers(1)
+    )
+    assert adjusted_rand_score(truth, labels[:600]) > 0.98
+
+
+def test_more_clusters_than_dimensions_are_all_used():
+    X, truth = planted(3000, 150, seed=0)
+    labels = cluster_documents(Corpus.from_matrix(X), 150, np.random.default_rng(0), Workers(1))
+    assert len(set(labels)) == 150
+    assert adjusted_rand_score(truth, labels) > 0.85

@@ -94,10 +94,14 @@ class _Factor:
     def lengths(self) -> np.ndarray:
         return np.sqrt(self.overlaps.diagonal())
 
+    @property
+    def sums(self) -> np.ndarray:
+        return self.weights.sum(axis=0, dtype=float)
+
     def costs(self) -> tuple[np.ndarray, np.ndarray]:
         """Each topic's L1 and L2 penalty."""
-        sums = self.weights.sum(axis=0, dtype=float) if self.penalty.l1 else np.zeros(1)
-        return self.penalty.l1 * sums, self.penalty.l2 * self.overlaps.diagonal() / 2
+        l1, l2 = self.penalty.l1, self.penalty.l2
+        return l1 * self.sums if l1 else np.zeros(1), l2 * self.overlaps.diagonal() / 2
 
     def stretch(self, factors: np.ndarray) -> None:
         self.weights *= factors.astype(np.float32)
@@ -117,7 +121,7 @@ def factorize(
 ) -> tuple[np.ndarray, np.ndarray, dict[str, list[float]]]:
     """Improve ``start`` (words by topics) until a pass gains less than ``tol``.
 
-    Returns the words by topics, the norm of each topic's part of the reconstruction, and each
+    Returns the words by topics, the sum of each topic's part of the reconstruction, and each
     pass's ``"error"`` and ``"objective"``.
     """
     n_topics = start.shape[1]
@@ -150,8 +154,8 @@ def factorize(
         previous = objective
 
     if not (document_penalty or word_penalty):
-        _shift_scale(words, documents, _ratio(np.ones(n_topics), words.lengths))
-    return words.weights, words.lengths * documents.lengths, history
+        _shift_scale(words, documents, _ratio(np.ones(n_topics), words.sums))
+    return words.weights, words.sums * documents.sums, history
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:

@@ -12,10 +12,10 @@ from .._base import MAX_TOPICS, GrowingVocabularyMixin
 from .._corpus import Corpus
 from .._dense import combine_columns, inner_products
 from .._parallel import Workers
+from .._svd import truncated_svd
 from .._tables import gather_words, multiply, multiply_gram
 from .._validation import check_integer, check_number, is_auto, make_generator
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
-from ._svd import truncated_svd
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,16 @@ import numpy as np
 from .. import _kernels
 from .._base import MAX_TOPICS
 from .._corpus import Corpus
-from .._dense import combine_columns, simple_rotation
+from .._dense import combine_columns
 from .._parallel import Workers
 from .._start import resolve_init
-from .._tables import gather_words, multiply, multiply_gram
+from .._svd import rough_svd, simple_rotation
+from .._tables import gather_words, multiply
 from .._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 from ._descent import Penalty, best_weights, factorize
-from ._svd import truncated_svd
+
+_SVD_PASSES = 6
 
 
 class NMF(Factorization):
@@ -53,8 +55,10 @@ class NMF(Factorization):
     Attributes
     ----------
     components_ : float32 ndarray of shape (n_components, n_words)
-        H, strongest topic first unless ``init`` is an array. Without penalties its rows have
-        unit length, so that weights compare between topics. A topic that died is all zeros.
+        H, largest topic first unless ``init`` is an array. Without penalties its rows sum
+        to 1, so that W is in the units of X. A topic that died is all zeros.
+    topic_totals_ : ndarray of shape (n_components,)
+        The size of each topic: the sum of its part of WH.
     reconstruction_err_ : float
         The Frobenius norm of X - WH at the end of the fit.
     n_iter_ : int
@@ -72,7 +76,7 @@ class NMF(Factorization):
     >>> X = [[3, 4, 0], [6, 8, 0], [0, 0, 2]]
     >>> nmf = NMF(2, random_state=0).fit(X)
     >>> nmf.transform([[3, 4, 1]]).round(2)
-    array([[5., 1.]])
+    array([[7., 1.]])
     """
 
     __module__ = "sklearn_topics"
@@ -130,7 +134,7 @@ class NMF(Factorization):
                 start = _rotated_start(used, n_topics, rng, workers)
             else:
                 start = resolve_init(self.init, corpus, n_topics, rng, workers)[words, :n_topics]
-            topics, strengths, history = factorize(
+            topics, sizes, history = factorize(
                 used,
                 start,
                 *(penalty.for_scale(scale) for penalty in penalties),
@@ -141,9 +145,11 @@ class NMF(Factorization):
             )
             if any(penalties):
                 topics *= np.sqrt(scale)
+            order = np.arange(n_topics)
             if isinstance(self.init, str):
-                topics = topics.take(np.argsort(-strengths, kind="stable"), axis=1)
-            self.components_ = as_components(topics, words, n_topics)
+                order = np.argsort(-sizes, kind="stable")
+            self.components_ = as_components(topics.take(order, axis=1), words, n_topics)
+            self.topic_totals_ = scale * sizes[order]
             self.history_ = {
                 "error": [scale * error for error in history["error"]],
                 "objective": [scale**2 * objective for objective in history["objective"]],
@@ -196,15 +202,7 @@ def _rotated_start(
     """Words by topics. Those beyond the rank of X are random."""
     start = np.zeros((corpus.n_words, 0), np.float32)
     if corpus.n_entries:
-        vectors, _, _ = truncated_svd(
-            lambda table: multiply_gram(corpus, table, workers),
-            start,
-            n_topics,
-            max_iter=6,
-            tol=0.03,
-            rng=rng,
-            workers=workers,
-        )
+        vectors, _ = rough_svd(corpus, n_topics, _SVD_PASSES, rng, workers)
         rotated = combine_columns(vectors, simple_rotation(vectors, workers), workers)
         start = np.maximum(rotated[:, : vectors.shape[1]], 0)
     return np.hstack([start, rng.random((corpus.n_words, n_topics - start.shape[1]), np.float32)])

@@ -25,8 +25,9 @@ def objective(W, H, alpha_W=0, alpha_H="same", l1_ratio=0):
 def test_recovers_planted_topics(init):
     nmf = NMF(6, init=init, random_state=0).fit(PLANTED.data)
     assert cosine_similarity(PLANTED.topics, nmf.components_).max(axis=1).min() > 0.98
-    assert_allclose(np.linalg.norm(nmf.components_, axis=1), 1, rtol=1e-5)
-    assert (np.diff(np.linalg.norm(nmf.transform(PLANTED.data), axis=0)) < 0).all()
+    assert_allclose(nmf.components_.sum(axis=1), 1, rtol=1e-5)
+    sizes = nmf.transform(PLANTED.data).sum(axis=0) * nmf.components_.sum(axis=1)
+    assert_allclose(nmf.topic_totals_, -np.sort(-sizes), rtol=0.01)
 
 
 def test_given_topics_keep_their_order():
@@ -57,7 +58,7 @@ def test_transform_is_the_least_squares_even_after_topics_are_changed_in_place()
     nmf = NMF(6, random_state=0).fit(X)
     for _ in range(2):
         expected = [nnls(nmf.components_.T, row)[0] for row in X[:20]]
-        assert_allclose(nmf.transform(X[:20]), expected, atol=1e-4)
+        assert_allclose(nmf.transform(X[:20]), expected, atol=3e-4)
         nmf.components_[:, nmf.components_[0].argmax()] = 0
 
 

@@ -7,10 +7,11 @@ from itertools import chain, cycle
 
 import numpy as np
 
-from .._dense import combine_columns, inner_products, orthonormalize, subtract_multiple
-from .._parallel import Workers
-from .._progress import progress
-from .._tables import as_table, check_memory
+from ._corpus import Corpus
+from ._dense import combine_columns, inner_products, orthonormalize, subtract_multiple
+from ._parallel import Workers
+from ._progress import progress
+from ._tables import as_table, check_memory, multiply_gram
 
 # Singular values this far below the largest are float32 rounding.
 _NEGLIGIBLE = 1e-5
@@ -18,6 +19,7 @@ _NEGLIGIBLE = 1e-5
 # the weakest eigenvalue held damps those below it as fast as any cubic can. In this order,
 # none of them grows on the way.
 _SHIFTS = (0.5, 0.07, 0.93)
+_MAX_ROTATIONS = 15
 
 
 def truncated_svd(
@@ -39,7 +41,9 @@ def truncated_svd(
     n_words = len(guess)
     # Spare columns hasten convergence; a multiple of 8 fills whole vectors.
     width = min(-(-(n_components + max(n_components // 4, 10)) // 8) * 8, n_words)
-    check_memory(16 * n_words * width, f"LSI of {n_words:,} words by {n_components:,} components")
+    check_memory(
+        16 * n_words * width, f"The SVD of {n_words:,} words by {n_components:,} components"
+    )
     basis = as_table(rng.random((n_words, width), np.float32) - 0.5)
     basis[:, : min(guess.shape[1], width)] = guess[:, :width]
 
@@ -67,3 +71,41 @@ def truncated_svd(
     rank = min(np.count_nonzero(eigenvalues > _NEGLIGIBLE**2 * eigenvalues[-1]), n_components)
     vectors = combine_columns(basis, rotation[:, ::-1][:, :rank], workers)[:, :rank]
     return vectors, np.sqrt(eigenvalues[::-1][:rank]), changes
+
+
+def rough_svd(
+    corpus: Corpus, n_components: int, n_passes: int, rng: np.random.Generator, workers: Workers
+) -> tuple[np.ndarray, np.ndarray]:
+    """Singular vectors and values that are good enough for a start."""
+    vectors, values, _ = truncated_svd(
+        lambda table: multiply_gram(corpus, table, workers),
+        np.zeros((corpus.n_words, 0), np.float32),
+        n_components,
+        max_iter=n_passes,
+        tol=0,
+        rng=rng,
+        workers=workers,
+    )
+    return vectors, values
+
+
+def simple_rotation(columns: np.ndarray, workers: Workers) -> np.ndarray:
+    """The rotation that gives orthonormal columns a few large entries each, mostly positive.
+
+    This is quartimax, which maximizes the sum of fourth powers. Singular vectors blend topics,
+    and it takes them apart again.
+    """
+    n_columns = columns.shape[1]
+    # Short rows add next to nothing to fourth powers.
+    lengths = np.einsum("ij,ij->i", columns, columns)
+    columns = columns[np.argsort(-lengths, kind="stable")[: 500 + 15 * n_columns]]
+    rotation, rotated, previous = np.eye(n_columns, dtype=np.float32), columns, 0.0
+    for _ in range(_MAX_ROTATIONS):
+        gradient = inner_products(columns, rotated * rotated * rotated, workers)
+        left, gains, right = np.linalg.svd(gradient)
+        rotation = left @ right
+        rotated = combine_columns(columns, rotation, workers)[:, :n_columns]
+        if gains.sum() < 1.001 * previous:
+            break
+        previous = gains.sum()
+    return rotation * np.where((rotated * abs(rotated)).sum(axis=0) < 0, -1, 1)
