@@ -1,0 +1,194 @@
+import pickle
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+import skops.io
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import decomposition
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.metrics import adjusted_rand_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import FeatureUnion, make_pipeline
+from subjects import LABELS, SUBJECTS, TEXTS, topic_of
+
+from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, TopicModel, edit_topics
+from sklearn_topics.inspection import top_words
+from sklearn_topics.text import LogEntropyTransformer, TopicVectorizer
+
+FOLDS = KFold(3, shuffle=True, random_state=0)
+FRAME = pd.DataFrame({"text": TEXTS, "tags": [[label] for label in LABELS]}, range(100, 160))
+
+
+def three_topics(estimator=None, vectorizer=None):
+    return TopicModel(estimator, vectorizer, n_components=3, random_state=1)
+
+
+def text_and_tags():
+    parts = [("text", TopicVectorizer(), "text"), ("tags", TopicVectorizer(), "tags")]
+    return three_topics(vectorizer=ColumnTransformer(parts))
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        None,
+        PLSA(),
+        GibbsLDA(),
+        LSI(),
+        NMF(),
+        decomposition.LatentDirichletAllocation(),
+        decomposition.TruncatedSVD(),
+        make_pipeline(TfidfTransformer(), decomposition.NMF()),
+        make_pipeline(LogEntropyTransformer(), LSI()),
+    ],
+    ids=str,
+)
+def test_any_estimator_finds_the_subjects(estimator):
+    model = three_topics(estimator)
+    weights = model.fit_transform(iter(TEXTS))
+    assert_array_equal(weights, clone(model).fit(TEXTS).transform(TEXTS))
+    assert adjusted_rand_score(LABELS, model.predict(TEXTS)) == 1
+    assert model.components_.shape == (3, 18)
+    assert len(model.get_feature_names_out()) == 3
+    assert not hasattr(estimator, "n_features_in_")
+
+
+def test_defaults_need_no_arguments():
+    model = TopicModel().fit([*TEXTS[::3], None])
+    assert isinstance(model.estimator_, ARTMTransformer)
+    assert_allclose(model.transform(["cat", None, "unheard"]).sum(axis=1), 1)
+    assert model.get_params(deep=False) == TopicModel().get_params(deep=False)
+
+
+@pytest.mark.parametrize("estimator", [None, decomposition.LatentDirichletAllocation()])
+def test_score_is_the_held_out_likelihood(estimator):
+    model = three_topics(estimator).fit(TEXTS[::2])
+    assert model.perplexity(iter(TEXTS[1::2])) == pytest.approx(np.exp(-model.score(TEXTS[1::2])))
+    assert 4 < model.perplexity(TEXTS[1::2]) < 8
+
+
+def test_only_what_the_estimator_can_do_is_offered():
+    model = three_topics(decomposition.NMF()).fit(TEXTS)
+    assert not any(hasattr(model, name) for name in ("score", "partial_fit", "predict_modality"))
+    with pytest.raises(ValueError, match="coherence"):
+        model.perplexity(TEXTS)
+
+
+@pytest.mark.parametrize("name", ["n_components", "estimator__n_components"])
+def test_a_search_reaches_the_default_parts_past_the_shortcut(name):
+    model = TopicModel(n_components=2, random_state=0)
+    assert {"estimator__tau_phi", "vectorizer__min_df"} <= model.get_params().keys()
+    search = GridSearchCV(model, {name: [1, 3], "vectorizer__min_df": [2]}, cv=FOLDS).fit(TEXTS)
+    assert search.best_params_[name] == len(search.best_estimator_.components_) == 3
+    assert search.best_estimator_.vectorizer_.min_df == 2
+    assert model.estimator is None
+
+
+@pytest.mark.parametrize("topic", [0, 2])
+def test_seed_words_are_given_by_name(topic):
+    model = three_topics(GibbsLDA(seed_words={topic: ["moon"]}), CountVectorizer()).fit(TEXTS)
+    assert topic_of(model)["space"] == topic
+    assert model.estimator.feature_names is None
+
+
+def test_modalities_in_cross_validation():
+    assert (cross_val_score(text_and_tags(), FRAME, cv=FOLDS) > -np.log(10)).all()
+
+
+def test_tags_are_predicted_from_text_alone():
+    model = text_and_tags().fit(FRAME)
+    tags = model.predict_modality(FRAME[["text"]], "tags")
+    assert tags.index.equals(FRAME.index)
+    assert tags.idxmax(axis=1).tolist() == LABELS.tolist()
+    assert tags.equals(model.predict_modality(FRAME.assign(tags="pets"), "tags"))
+    with pytest.raises(ValueError, match="authors"):
+        model.predict_modality(FRAME, "authors")
+
+
+def test_a_feature_union_takes_a_generator():
+    pairs = TopicVectorizer(ngram_range=(2, 2))
+    model = three_topics(vectorizer=FeatureUnion([("words", TopicVectorizer()), ("pairs", pairs)]))
+    predicted = model.fit(iter(TEXTS)).predict_modality(iter(["moon moon"]), "pairs")
+    assert predicted.iloc[0].idxmax() == "moon moon"
+
+
+@pytest.mark.parametrize("estimator", [None, GibbsLDA(), LSI()], ids=str)
+def test_streaming_learns_new_words_only_when_asked(estimator):
+    fixed, growing = three_topics(estimator), three_topics(estimator)
+    for batch in [TEXTS[:50], *[TEXTS[20:]] * 5]:
+        fixed.partial_fit(batch)
+        growing.grow_vocabulary(batch).partial_fit(batch)
+    assert fixed.components_.shape == (3, 12)
+    assert list(growing.vectorizer_.vocabulary_)[12:] == sorted(SUBJECTS["space"])
+    assert any("moon" in words for words in top_words(growing, 3))
+
+
+def test_warm_start_keeps_the_vocabulary_and_takes_new_parameters():
+    model = three_topics(PLSA(warm_start=True, tol=0, max_iter=5)).fit(TEXTS)
+    first = model.estimator_.history_["perplexity"]
+    model.set_params(estimator__max_iter=1).fit([*TEXTS, *["unheard"] * 9])
+    assert "unheard" not in model.vectorizer_.vocabulary_
+    assert model.estimator_.max_iter == 1
+    assert model.estimator_.history_["perplexity"][-1] < first[0]
+
+
+def test_saving_and_pandas_output():
+    model = three_topics().fit(TEXTS)
+    saved = skops.io.dumps(model)
+    trusted = skops.io.get_untrusted_types(data=saved)
+    assert not any("._" in name for name in trusted)
+    for loaded in pickle.loads(pickle.dumps(model)), skops.io.loads(saved, trusted=trusted):
+        assert_array_equal(loaded.transform(TEXTS), model.transform(TEXTS))
+
+    model = edit_topics(model, names={1: "named"}).set_output(transform="pandas")
+    frame = model.transform(FRAME["text"])
+    assert frame.columns[1] == "named"
+    assert frame.index.equals(FRAME.index)
+    assert_array_equal(model.predict(TEXTS), frame.to_numpy().argmax(axis=1))
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_notebook_table_shows_text_as_text():
+    documents = [["<script>", "a&b"], ["cats", "dogs"]]
+    model = TopicModel(NMF(2), random_state=0)
+    assert "Top words" not in model._repr_mimebundle_()["text/html"]
+    model = edit_topics(model.fit(documents), names={0: "<img src=x>"})
+    page = Page(model._repr_mimebundle_()["text/html"])
+    assert page.tags.count("tr") == 3
+    assert not {"script", "img"} & set(page.tags)
+    assert all(text in page.text for text in ("<script>", "a&b", "<img src=x>", "50.0%"))
+
+
+def test_errors():
+    with pytest.raises(TypeError, match=r"TopicModel\(n_components=20\)"):
+        TopicModel(20).fit(TEXTS)
+    with pytest.raises(TypeError, match="CountVectorizer cannot take new words"):
+        TopicModel(vectorizer=CountVectorizer()).grow_vocabulary(TEXTS)
+    for method in ("transform", "predict", "score", "perplexity"):
+        with pytest.raises(NotFittedError):
+            getattr(TopicModel(), method)(TEXTS)
+
+
+def test_a_failed_fit_leaves_the_earlier_one():
+    model = three_topics().fit(TEXTS)
+    before = model.transform(TEXTS)
+    with pytest.raises(ValueError, match="n_components"):
+        model.set_params(n_components=-1).fit(["other words"])
+    assert_array_equal(model.transform(TEXTS), before)
