@@ -1,0 +1,117 @@
+"""The default reducer and clusterer. Neither needs numba, so a first fit is as quick as any."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+from sklearn.cluster import KMeans
+from sklearn.metrics import euclidean_distances
+
+from .._dense import row_blocks
+from .._parallel import Workers
+from ._encoding import unit_rows
+from ._geometry import leading_axes, membership
+
+_N_DIMENSIONS = 100
+_MAX_NEIGHBOURS = 15
+_SMOOTHING_STEPS = 8
+_N_STARTS = 3
+_TREE_LEAVES = (1500, 4000)
+
+
+def sample_size(n_documents: int, n_clusters: int | None) -> int:
+    """How many documents to cluster. By the square root, the neighbour search costs linear time."""
+    return min(n_documents, max(5000, int(50 * n_documents**0.5), 30 * (n_clusters or 0)))
+
+
+def pull_neighbours_together(embeddings: np.ndarray, workers: Workers) -> np.ndarray:
+    """Principal components, with each document averaged repeatedly with its nearest neighbours.
+
+    Dense regions contract and the gaps between them widen, much as under UMAP.
+    """
+    centred = embeddings - embeddings.mean(axis=0)
+    points = unit_rows(centred @ leading_axes(centred, _N_DIMENSIONS, workers)[1].T)
+    graph = _neighbour_graph(points, workers)
+    for _ in range(_SMOOTHING_STEPS):
+        points = unit_rows(graph @ points)
+    return points
+
+
+def find_clusters(
+    points: np.ndarray, n_clusters: int | None, rng: np.random.Generator, workers: Workers
+) -> np.ndarray:
+    """Labels by k-means. Ward's tree gives one of the starts, and the count if that is None."""
+    points = points.astype(np.float64)  # k-means++ is slower in float32.
+    n_leaves = np.clip(len(points) // 4, *_TREE_LEAVES)
+    leaves = points[rng.permutation(len(points))[:n_leaves]]
+    # Rounding lets copies of a document coincide exactly.
+    distances = np.sqrt(euclidean_distances(leaves, squared=True).round(8))
+    tree = hierarchy.ward(squareform(distances, checks=False))
+    n_distinct = 1 + np.count_nonzero(tree[:, 2])
+    if n_clusters is None:
+        # A topic needs a few documents.
+        most = min(n_distinct, max(len(leaves) // 3, 2), int(2 * len(points) ** 0.5))
+        n_clusters = _best_count(tree, distances, most)
+    # Any further clusters come from splitting these.
+    n_clusters = min(n_clusters, n_distinct)
+
+    members = membership(hierarchy.fcluster(tree, n_clusters, "maxclust") - 1)
+    means = members @ leaves / members.sum(axis=1)[:, None]
+    starts = [KMeans(len(means), init=means)] + [
+        KMeans(n_clusters, random_state=seed) for seed in rng.integers(2**31, size=_N_STARTS - 1)
+    ]
+    return min((start.fit(points) for start in starts), key=lambda fit: fit.inertia_).labels_
+
+
+def _neighbour_graph(points: np.ndarray, workers: Workers) -> sp.csr_array:
+    """Symmetric links from each point to its nearest, which include itself."""
+    n_points = len(points)
+    k = min(1 + round(n_points**0.5 / 2), _MAX_NEIGHBOURS, n_points)
+
+    def nearest(rows: slice) -> np.ndarray:
+        return np.argpartition(points[rows] @ points.T, -k)[:, -k:].flatten()
+
+    columns = np.concatenate(workers.map(nearest, row_blocks(n_points, points.size)))
+    links = sp.csr_array(
+        (np.ones(len(columns), np.float32), columns, k * np.arange(n_points + 1)),
+        shape=(n_points, n_points),
+    )
+    return links + links.T
+
+
+def _best_count(tree: np.ndarray, distances: np.ndarray, most: int) -> int:
+    """The count whose cut of the tree has the best silhouette, weighted by how evenly it divides.
+
+    The silhouette alone is content to split one remote group from all the rest.
+    """
+    finest = hierarchy.fcluster(tree, most, "maxclust")
+    nodes, numbers = hierarchy.leaders(tree, finest)
+    rows = dict(zip(nodes.tolist(), numbers - 1, strict=True))
+    labels, n_leaves = finest - 1, len(finest)
+    # Each cluster's mean distance to each leaf; a cluster that has been merged is infinitely far.
+    sizes = np.bincount(labels)
+    means = membership(labels) @ distances / sizes[:, None]
+    merits = {1: 0.0}
+    for count in range(len(nodes), 1, -1):
+        evenness = np.sqrt(1 - np.square(sizes / n_leaves).sum())
+        merits[count] = _silhouette(means, labels, sizes) * evenness
+        step = n_leaves - count
+        kept, gone = (rows[int(node)] for node in tree[step, :2])
+        rows[n_leaves + step] = kept
+        means[kept] = np.average(means[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
+        means[gone] = np.inf
+        sizes[kept], sizes[gone] = sizes[kept] + sizes[gone], 0
+        labels[labels == gone] = kept
+    return max(merits, key=merits.__getitem__)
+
+
+def _silhouette(means: np.ndarray, labels: np.ndarray, sizes: np.ndarray) -> float:
+    """The mean silhouette, from the mean distance of each cluster (row) to each point."""
+    own, own_sizes = (labels, np.arange(len(labels))), sizes[labels]
+    within = means[own] * own_sizes / np.maximum(own_sizes - 1, 1)
+    others = means.copy()
+    others[own] = np.inf
+    between = others.min(axis=0)
+    return float(np.mean((own_sizes > 1) * (between - within) / np.maximum(between, within)))

@@ -1,0 +1,41 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from sklearn_topics.text import embed
+
+SUBJECTS = [
+    ["cat", "dog", "kitten", "puppy", "hamster", "rabbit"],
+    ["inflation", "mortgage", "dividend", "interest rate", "stock market", "pension fund"],
+    ["galaxy", "comet", "nebula", "asteroid", "supernova", "black hole"],
+]
+
+
+@pytest.fixture(scope="session")
+def prose():
+    """90 sentences on three subjects, embedded by the real encoder, and their subjects."""
+    rows = [
+        (f"A story about the {first} and the {second}", subject)
+        for subject, words in enumerate(SUBJECTS)
+        for first, second in product(words, words)
+        if first != second
+    ]
+    texts, subjects = zip(*rows, strict=True)
+    return embed(texts, verbose=0), np.array(subjects)
+
+
+@pytest.fixture(scope="session")
+def planted():
+    """Makes texts whose embeddings scatter around a few directions, and gives their labels."""
+
+    def make(n_documents, n_topics, noise=1.0):
+        rng = np.random.default_rng(0)
+        labels = rng.permutation(n_documents) % n_topics
+        centres = rng.normal(size=(n_topics, 64))
+        embeddings = centres[labels] + noise * rng.normal(size=(n_documents, 64))
+        names = ["".join(letters) for letters in product("klmnpr", "aeiou", "vxz")]
+        texts = [f"{names[k]}ab {names[k]}ec {rng.choice(names[:9])}id" for k in labels]
+        return embed(texts, embeddings=embeddings), labels
+
+    return make

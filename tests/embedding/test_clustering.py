@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics import silhouette_score
+
+from sklearn_topics._embedding._clustering import _best_count
+from sklearn_topics._embedding._merging import merge_by_linkage, merge_smallest
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_count_agrees_with_scikit_learns_silhouette(seed):
+    points = np.random.default_rng(seed).random((80, 2))
+    tree = hierarchy.ward(points)
+
+    def merit(count):
+        labels = hierarchy.fcluster(tree, count, "maxclust")
+        shares = np.bincount(labels) / len(labels)
+        return silhouette_score(points, labels) * np.sqrt(1 - shares @ shares)
+
+    assert _best_count(tree, squareform(pdist(points)), 25) == max(range(2, 26), key=merit)
+
+
+def test_linkage_joins_the_closest_clusters_and_the_other_rule_the_smallest():
+    angles = np.array([0, 0, 0.2, 0.2, 1, 3])
+    embeddings = np.column_stack([np.cos(angles), np.sin(angles)]).astype(np.float32)
+    labels = np.array([0, 0, 1, 1, 2, -1])
+    assert merge_by_linkage(embeddings, labels, 2).tolist() == [0, 0, 0, 0, 1, -1]
+    assert merge_smallest(embeddings, labels, 2).tolist() == [0, 0, 1, 1, 1, -1]
