@@ -49,7 +49,7 @@ def find_clusters(
     # Rounding lets copies of a document coincide exactly.
     distances = np.sqrt(euclidean_distances(leaves, squared=True).round(8))
     tree = hierarchy.ward(squareform(distances, checks=False))
-    n_distinct = 1 + np.count_nonzero(tree[:, 2])
+    n_distinct = 1 + int(np.count_nonzero(tree[:, 2]))
     if n_clusters is None:
         # A topic needs a few documents.
         most = min(n_distinct, max(len(leaves) // 3, 2), int(2 * len(points) ** 0.5))
@@ -68,7 +68,7 @@ def find_clusters(
 def _neighbour_graph(points: np.ndarray, workers: Workers) -> sp.csr_array:
     """Symmetric links from each point to its nearest, which include itself."""
     n_points = len(points)
-    k = min(1 + round(n_points**0.5 / 2), _MAX_NEIGHBOURS, n_points)
+    k = min(round(n_points**0.5), _MAX_NEIGHBOURS)
 
     def nearest(rows: slice) -> np.ndarray:
         return np.argpartition(points[rows] @ points.T, -k)[:, -k:].flatten()

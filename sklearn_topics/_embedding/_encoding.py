@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -39,10 +39,12 @@ def encode(texts: Sequence[str], encoder: Any, workers: Workers, verbose: int = 
     rows: dict[str, int] = {}
     positions = [rows.setdefault(text, len(rows)) if text.strip() else -1 for text in texts]
     # With no text to encode, only the encoder can tell the width.
-    waiting = iter(progress(list(rows) or ["text"], verbose, "Encoding", "document"))
-    blocks = []
-    while block := list(islice(waiting, _TEXTS_PER_STEP)):
-        blocks.append(_encode_block(block, model, workers))
+    distinct = list(rows) or ["text"]
+    blocks = [
+        _encode_block(distinct[start : start + _TEXTS_PER_STEP], model, workers)
+        for start in progress(range(len(distinct)), verbose, "Encoding", "document")
+        if start % _TEXTS_PER_STEP == 0
+    ]
     blank = np.zeros_like(blocks[0][:1])
     return np.concatenate([*blocks, blank])[positions]
 

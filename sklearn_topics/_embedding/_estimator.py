@@ -222,7 +222,9 @@ class EmbeddingTopics(TopicNamesMixin, TransformerMixin, BaseEstimator):
         ):
             self._forget_topic_names()
             self.encoder_ = encoder
-            self.vectorizer_ = TopicVectorizer() if self.vectorizer is None else clone(self.vectorizer)
+            self.vectorizer_ = (
+                TopicVectorizer() if self.vectorizer is None else clone(self.vectorizer)
+            )
             counts = sp.csr_array(self.vectorizer_.fit_transform(list(documents)))
             labels = self._fit_directions(documents.embeddings, n_topics, rng, workers)
             self._fit_words(counts, documents.embeddings, labels, workers)
@@ -334,10 +336,15 @@ class EmbeddingTopics(TopicNamesMixin, TransformerMixin, BaseEstimator):
     ) -> None:
         words = self.vectorizer_.get_feature_names_out()
         space = _words.WordSpace(words, counts, embeddings, self.encoder_, workers)
+        weights: Any
         if self.words == "nearest":
             weights = _words.nearest_words(self.topic_embeddings_, space)
         else:
-            weigh = _words.class_tfidf if isinstance(self.words, str) else clone(self.words).fit_transform
+            weigh = (
+                _words.class_tfidf
+                if isinstance(self.words, str)
+                else clone(self.words).fit_transform
+            )
             counted = counts.sign() if self.words == "binary_ctfidf" else counts
             weights = weigh(_words.count_by_cluster(counted, labels))
         weights = weights.toarray() if sp.issparse(weights) else np.asarray(weights)

@@ -40,6 +40,7 @@ class _DensityTopics(EmbeddingTopics):
                 n_components=5,
                 min_dist=self._min_distance,
                 metric="cosine",
+                compatibility_layout=True,
                 n_jobs=1,
             )
         if clusterer is None:

@@ -57,7 +57,7 @@ def class_tfidf(class_counts: sp.csr_array) -> sp.csr_array:
 def nearest_words(topics: np.ndarray, space: WordSpace) -> np.ndarray:
     """Topics by words: the cosines of each topic's nearest common words, and 0 elsewhere."""
     totals = space.counts.sum(axis=0)
-    n_candidates = max(np.count_nonzero(totals > _COMMON_COUNT), _FEWEST_CANDIDATES)
+    n_candidates = max(int(np.sum(totals > _COMMON_COUNT)), _FEWEST_CANDIDATES)
     candidates = top_word_indices(totals[None], n_candidates)[0]
     cosines = topics @ space.embed(candidates).T
     weights = np.zeros((len(topics), len(totals)))

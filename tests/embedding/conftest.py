@@ -35,7 +35,8 @@ def planted():
         centres = rng.normal(size=(n_topics, 64))
         embeddings = centres[labels] + noise * rng.normal(size=(n_documents, 64))
         names = ["".join(letters) for letters in product("klmnpr", "aeiou", "vxz")]
-        texts = [f"{names[k]}ab {names[k]}ec {rng.choice(names[:9])}id" for k in labels]
+        endings = rng.choice(names[:10], (n_documents, 8))
+        texts = [" ".join(names[k] + row) for k, row in zip(labels, endings, strict=True)]
         return embed(texts, embeddings=embeddings), labels
 
     return make

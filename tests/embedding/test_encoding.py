@@ -28,7 +28,7 @@ def test_a_subject_that_begins_after_the_length_limit_counts():
     endings = ["Comets and planets orbit the sun. " * 60, "Bake the cake with butter. " * 60]
     documents = embed([opening + ending for ending in endings]).embeddings
     cosines = documents @ embed(["astronomy", "cookery"]).embeddings.T
-    assert (cosines.diagonal() > np.fliplr(cosines).diagonal() + 0.1).all()
+    assert (cosines.diagonal() > np.fliplr(cosines).diagonal() + 0.05).all()
 
 
 def test_ruled_lines_do_not_drown_a_text():

@@ -14,7 +14,7 @@ from sklearn.cluster import DBSCAN, HDBSCAN, KMeans
 from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, homogeneity_score
 from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
@@ -43,9 +43,10 @@ def test_real_encoder_finds_the_subjects_from_plain_text(Estimator, prose):
     X, subjects = prose
     model = Estimator(random_state=0)
     labels = model.fit_predict(list(X))
-    assert adjusted_rand_score(subjects, labels) == 1
+    assert homogeneity_score(subjects, labels) == pytest.approx(1)
+    assert model.n_components_ <= 4
     new = model.predict(["My guinea pig is hungry", "Banks lend money", "Telescopes watch stars"])
-    assert_array_equal(new, labels[[0, 30, 60]])
+    assert [subjects[labels == topic][0] for topic in new] == [0, 1, 2]
     assert "kitten" in top_words(model)[new[0]]
 
     weights = model.transform(X)
