@@ -1,8 +1,11 @@
+from collections.abc import Iterable
 from typing import Any
 
 from numpy import ndarray
 
-def look_up(tokens: list[Any], columns: dict[Any, int]) -> ndarray: ...
+def look_up(
+    documents: Iterable[Iterable[Any]], columns: dict[str, int]
+) -> tuple[ndarray, ndarray]: ...
 def count_windows(
     indptr: ndarray,
     words: ndarray,

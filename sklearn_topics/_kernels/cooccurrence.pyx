@@ -4,21 +4,49 @@ import numpy as np
 
 from cpython.dict cimport PyDict_GetItemWithError
 from cpython.ref cimport PyObject
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from .common cimport offset_t, word_t
 
+cdef enum:
+    SKETCH_BITS = 16
 
-def look_up(list tokens not None, dict columns not None):
-    """The column of each token, or -1."""
-    result = np.empty(len(tokens), np.int32)
+
+cdef inline uint32_t sketch(str token) noexcept:
+    """A hash of the length and three characters, far cheaper than Python's hash of them all."""
+    cdef Py_ssize_t length = len(token)
+    if length == 0:
+        return 0
+    cdef Py_UCS4 first = token[0], middle = token[length // 2], last = token[length - 1]
+    cdef uint32_t key = <uint32_t>first << 21 ^ <uint32_t>middle << 13 ^ <uint32_t>last << 5
+    return (key + <uint32_t>length) * 2654435761u >> (32 - SKETCH_BITS)
+
+
+def look_up(documents, dict columns not None):
+    """Offsets, and the column of each token or -1, from an iterable of lists of strings."""
+    cdef uint8_t[::1] may_be_known = np.zeros(1 << SKETCH_BITS, np.uint8)
+    for token in columns:
+        may_be_known[sketch(str(token))] = True
+    offsets, result = [0], np.empty(0, np.int32)
     cdef word_t[::1] words = result
+    cdef Py_ssize_t n_tokens = 0, length, i
     cdef PyObject *column
-    cdef Py_ssize_t i
-    for i, token in enumerate(tokens):
-        column = PyDict_GetItemWithError(columns, token)
-        words[i] = -1 if column == NULL else <object>column
-    return result
+    cdef list tokens
+    for document in documents:
+        tokens = list(document)
+        length = len(tokens)
+        if n_tokens + length > words.shape[0]:
+            result = np.empty(2 * (n_tokens + length), np.int32)
+            result[:n_tokens] = words.base[:n_tokens]
+            words = result
+        for i in range(length):
+            token, column = tokens[i], NULL
+            if type(token) is not str or may_be_known[sketch(<str>token)]:
+                column = PyDict_GetItemWithError(columns, token)
+            words[n_tokens + i] = -1 if column == NULL else <object>column
+        n_tokens += length
+        offsets.append(n_tokens)
+    return np.array(offsets, np.int64), result[:n_tokens]
 
 
 def count_windows(

@@ -11,7 +11,7 @@ from .._validation import check_integer, check_option, is_auto
 from ..inspection._words import modality_columns, top_columns
 from ._cooccurrence import Windows, as_table, read_matrix
 from ._measures import MEASURES
-from ._tokens import sliding_windows
+from ._tokens import reads_text, sliding_windows
 
 CV_WINDOW = 110
 
@@ -78,7 +78,7 @@ def coherence(
     topics = unwrap(model, feature_names)
     n_words = topics.components[0, modality_columns(topics, modality)].size
     top = top_table(topics, min(top_n, max(n_words, 2)), modality)
-    windows = read_windows(topics, X, top, measure, window)
+    windows = read_windows(topics, X, top, measure, window, modality)
     return MEASURES[measure](*windows.count(top)).mean(axis=1)
 
 
@@ -94,10 +94,15 @@ def top_table(topics: FittedTopics, top_n: int, modality: str | None) -> np.ndar
 
 
 def read_windows(
-    topics: FittedTopics, X: Any, top: np.ndarray, measure: str, window: Window
+    topics: FittedTopics,
+    X: Any,
+    top: np.ndarray,
+    measure: str,
+    window: Window,
+    modality: str | None,
 ) -> Windows:
     if window == "auto":
-        window = CV_WINDOW if measure == "cv" and topics.analyzer is not None else None
+        window = CV_WINDOW if measure == "cv" and reads_text(topics.counting_steps) else None
     if window is None:
         return Windows.of_documents(read_matrix(topics.vectorize(X), topics.estimator))
-    return sliding_windows(topics, X, top, int(window))
+    return sliding_windows(topics, X, top, int(window), modality)

@@ -132,7 +132,7 @@ class CoherenceScorer:
         topics = unwrap(estimator)
         top = top_table(topics, self.top_n, self.modality)
         documents = X if self.reference is None else self.reference
-        windows = read_windows(topics, documents, top, self.measure, self.window)
+        windows = read_windows(topics, documents, top, self.measure, self.window, self.modality)
         values = MEASURES[self.measure](*windows.count(top))
         if self.measure == "smoothed_npmi":
             values = np.where(values > 0, values / _topics_per_pair(top), values)

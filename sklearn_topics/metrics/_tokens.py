@@ -2,39 +2,87 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import FeatureUnion
+from sklearn.utils import _safe_indexing
 
 from .._kernels.cooccurrence import look_up
-from .._unwrap import FittedTopics
+from .._unwrap import FittedTopics, flatten
 from ..inspection._words import plain_words
 from ._cooccurrence import Windows
 
+_SEQUENCES = (list, tuple, np.ndarray)
 
-def sliding_windows(topics: FittedTopics, X: Any, top: np.ndarray, size: int) -> Windows:
+
+def sliding_windows(
+    topics: FittedTopics, X: Any, top: np.ndarray, size: int, modality: str | None
+) -> Windows:
     """Windows over the tokens that the model's analyser finds; without one, over token lists."""
     if isinstance(X, str):
         raise ValueError("X must be a collection of documents, not one string.")
-    vectorizer = topics.vectorizer
     columns = np.unique(top[top >= 0])
     wanted = dict(zip(plain_words(topics)[columns], columns.tolist(), strict=True))
-    if vectorizer is None:
-        documents = [look_up(_as_tokens(tokens), wanted) for tokens in X]
-    elif (orders := _ngram_orders(vectorizer)) == range(1, 2):
-        analyze = vectorizer.build_analyzer()
-        documents = [look_up(list(analyze(text)), wanted) for text in topics.texts(X)]
-    else:
-        analyze = clone(vectorizer).set_params(ngram_range=(1, 1)).build_analyzer()
-        documents = [_look_up_ngrams(analyze(text), orders, wanted) for text in topics.texts(X)]
-    if not documents:
-        raise ValueError("X has no documents.")
-    indptr = np.cumsum([0, *map(len, documents)], dtype=np.int64)
-    words = np.concatenate(documents)
-    return Windows(
-        indptr, words[:, None] if words.ndim == 1 else words, topics.components.shape[1], size
+    modality = modality or max(
+        topics.modalities, key=lambda m: len(topics.modalities[m]), default=None
     )
+    vectorizer, texts = _find_texts(topics.counting_steps, X, modality)
+    if hasattr(vectorizer, "_token_ids"):
+        indptr, words = _read_at_once(vectorizer, texts, wanted)
+    else:
+        indptr, words = _read_one_by_one(vectorizer, texts, wanted)
+    if len(indptr) == 1:
+        raise ValueError("X has no documents.")
+    layers = words[:, None] if words.ndim == 1 else words
+    return Windows(indptr, layers, topics.components.shape[1], size)
+
+
+def reads_text(steps: Iterable[Any]) -> bool:
+    """Whether any of the steps is, or holds, a vectorizer of text."""
+    parts = (part for step in steps for part in (step, *step.get_params().values()))
+    return any(hasattr(part, "build_analyzer") for part in parts)
+
+
+def _find_texts(steps: Iterable[Any], X: Any, modality: str | None) -> tuple[Any, Any]:
+    """The vectorizer that reads a modality, or None, and the documents as they reach it."""
+    for step in steps:
+        if hasattr(step, "build_analyzer"):
+            return step, X
+        if isinstance(step, FeatureUnion) and modality in step.named_transformers:
+            return _find_texts(flatten(step.named_transformers[modality]), X, None)
+        if isinstance(step, ColumnTransformer):
+            for name, part, column in step.transformers_:
+                if name == modality:
+                    return _find_texts(flatten(part), _safe_indexing(X, column, axis=1), None)
+        X = step.transform(X)
+    return None, X
+
+
+def _read_at_once(
+    vectorizer: Any, texts: Any, wanted: dict[str, int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same as ``_read_one_by_one``, from a ``TopicVectorizer``'s own stream of numbers."""
+    indptr, ids = getattr(vectorizer, "_token_table", vectorizer._token_ids)(texts)
+    # The last entry serves the id -1.
+    return indptr, look_up([[*vectorizer.vocabulary_, None]], wanted)[1][ids]
+
+
+def _read_one_by_one(
+    vectorizer: Any, texts: Any, wanted: dict[str, int]
+) -> tuple[np.ndarray, np.ndarray]:
+    if vectorizer is None:
+        return look_up(map(_check_tokens, texts), wanted)
+    orders = _ngram_orders(vectorizer)
+    if orders == range(1, 2):
+        return look_up(map(vectorizer.build_analyzer(), texts), wanted)
+    analyze = clone(vectorizer).set_params(ngram_range=(1, 1)).build_analyzer()
+    indptr, words = look_up((_ngrams(analyze(text), orders) for text in texts), wanted)
+    return indptr // len(orders), words.reshape(-1, len(orders))
 
 
 def _ngram_orders(vectorizer: Any) -> range:
@@ -44,21 +92,17 @@ def _ngram_orders(vectorizer: Any) -> range:
     return range(shortest, longest + 1)
 
 
-def _look_up_ngrams(tokens: list[str], orders: range, wanted: dict[str, int]) -> np.ndarray:
-    """Put each n-gram at its first word; an analyser lists them after all the single words."""
-    words = np.full((len(tokens), len(orders)), -1, np.int32)
-    for layer, order in zip(words.T, orders, strict=True):
-        ngrams = list(map(" ".join, zip(*(tokens[i:] for i in range(order)), strict=False)))
-        layer[: len(ngrams)] = look_up(ngrams, wanted)
-    return words
+def _ngrams(tokens: list[str], orders: range) -> Iterator[str | None]:
+    """The n-grams that start at each word; scikit-learn lists them after all the single words."""
+    layers = (map(" ".join, zip(*(tokens[i:] for i in range(n)), strict=False)) for n in orders)
+    return chain.from_iterable(place[1:] for place in zip_longest(tokens, *layers))
 
 
-def _as_tokens(document: Any) -> list[str]:
-    tokens = list(document) if isinstance(document, tuple | np.ndarray) else document
-    if not isinstance(tokens, list) or (tokens and not isinstance(tokens[0], str)):
+def _check_tokens(document: Any) -> Any:
+    if not isinstance(document, _SEQUENCES) or (len(document) and not isinstance(document[0], str)):
         raise ValueError(
             "Sliding windows need the order of the words, and this model has no analyser to find "
             "it. Pass each document as a list of words, use a TopicModel or a Pipeline with a "
             "vectorizer, or count in whole documents with window=None."
         )
-    return tokens
+    return document

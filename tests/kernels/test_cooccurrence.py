@@ -34,10 +34,17 @@ def test_counts_match_the_oracle(documents, size):
     assert_array_equal(together, expected)
 
 
-def test_look_up_marks_unknown_tokens():
-    assert_array_equal(look_up(["b", "x", "a"], {"a": 0, "b": 7}), [7, -1, 0])
+tokens = st.text("abé語", max_size=5)
+
+
+@given(st.lists(st.lists(tokens | tokens.map(np.str_) | st.none())), st.sets(tokens))
+def test_look_up_matches_a_dictionary(documents, known):
+    columns = {word: column for column, word in enumerate(sorted(known))}
+    indptr, found = look_up(iter(documents), columns)
+    assert_array_equal(indptr, np.cumsum([0, *map(len, documents)]))
+    assert found.tolist() == [columns.get(token, -1) for row in documents for token in row]
 
 
 def test_look_up_passes_on_errors():
     with pytest.raises(TypeError, match="unhashable"):
-        look_up(["a", []], {"a": 0})
+        look_up([["a", []]], {"a": 0})

@@ -3,12 +3,15 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import NMF, LatentDirichletAllocation, TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import FeatureUnion, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.metrics import coherence
+from sklearn_topics.text import TopicVectorizer
 
 TEXTBOOK = ["npmi", "uci", "umass", "cv"]
 MEASURES = ["smoothed_npmi", *TEXTBOOK]
@@ -161,3 +164,27 @@ def test_bad_input(model_of, X, options, message):
 def test_too_many_top_words_are_refused(model_of):
     with pytest.raises(ValueError, match="too large"):
         coherence(model_of(np.ones((2, 20_000))), np.ones((1, 20_000)), top_n=20_000)
+
+
+@pytest.mark.parametrize("options", [{}, {"phrases": True}])
+def test_our_vectorizer_gives_the_windows_of_its_analyser(options):
+    texts = ["New York has cats, dogs and mice", None, "Dogs chase cats", "Tea in New York"] * 9
+    selector = FunctionTransformer(lambda X: X[:, 1:], feature_names_out=lambda _, names: names[1:])
+    model = make_pipeline(TopicVectorizer(**options), selector, NMF(2, random_state=0)).fit(texts)
+    words = model[0].get_feature_names_out()[1:]
+    tokens = map(model[0].build_analyzer(), texts)
+    expected = coherence(model[-1], tokens, "npmi", 3, window=2, feature_names=words)
+    assert_array_equal(coherence(model, iter(texts), "npmi", 3, window=2), expected)
+
+
+@pytest.mark.parametrize("in_columns", [True, False])
+def test_windows_follow_the_vectorizer_of_a_modality(model_of, in_columns):
+    tags = CountVectorizer(vocabulary=["xx"])
+    text = CountVectorizer(token_pattern=r"\w+", vocabulary=list("abc"))
+    if in_columns:
+        X = pd.DataFrame({"body": TEXTS, "tag": "xx"})
+        parts = ColumnTransformer([("tags", tags, "tag"), ("text", text, "body")])
+    else:
+        X, parts = TEXTS, FeatureUnion([("tags", tags), ("text", text)])
+    model = make_pipeline(parts.fit(X), model_of([[9, 3, 2, 1]]))
+    assert_allclose(coherence(model, X, "npmi", window=3), [0.1890131369], atol=1e-9)

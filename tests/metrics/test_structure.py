@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.decomposition import NMF
 
+from sklearn_topics import ARTMTransformer
 from sklearn_topics.metrics import background_ratio, diversity, sparsity, topic_kernels
 
 TOPICS = [[0.5, 0.3, 0.2, 0], [0, 0.1, 0.2, 0.7]]
@@ -53,3 +54,20 @@ def test_modalities_are_described_apart(model_of):
 def test_a_setting_in_place_of_the_documents_is_not_ignored(model_of, metric):
     with pytest.raises(TypeError, match="by keyword"):
         metric(model_of(TOPICS), 10)
+
+
+def test_the_kernels_of_bigartms_published_run(corpora, referee):
+    model = ARTMTransformer(
+        15,
+        tau_phi=-0.1,
+        tau_theta=-0.15,
+        tau_decorrelation=1.5e5,
+        init=np.load(corpora / "kos/bigartm_start.npy"),
+        max_iter=15,
+        max_doc_update_iter=1,
+        tol=0,
+    ).fit(referee.load_counts("kos")[0])
+    kernel = topic_kernels(model, threshold=0.3).mean()
+    assert kernel["size"] == pytest.approx(396.4, abs=0.2)
+    assert_allclose(kernel[["purity", "contrast"]], [0.359, 0.525], atol=6e-4)
+    assert sparsity(model)["phi"].mean() == pytest.approx(0.469, abs=6e-4)

@@ -1,0 +1,147 @@
+"""The rule that picks a model by both coherence and perplexity."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from sklearn.decomposition import LatentDirichletAllocation
+
+import sklearn_topics
+
+PERPLEXITY_TOLERANCE = 1.25
+
+Params = Mapping[str, Any]
+
+
+def best_tradeoff(cv_results: Mapping[str, Any]) -> int:
+    """Pick the simplest model that is coherent and also fits; for ``refit=`` in a search.
+
+    Candidates go if their perplexity is far worse than the best with the same vectorizer. Of the
+    rest, the one with the fewest topics wins, among those within a standard error of the best
+    coherence.
+
+    Parameters
+    ----------
+    cv_results : dict
+        A search's ``cv_results_``, with a scorer named ``"coherence"`` and, optionally, one named
+        ``"perplexity"``.
+
+    Returns
+    -------
+    int
+        The index of the chosen candidate.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> from sklearn_topics import PLSA, coherence_scorer, perplexity_scorer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> search = GridSearchCV(
+    ...     PLSA(random_state=0),
+    ...     {"n_components": [2, 5, 10]},
+    ...     scoring={"coherence": coherence_scorer, "perplexity": perplexity_scorer},
+    ...     refit=best_tradeoff,
+    ...     cv=3,
+    ... )
+    >>> search.fit(make_topics(300, n_topics=5, random_state=0).data).best_params_
+    {'n_components': 5}
+    """
+    if "mean_test_coherence" not in cv_results:
+        raise ValueError(
+            "best_tradeoff needs a scorer named 'coherence'. Pass scoring={'coherence': "
+            "coherence_scorer, 'perplexity': perplexity_scorer} to the search."
+        )
+    candidates = list(cv_results["params"])
+    coherence = np.asarray(cv_results["mean_test_coherence"], float)
+    if not np.isfinite(coherence).any():
+        raise ValueError("No candidate has a coherence. To see why, set error_score='raise'.")
+    perplexity = np.abs(np.asarray(cv_results.get("mean_test_perplexity", coherence * np.nan)))
+    n_folds = sum(bool(re.fullmatch(r"split\d+_test_coherence", key)) for key in cv_results)
+    return choose(
+        np.array([_n_topics(params) for params in candidates]),
+        coherence,
+        standard_error(np.asarray(cv_results["std_test_coherence"]), n_folds),
+        perplexity,
+        _vectorizer_groups(candidates),
+    )
+
+
+def standard_error(deviation: Any, n_folds: int) -> Any:
+    """The error of a mean over folds, from their uncorrected standard deviation."""
+    return deviation / np.sqrt(max(n_folds - 1, 1))
+
+
+def choose(
+    n_topics: np.ndarray,
+    coherence: np.ndarray,
+    coherence_error: np.ndarray,
+    perplexity: np.ndarray,
+    groups: np.ndarray,
+) -> int:
+    """The index of the winner. Perplexities compare within a group, and are NaN where unknown."""
+    is_scored = np.isfinite(coherence)
+    lowest = np.full(groups.max() + 1, np.inf)
+    np.fmin.at(lowest, groups[is_scored], perplexity[is_scored])
+    fitting = np.flatnonzero(is_scored & ~(perplexity > PERPLEXITY_TOLERANCE * lowest[groups]))
+    best = fitting[coherence[fitting].argmax()]
+    close = fitting[coherence[fitting] >= coherence[best] - coherence_error[best]]
+    return int(min(close, key=lambda index: (n_topics[index], -coherence[index])))
+
+
+def _n_topics(params: Params) -> float:
+    """The outermost ``n_components``, set directly or on a whole estimator; else infinity."""
+    settings = {
+        f"{key}__{name}": inner
+        for key, value in params.items()
+        for name, inner in _params_of(value).items()
+    } | dict(params)
+    keys = [key for key in settings if key.rpartition("__")[2] == "n_components"]
+    counts = [settings[key] for key in sorted(keys, key=lambda key: key.count("__"))]
+    return next((float(count) for count in counts if np.issubdtype(type(count), np.number)), np.inf)
+
+
+def _vectorizer_groups(candidates: Sequence[Params]) -> np.ndarray:
+    """Equal numbers for candidates that differ only in the topic model.
+
+    A search reports nothing but names and values, so the model's step is known by its parameters.
+    """
+    steps = {
+        step
+        for params in candidates
+        for key, value in params.items()
+        if (step := _topic_step(key, value)) is not None
+    }
+    groups: dict[Any, int] = {}
+    numbers = []
+    for params in candidates:
+        others = sorted(
+            # An object's repr can leave out what sets it apart, and a search reuses the object.
+            (key, repr(value) if np.isscalar(value) or isinstance(value, tuple) else str(id(value)))
+            for key, value in params.items()
+            if _topic_step(key, value) is None and not key.startswith(tuple(filter(None, steps)))
+        )
+        numbers.append(groups.setdefault(tuple(others), len(groups)))
+    return np.array(numbers)
+
+
+def _topic_step(key: str, value: Any) -> str | None:
+    """If a setting is the topic model's, the prefix of that model's parameters."""
+    if "n_components" in _params_of(value):
+        return f"{key}__"
+    name = key.rpartition("__")[2]
+    return key.removesuffix(name) if name in _model_parameters() else None
+
+
+@cache
+def _model_parameters() -> frozenset[str]:
+    models = sklearn_topics.ARTMTransformer, sklearn_topics.GibbsLDA, LatentDirichletAllocation
+    names = {name for model in models for name in model().get_params()}
+    return frozenset({"tau", *names})
+
+
+def _params_of(value: Any) -> dict[str, Any]:
+    return value.get_params() if hasattr(value, "get_params") else {}
