@@ -56,7 +56,7 @@ def _sample(corpus: Corpus, n_topics: int, rng: np.random.Generator) -> Corpus:
     if size >= corpus.n_documents or len(filled) == 0:
         return corpus
     rows = np.sort(rng.choice(filled, min(size, len(filled)), replace=False))
-    return Corpus.from_matrix(corpus.to_csr()[rows])
+    return corpus.take(rows)
 
 
 def _noisy_unigram(corpus: Corpus, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -14,7 +14,7 @@ from .._progress import progress
 from .._tables import as_table, check_memory, zero_table
 from ._base import squared_norm
 
-_WORK_PER_TASK = 1 << 23
+_WORK_PER_TASK = 1 << 21
 # Overshooting each coordinate's optimum makes up for the other factor's standing still.
 _RELAXATION = 1.6
 _MAX_SWEEPS = 1000

@@ -102,8 +102,10 @@ def descend(
 def checksum(const uint32_t[::1] bits):
     """A number that changes when any entry changes or two trade places."""
     cdef uint64_t total = 0
+    cdef uint32_t place = 0  # 32 bits, for a product that vectorizes
     cdef Py_ssize_t i
     with nogil:
         for i in range(bits.shape[0]):
-            total += <uint64_t>bits[i] * <uint32_t>(i + 1)
+            place += 1
+            total += <uint64_t>bits[i] * place
     return <int64_t>total

@@ -9,27 +9,60 @@ cdef enum:
     STRIP = 8  # vectors of a row that stay in registers
 
 
-cdef inline void add_rows(
-    const word_t *words,
-    const float *counts,
-    Py_ssize_t length,
-    const float *table,
-    Py_ssize_t width,
-    float *out,
-    int n_vectors,
+cdef struct Entries:
+    const word_t *words
+    const float *counts
+    Py_ssize_t length
+
+
+cdef inline void visit_strip(
+    Entries entries, float *table, Py_ssize_t width, float *row, bint scatter, int n_vectors
 ) noexcept nogil:
-    cdef vec sums[STRIP]
-    cdef const float *row
+    """Add a document's row to its words' rows of the table, or else set it to the sum of them."""
+    cdef vec held[STRIP]
+    cdef vec count
+    cdef float *word_row
     cdef Py_ssize_t i
     cdef int v
     for v in range(n_vectors):
-        sums[v] = vfill(0)
-    for i in range(length):
-        row = table + words[i] * width
+        held[v] = vload(row + v * LANES) if scatter else vfill(0)
+    for i in range(entries.length):
+        word_row = table + entries.words[i] * width
+        count = vfill(entries.counts[i])
         for v in range(n_vectors):
-            sums[v] = vfma(vfill(counts[i]), vload(row + v * LANES), sums[v])
-    for v in range(n_vectors):
-        vstore(out + v * LANES, sums[v])
+            if scatter:
+                vstore(word_row + v * LANES, vfma(count, held[v], vload(word_row + v * LANES)))
+            else:
+                held[v] = vfma(count, vload(word_row + v * LANES), held[v])
+    if not scatter:
+        for v in range(n_vectors):
+            vstore(row + v * LANES, held[v])
+
+
+cdef inline void visit(
+    Entries entries, float *table, Py_ssize_t width, float *row, bint scatter
+) noexcept nogil:
+    cdef Py_ssize_t left = width // LANES
+    while left >= STRIP:
+        visit_strip(entries, table, width, row, scatter, STRIP)
+        table += STRIP * LANES
+        row += STRIP * LANES
+        left -= STRIP
+    # A constant count lets the compiler keep the strip in registers.
+    if left == 1:
+        visit_strip(entries, table, width, row, scatter, 1)
+    elif left == 2:
+        visit_strip(entries, table, width, row, scatter, 2)
+    elif left == 3:
+        visit_strip(entries, table, width, row, scatter, 3)
+    elif left == 4:
+        visit_strip(entries, table, width, row, scatter, 4)
+    elif left == 5:
+        visit_strip(entries, table, width, row, scatter, 5)
+    elif left == 6:
+        visit_strip(entries, table, width, row, scatter, 6)
+    elif left == 7:
+        visit_strip(entries, table, width, row, scatter, 7)
 
 
 def multiply(
@@ -40,31 +73,14 @@ def multiply(
     float[:, ::1] out,
 ):
     """Set ``out`` (documents by columns) to the corpus times ``table`` (words by columns)."""
-    cdef Py_ssize_t width = table.shape[1], document, column, length
-    cdef const word_t *row_words
-    cdef const float *row_counts
-    cdef float *row
+    cdef Py_ssize_t document
+    cdef offset_t start
+    cdef Entries entries
     with nogil:
         for document in range(indptr.shape[0] - 1):
-            length = indptr[document + 1] - indptr[document]
-            row_words = &words[0] + indptr[document]
-            row_counts = &counts[0] + indptr[document]
-            column = 0
-            while column < width:
-                row = &out[document, column]
-                # A constant count lets the compiler keep the sums in registers.
-                if width - column >= 8 * LANES:
-                    add_rows(row_words, row_counts, length, &table[0, column], width, row, 8)
-                    column += 8 * LANES
-                elif width - column >= 4 * LANES:
-                    add_rows(row_words, row_counts, length, &table[0, column], width, row, 4)
-                    column += 4 * LANES
-                elif width - column >= 2 * LANES:
-                    add_rows(row_words, row_counts, length, &table[0, column], width, row, 2)
-                    column += 2 * LANES
-                else:
-                    add_rows(row_words, row_counts, length, &table[0, column], width, row, 1)
-                    column += LANES
+            start = indptr[document]
+            entries = Entries(&words[0] + start, &counts[0] + start, indptr[document + 1] - start)
+            visit(entries, <float *>&table[0, 0], table.shape[1], &out[document, 0], False)
 
 
 cdef inline offset_t first_at_least(
@@ -93,22 +109,15 @@ def add_transposed(
 
     Each word sums its documents in order, so any split of the words gives the same bits.
     """
-    cdef Py_ssize_t width = table.shape[1], document, v
-    cdef offset_t i, start, stop
-    cdef const float *source
-    cdef float *row
-    cdef vec count
+    cdef Py_ssize_t document
+    cdef offset_t start, stop
+    cdef Entries entries
     cdef unsigned mode
     with nogil:
         mode = flush_denormals()
         for document in range(indptr.shape[0] - 1):
             start = first_at_least(&words[0], indptr[document], indptr[document + 1], first_word)
             stop = first_at_least(&words[0], start, indptr[document + 1], stop_word)
-            source = &table[document, 0]
-            for i in range(start, stop):
-                row = &out[words[i], 0]
-                count = vfill(counts[i])
-                for v in range(width // LANES):
-                    vstore(row, vfma(count, vload(source + v * LANES), vload(row)))
-                    row += LANES
+            entries = Entries(&words[0] + start, &counts[0] + start, stop - start)
+            visit(entries, &out[0, 0], table.shape[1], <float *>&table[document, 0], True)
         restore_denormals(mode)

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.usefixtures("instruction_set")
 X = sp.random_array((300, 70), density=0.05, format="csr", rng=np.random.default_rng(0))
 
 
-@pytest.mark.parametrize("n_columns", [1, 5, 20, 100, 250])
+@pytest.mark.parametrize("n_columns", [1, 12, 20, 30, 40, 45, 52, 100, 250])
 @pytest.mark.parametrize(("product", "matrix"), [(multiply, X), (multiply_gram, X.T @ X)])
 def test_product_matches_scipy_at_any_thread_count(product, matrix, n_columns):
     dense = np.random.default_rng(1).normal(size=(matrix.shape[1], n_columns))
