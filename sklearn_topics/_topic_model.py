@@ -7,18 +7,21 @@ from copy import copy, deepcopy
 from typing import Any, Self
 
 import numpy as np
+from sklearn import decomposition
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-import sklearn_topics
-
+from ._em._artm import ARTMTransformer
+from ._factorization._lsi import LSI
+from ._factorization._nmf import NMF
 from ._unwrap import unwrap
+from ._validation import is_auto
 from .inspection._notebook import topics_as_html
 from .inspection._words import modality_columns, plain_words
+from .metrics import perplexity
 from .text import TopicVectorizer
 
 # Parameters of TopicModel that stand for the estimator's own.
@@ -48,7 +51,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
     vectorizer : transformer, default=None
         Turns the documents into a matrix. None means :class:`~sklearn_topics.text.TopicVectorizer`,
         and its parameters too can be set. Each part of a ``ColumnTransformer`` or ``FeatureUnion``
-        is a modality.
+        is a modality. For LSI and NMF, a ``TopicVectorizer`` gives log-entropy weights, not counts.
     n_components : int, default=None
         The number of topics. None leaves the estimator's own.
     random_state : int or RandomState, default=None
@@ -242,7 +245,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         # Its own score is a bound that favours ever fewer topics.
-        if isinstance(_last_step(self.estimator_), LatentDirichletAllocation):
+        if isinstance(_last_step(self.estimator_), decomposition.LatentDirichletAllocation):
             return -float(np.log(self.perplexity(X)))
         return self.estimator_.score(self._vectorize(X))
 
@@ -258,7 +261,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         float
         """
         check_is_fitted(self)
-        return sklearn_topics.metrics.perplexity(self, _rereadable(X))
+        return perplexity(self, _rereadable(X))
 
     @property
     def components_(self) -> np.ndarray:
@@ -341,6 +344,12 @@ class TopicModel(TransformerMixin, BaseEstimator):
             estimator = last = deepcopy(self.estimator_).set_params(**last.get_params(deep=False))
         else:
             vectorizer = clone(self._part("vectorizer"))
+            # Squared error on raw counts spends the topics on a few long documents.
+            is_linear = isinstance(
+                estimator, LSI | NMF | decomposition.TruncatedSVD | decomposition.NMF
+            )
+            if is_linear and is_auto(getattr(vectorizer, "weighting", None)):
+                vectorizer.set_params(weighting="log_entropy")
             counts = vectorizer.fit_transform(_rereadable(X), y)
         if "feature_names" in last.get_params() and hasattr(vectorizer, "get_feature_names_out"):
             last.set_params(feature_names=vectorizer.get_feature_names_out())
@@ -373,7 +382,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
 
 def _default(name: str) -> Any:
-    return sklearn_topics.ARTMTransformer() if name == "estimator" else TopicVectorizer()
+    return ARTMTransformer() if name == "estimator" else TopicVectorizer()
 
 
 def _last_step(estimator: Any) -> Any:

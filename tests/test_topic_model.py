@@ -58,6 +58,23 @@ def test_any_estimator_finds_the_subjects(estimator):
     assert not hasattr(estimator, "n_features_in_")
 
 
+@pytest.mark.parametrize(
+    ("model", "is_weighted"),
+    [
+        (three_topics(LSI()), True),
+        (three_topics(decomposition.NMF()).set_params(vectorizer__min_df=2), True),
+        (three_topics(NMF(), TopicVectorizer(weighting=None)), False),
+        (three_topics(make_pipeline(TfidfTransformer(), LSI())), False),
+        (three_topics(PLSA()), False),
+    ],
+)
+def test_linear_models_get_weights_unless_told_otherwise(model, is_weighted):
+    expected = TopicVectorizer().fit_transform(TEXTS)
+    if is_weighted:
+        expected = LogEntropyTransformer().fit_transform(expected)
+    assert_allclose(model.fit(TEXTS).vectorizer_.transform(TEXTS).toarray(), expected.toarray())
+
+
 def test_defaults_need_no_arguments():
     model = TopicModel().fit([*TEXTS[::3], None])
     assert isinstance(model.estimator_, ARTMTransformer)

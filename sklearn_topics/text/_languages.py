@@ -30,7 +30,8 @@ def stop_words(language: str) -> frozenset[str]:
             f"There are no stop words for language={language!r}. Give your own as stop_words, or "
             f"one of these ISO 639-1 codes: {', '.join(sorted(lists.langs()))}."
         )
-    return frozenset(lists.stopwords(language))
+    # English names and titles bring these two into every language.
+    return frozenset({"the", "of", *lists.stopwords(language)})
 
 
 def guess_language(counts: Counter[str]) -> str:

@@ -17,6 +17,7 @@ from .._kernels import counting
 from .._validation import check_integer, check_option, is_auto
 from . import _languages, _phrases, _vocabulary
 from ._documents import as_documents
+from ._log_entropy import LogEntropyTransformer
 from ._reader import ACCENT_STRIPPERS, Reader, guess_language
 from ._sparse import csr_type
 from ._tokens import GAP, Tokens
@@ -67,6 +68,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         Remove accents, as :class:`~sklearn.feature_extraction.text.CountVectorizer` does.
     binary : bool, default=False
         Count a word at most once per document.
+    weighting : "auto", "log_entropy" or None, default="auto"
+        ``"log_entropy"`` applies :class:`LogEntropyTransformer` to the counts. ``"auto"`` leaves
+        them as they are, except in a :class:`~sklearn_topics.TopicModel` around LSI or NMF.
     dtype : dtype, default=np.int64
         Type of the counts.
 
@@ -108,6 +112,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         lowercase: bool = True,
         strip_accents: str | None = None,
         binary: bool = False,
+        weighting: str | None = "auto",
         dtype: Any = np.int64,
     ) -> None:
         self.language = language
@@ -123,6 +128,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         self.lowercase = lowercase
         self.strip_accents = strip_accents
         self.binary = binary
+        self.weighting = weighting
         self.dtype = dtype
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -152,7 +158,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         -------
         CSR matrix of shape (n_documents, n_words)
         """
-        return self._count(self._fit(X))
+        tokens = self._fit(X)
+        return self._weigh(self._count(tokens))
 
     def transform(self, X: Any) -> sp.csr_matrix | sp.csr_array:
         """Count the vocabulary's words.
@@ -166,7 +173,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         CSR matrix of shape (n_documents, n_words)
         """
         check_is_fitted(self)
-        return self._count(self._read_terms(X))
+        return self._weigh(self._count(self._read_terms(X)))
 
     def grow_vocabulary(self, X: Any) -> Self:
         """Add the new words of these documents as further columns.
@@ -186,7 +193,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         with restored_on_failure(self):
             tokens = self._reader().read(as_documents(X))
             self._learn_stems(tokens)
-            self._add_words(self._terms(tokens))
+            tokens = self._terms(tokens)
+            self._add_words(tokens)
+            self._learn_weights(tokens)
         return self
 
     def build_analyzer(self) -> Callable[[Any], list[str]]:
@@ -256,6 +265,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
             self.vocabulary_: dict[str, int] = {}
             self._shown_stems: dict[str, str] = {}
             self._phrase_rounds: list[_phrases.Pairs] = []
+            self._weigher: LogEntropyTransformer | None = None
             if self.vocabulary is not None:
                 self.vocabulary_ = _vocabulary.check_vocabulary(self.vocabulary)
             tokens = self._reader().read(documents)
@@ -275,6 +285,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
                         else "They hold nothing but stop words, single letters, numbers and links."
                     )
                 )
+            self._learn_weights(tokens)
         return tokens
 
     def _learn_stems(self, tokens: Tokens) -> None:
@@ -296,6 +307,15 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
             # A saved model should not hold the rare words of its training texts.
             parts = {word for term in words for word in (term, *term.split(" "))}
             self._shown_stems = {s: word for s, word in self._shown_stems.items() if word in parts}
+
+    def _learn_weights(self, tokens: Tokens) -> None:
+        if self.weighting == "log_entropy" and tokens.n_documents:
+            earlier, self._weigher = self._weigher, LogEntropyTransformer().fit(self._count(tokens))
+            if earlier is not None:
+                self._weigher.weights_[: len(earlier.weights_)] = earlier.weights_
+
+    def _weigh(self, counts: sp.csr_matrix | sp.csr_array) -> sp.csr_matrix | sp.csr_array:
+        return counts if self._weigher is None else self._weigher.transform(counts)
 
     def _read_terms(self, X: Any) -> Tokens:
         return self._terms(self._reader().read(as_documents(X)))
@@ -366,6 +386,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         _check_stop_words(self.stop_words)
         if self.word_forms is not None:
             check_option(self.word_forms, "word_forms", ("stem", "lemma"))
+        if self.weighting is not None:
+            check_option(self.weighting, "weighting", ("auto", "log_entropy"))
         if self.strip_accents is not None:
             check_option(self.strip_accents, "strip_accents", ACCENT_STRIPPERS)
         if self.max_features is not None:

@@ -71,7 +71,7 @@ def test_case_and_accents():
 def test_stop_words():
     assert words("the Cat and Élan", stop_words=["CAT", "e\u0301lan"]) == "the and"
     assert words("the cat", stop_words=None) == "the cat"
-    assert words("the chat et le chien", language="fr") == "the chat chien"
+    assert words("the but et le chien", language="fr") == "but chien"
     assert words("the chat et le", language="fr", stop_words="english") == "chat le"
 
 

@@ -137,6 +137,14 @@ def test_growing_appends_columns():
     assert vectorizer.transform(["cats dogs"]).toarray().tolist() == [[1, 0, 1, 0]]
 
 
+def test_growing_keeps_the_weights_of_known_words():
+    vectorizer = TopicVectorizer(weighting="log_entropy").fit(["mice dogs", "dogs"])
+    before = vectorizer.transform(["mice dogs"]).toarray()[0].tolist()
+    vectorizer.grow_vocabulary(["mice cats", "mice"]).grow_vocabulary([])
+    after = vectorizer.transform(["mice dogs", "cats"]).toarray().tolist()
+    assert after == [[*before, 0], [0, 0, 1]]
+
+
 def test_scikit_learn_settings():
     with config_context(sparse_interface="sparray", transform_output="pandas"):
         assert isinstance(TopicVectorizer().fit_transform(TEXTS), sp.csr_array)
