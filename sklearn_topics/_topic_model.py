@@ -7,9 +7,12 @@ from copy import copy, deepcopy
 from typing import Any, Self
 
 import numpy as np
+import scipy.sparse as sp
 from sklearn import decomposition
 from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -220,11 +223,11 @@ class TopicModel(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         topics = unwrap(self)
         words = plain_words(topics)[modality_columns(topics, modality)]
-        for name, _, column in getattr(self.vectorizer_, "transformers_", ()):
-            is_named = isinstance(X, pd.DataFrame) and isinstance(column, str)
-            if name == modality and is_named and column not in X:
-                X = X.assign(**{column: ""})
-        probabilities = self.estimator_.predict_modality(self._vectorize(X), modality)
+        if isinstance(self.vectorizer_, ColumnTransformer):
+            counts = _transform_without(self.vectorizer_, X, modality, len(words))
+        else:
+            counts = self._vectorize(X)
+        probabilities = self.estimator_.predict_modality(counts, modality)
         index = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
         return pd.DataFrame(np.asarray(probabilities), index, words)
 
@@ -387,6 +390,18 @@ def _default(name: str) -> Any:
 
 def _last_step(estimator: Any) -> Any:
     return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def _transform_without(parts: ColumnTransformer, X: Any, name: str, width: int) -> Any:
+    """Transform with zeros for one part, whose columns may be absent or hold anything."""
+    zeros = FunctionTransformer(lambda _: sp.csr_array((len(X), width)))
+    columns = next(columns for part, _, columns in parts.transformers_ if part == name)
+    if hasattr(X, "assign"):
+        names = [column for column in np.ravel(columns).tolist() if isinstance(column, str)]
+        X = X.assign(**{column: None for column in names if column not in X})
+    parts = copy(parts)
+    parts.transformers_ = [(n, zeros if n == name else t, c) for n, t, c in parts.transformers_]
+    return parts.transform(X)
 
 
 def _rereadable(X: Any) -> Any:

@@ -30,7 +30,9 @@ def _after_counts(estimator):
 MODELS = {
     "GibbsLDA": lambda: sklearn_topics.TopicModel(sklearn_topics.GibbsLDA(3), random_state=0),
     "LSI": lambda: _after_counts(sklearn_topics.LSI),
-    "NMF": lambda: sklearn_topics.TopicModel(sklearn_topics.NMF(3), random_state=0),
+    "NMF": lambda: sklearn_topics.TopicModel(
+        sklearn_topics.NMF(3), sklearn_topics.text.TopicVectorizer(weighting=None), random_state=0
+    ),
     "sklearn LDA": lambda: make_pipeline(
         CountVectorizer(), decomposition.LatentDirichletAllocation(3, random_state=1)
     ),

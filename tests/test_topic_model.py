@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import FeatureUnion, make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from subjects import LABELS, SUBJECTS, TEXTS, topic_of
 
 from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, TopicModel, edit_topics
@@ -125,6 +126,13 @@ def test_tags_are_predicted_from_text_alone():
     assert tags.equals(model.predict_modality(FRAME.assign(tags="pets"), "tags"))
     with pytest.raises(ValueError, match="authors"):
         model.predict_modality(FRAME, "authors")
+
+
+def test_a_one_hot_label_is_predicted_without_its_column():
+    parts = [("text", TopicVectorizer(), "text"), ("label", OneHotEncoder(), ["label"])]
+    model = three_topics(vectorizer=ColumnTransformer(parts)).fit(FRAME.assign(label=LABELS))
+    predicted = model.predict_modality(FRAME[["text"]], "label").idxmax(axis=1)
+    assert predicted.tolist() == [f"label_{label}" for label in LABELS]
 
 
 def test_a_feature_union_takes_a_generator():
