@@ -291,7 +291,8 @@ def parse_vowpal_wabbit(
         field = at = skip_spaces(at)
         if at[0] != c"\n":
             at = find(field, c"|")
-            titles.append(field[: at - field].decode())
+            title = field[: at - field].decode()
+            titles.append(title)
             runs.rows[run], runs.lengths[run] = first_row + run, 0
             tokens, scale = default_tokens, 1
             at = skip_spaces(at)
@@ -315,6 +316,8 @@ def parse_vowpal_wabbit(
                 runs.words[entry], runs.counts[entry] = word, scale * count
                 runs.lengths[run] += 1
                 entry += 1
+            if runs.lengths[run] == 0 and "\xa0" in title:
+                refuse(line, "fields are separated by no-break spaces; use spaces or tabs")
             run += 1
         at += 1
         line += 1

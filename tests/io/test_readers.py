@@ -155,6 +155,7 @@ def test_a_damaged_file_gives_a_sound_matrix_or_an_error_with_its_line(
         (read_vowpal_wabbit, "a b c d\na http://x\n", "line 2: .* found '//x'"),
         (read_vowpal_wabbit, "a :1\n", "line 1: expected a token before the colon"),
         (read_vowpal_wabbit, "a b:\n", "line 1: expected a count of 0 or more, found nothing"),
+        (read_vowpal_wabbit, "a\xa0b\xa0c\n", "line 1: .* no-break spaces"),
         (read_vowpal_wabbit, "a || b\n", "line 1: transactions"),
         (read_vowpal_wabbit, "a |x__y b\n", "line 1: the modality 'x__y'"),
     ],
