@@ -11,7 +11,7 @@ from ._corpus import Corpus
 from ._dense import combine_columns, inner_products, orthonormalize, subtract_multiple
 from ._parallel import Workers
 from ._progress import progress
-from ._tables import as_table, check_memory, multiply_gram
+from ._tables import check_memory, multiply_gram, zero_table
 
 # Singular values this far below the largest are float32 rounding.
 _NEGLIGIBLE = 1e-5
@@ -44,7 +44,9 @@ def truncated_svd(
     check_memory(
         16 * n_words * width, f"The SVD of {n_words:,} words by {n_components:,} components"
     )
-    basis = as_table(rng.random((n_words, width), np.float32) - 0.5)
+    basis = rng.random(dtype=np.float32, out=zero_table(n_words, width))
+    basis -= 0.5
+    basis[:, width:] = 0
     basis[:, : min(guess.shape[1], width)] = guess[:, :width]
 
     shares = chain([0.0, 0.0], cycle(_SHIFTS))

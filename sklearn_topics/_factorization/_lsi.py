@@ -250,6 +250,9 @@ class LSI(GrowingVocabularyMixin, Factorization):
 
 def _signs(columns: np.ndarray) -> np.ndarray:
     """Of each column's largest entry, or of the first among those that tie but for rounding."""
-    sizes = np.abs(columns)
-    first = (sizes >= 0.9999 * sizes.max(axis=0)).argmax(axis=0)
-    return np.sign(columns[first, np.arange(len(first))])
+    highest, lowest = columns.max(axis=0), columns.min(axis=0)
+    signs = np.sign(highest + lowest)
+    for column in np.flatnonzero(abs(highest + lowest) < 1e-4 * highest):
+        entries = columns[:, column]
+        signs[column] = np.sign(entries[np.argmax(abs(entries) > 0.999 * highest[column])])
+    return signs
