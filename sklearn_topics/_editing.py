@@ -15,6 +15,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 
 from ._base import TopicNamesMixin
 from ._named_decompositions import allow_names
+from ._regrouping import TopicEdit, apply_edit
 from ._unwrap import FittedTopics, flatten, unwrap
 from .inspection._measures import unit_rows
 
@@ -65,50 +66,13 @@ def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any =
     edited = deepcopy(model)
     estimator = unwrap(edited).estimator
     if changes_topics:
-        _edit_attributes(estimator, topics, edit)
-        _edit_parameters(estimator, edit)
+        apply_edit(estimator, topics, edit)
     vars(estimator).pop("topic_names_", None)
     if any(new_names):
         if not isinstance(estimator, TopicNamesMixin):
             allow_names(estimator)
         estimator.topic_names_ = np.array(new_names, dtype=object)
     return edited
-
-
-@dataclass(frozen=True)
-class TopicEdit:
-    """For each new topic, the old ones that make it up."""
-
-    groups: list[list[int]]
-
-    def sums(self, values: Any) -> np.ndarray:
-        values = np.asarray(values)
-        return np.array([values[group].sum(axis=0) for group in self.groups], values.dtype)
-
-    def means(self, values: Any, sizes: np.ndarray) -> np.ndarray:
-        """Weighted by size, or equally where a whole group has none."""
-        values = np.asarray(values)
-        means = values[[group[0] for group in self.groups]]
-        for new, group in enumerate(self.groups):
-            if len(group) > 1:
-                weights = sizes[group] if sizes[group].any() else None
-                means[new] = np.average(values[group], axis=0, weights=weights)
-        return means
-
-    def directions(self, vectors: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """Mean directions, with their members' mean length: averaging alone would shorten them."""
-        lengths = self.means(np.linalg.norm(vectors, axis=1, keepdims=True), sizes)
-        return lengths * unit_rows(self.means(unit_rows(vectors), sizes))
-
-    def seeds(self, seed_words: Any) -> dict[int, list[str]]:
-        old = dict(seed_words.items() if isinstance(seed_words, Mapping) else enumerate(seed_words))
-        pooled = ([word for topic in group for word in old.get(topic, ())] for group in self.groups)
-        return {topic: words for topic, words in enumerate(pooled) if words}
-
-    def made_of(self, topics: Iterable[int]) -> np.ndarray:
-        """The new topics that consist wholly of these old ones."""
-        old = set(topics)
-        return np.flatnonzero([old.issuperset(group) for group in self.groups])
 
 
 def _groups(topics: FittedTopics, drop: Any, merge: Any) -> list[list[int]]:
@@ -166,46 +130,3 @@ def _check_later_steps(model: Any, topics: FittedTopics, changes_topics: bool) -
                 "topics. Edit the pipeline without it, as in edit_topics(pipeline[:-1], ...), "
                 "then fit it on the edited model's output."
             )
-
-
-def _edit_attributes(estimator: Any, topics: FittedTopics, edit: TopicEdit) -> None:
-    sizes = getattr(estimator, "singular_values_", topics.topic_shares)
-    components = estimator.components_
-    if isinstance(estimator, LatentDirichletAllocation):
-        components = edit.sums(components)
-        expected_logs = digamma(components) - digamma(components.sum(axis=1, keepdims=True))
-        estimator.exp_dirichlet_component_ = np.exp(expected_logs)
-    elif topics.is_probabilistic or topics.has_embeddings:
-        components = edit.means(components, sizes)
-    else:
-        components = edit.directions(components, sizes)
-    is_fortran = estimator.components_.flags.f_contiguous
-    estimator.components_ = np.asfortranarray(components) if is_fortran else components
-
-    rules: Mapping[str, Any] = {
-        "n_components_": lambda _: len(edit.groups),
-        "topic_totals_": edit.sums,
-        "doc_topic_prior_": lambda prior: edit.sums(prior) if np.ndim(prior) else prior,
-        "_mixture_terms": lambda terms: edit.means(terms, sizes),
-        "dead_topics_": edit.made_of,
-        "background_topics_": edit.made_of,
-        "topic_embeddings_": lambda vectors: edit.directions(vectors, sizes),
-        "singular_values_": lambda values: np.sqrt(edit.means(values**2, sizes**2)),
-        "explained_variance_": lambda values: edit.means(values, sizes**2),
-        "explained_variance_ratio_": lambda values: edit.means(values, sizes**2),
-    }
-    for name, rule in rules.items():
-        if name in vars(estimator):
-            setattr(estimator, name, rule(getattr(estimator, name)))
-
-
-def _edit_parameters(estimator: Any, edit: TopicEdit) -> None:
-    """Keep parameters in step with the topics, so that the copy can go on learning."""
-    if isinstance(getattr(estimator, "n_components", None), Integral):
-        estimator.n_components = len(edit.groups)
-    if np.ndim(getattr(estimator, "doc_topic_prior", 0)) == 1:
-        estimator.doc_topic_prior = edit.sums(estimator.doc_topic_prior)
-    if np.ndim(getattr(estimator, "init", 0)) == 2:
-        estimator.init = edit.sums(np.asarray(estimator.init))
-    if getattr(estimator, "seed_words", None) is not None:
-        estimator.seed_words = edit.seeds(estimator.seed_words)

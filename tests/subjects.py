@@ -28,6 +28,8 @@ def _after_counts(estimator):
 
 
 MODELS = {
+    "ARTM": lambda: sklearn_topics.TopicModel(n_components=3, random_state=0),
+    "PLSA": lambda: _after_counts(sklearn_topics.PLSA),
     "GibbsLDA": lambda: sklearn_topics.TopicModel(sklearn_topics.GibbsLDA(3), random_state=0),
     "LSI": lambda: _after_counts(sklearn_topics.LSI),
     "NMF": lambda: sklearn_topics.TopicModel(

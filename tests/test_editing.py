@@ -9,9 +9,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from subjects import LABELS, MODELS, TEXTS, fitted, topic_of
 
-from sklearn_topics import GibbsLDA, TopicModel, edit_topics
+from sklearn_topics import ARTMTransformer, GibbsLDA, TopicModel, edit_topics
 from sklearn_topics._unwrap import unwrap
 from sklearn_topics.inspection import describe_topics, top_documents, top_words
+from sklearn_topics.regularizers import SeedWords, SmoothSparseTheta
 
 every_model = pytest.mark.parametrize("kind", MODELS)
 
@@ -77,6 +78,28 @@ def test_an_edited_model_goes_on_learning_with_its_seeds_and_names():
     assert_allclose(edited.estimator_.doc_topic_prior_, [0.2, 0.3])
     assert feature_names(edited) == ["gibbslda0", "space"]
     assert edited.predict(["tea", "moon"]).tolist() == [0, 1]
+
+
+def test_regularizers_and_background_follow_their_topics():
+    estimator = ARTMTransformer(
+        4,
+        n_background_topics=1,
+        regularizers=[
+            ("seeds", SeedWords([["cat"], ["tea"], ["moon"]])),
+            ("lift", SmoothSparseTheta(1.0, topics=[0, 2], distribution=[1, 5])),
+        ],
+        tau_theta=0,
+    )
+    model = TopicModel(estimator, random_state=0).fit(TEXTS)
+    edited = edit_topics(model, drop=0)
+    assert_allclose(edited.transform(TEXTS[30:]), model.transform(TEXTS[30:])[:, 1:], atol=0.05)
+    assert edited.estimator_.background_topics_.tolist() == [2]
+    assert describe_topics(edited)["label"][2].endswith("(background)")
+    parameters = edited.partial_fit(TEXTS[30:]).estimator_.get_params()
+    assert parameters["seeds__seed_words"] == {0: ["tea"], 1: ["moon"]}
+    assert parameters["lift__topics"] == [1]
+    assert parameters["lift__distribution"].tolist() == [5]
+    assert edit_topics(model, drop=3).estimator_.n_background_topics == 0
 
 
 def test_merged_axes_stay_orthonormal():
