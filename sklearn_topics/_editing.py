@@ -3,21 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
 from copy import deepcopy
-from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy.special import digamma
-from sklearn.decomposition import LatentDirichletAllocation
 
 from ._base import TopicNamesMixin
 from ._named_decompositions import allow_names
 from ._regrouping import TopicEdit, apply_edit
 from ._unwrap import FittedTopics, flatten, unwrap
-from .inspection._measures import unit_rows
 
 
 def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any = None) -> Any:

@@ -14,12 +14,12 @@ def fitted(run, n_topics):
     return model, X, [test[[row]] for row in test.getnnz(axis=1).nonzero()[0][:N_QUERIES]]
 
 
-def our_query(run, n_topics):
+def our_query(run, n_topics, word_weight):
     """From word counts to a table of the ten nearest documents."""
     from sklearn_topics.inspection import DocumentIndex
 
     model, X, queries = fitted(run, n_topics)
-    index = DocumentIndex(model, X)
+    index = DocumentIndex(model, X, word_weight=word_weight)
     index.query(queries[0])  # pandas is imported here, off the clock.
     with run.timed(n_calls=len(queries)):
         for query in queries:
@@ -55,7 +55,10 @@ def gensim_query(run, n_topics):
 def rows(bench):
     for corpus, n_topics, setting in bench.settings("imdb"):
         common = {"corpus": corpus, "n_topics": n_topics, "judged": False}
-        mine = bench.measure(our_query, **common)
+        blended = bench.measure(our_query, word_weight="auto", **common)
+        yield Row("DocumentIndex, one query by topics and words", setting, blended)
+        mine = bench.measure(our_query, word_weight=0, **common)
         for job in sklearn_query, gensim_query:
             other = bench.measure(job, **common)
-            yield Row(f"DocumentIndex, one query ({other.label.split()[0]})", setting, mine, other)
+            work = f"DocumentIndex, one query by topics ({other.label.split()[0]})"
+            yield Row(work, setting, mine, other)

@@ -5,14 +5,17 @@ from __future__ import annotations
 import reprlib
 import warnings
 from copy import copy
+from itertools import pairwise
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import scipy.sparse as sp
 from sklearn.utils import gen_batches
 
+from .._corpus import Corpus
 from .._unwrap import FittedTopics, largest, unwrap
-from .._validation import check_integer
+from .._validation import check_integer, check_number, is_auto
 from ._documents import Documents
 from ._measures import unit_rows
 
@@ -34,6 +37,10 @@ class DocumentIndex:
         A fitted topic model, or a Pipeline or fitted search that holds one.
     X : iterable of str, data frame or matrix
         The documents to search, as the model takes them. The index keeps their texts.
+    word_weight : float or "auto", default="auto"
+        The part of the similarity, from 0 to 1, that comes from shared words (the cosine of
+        TF-IDF). ``"auto"`` is 0 for LSI and embedding models, and 0.5 for the others, to which
+        all documents of one topic look alike.
 
     Attributes
     ----------
@@ -55,8 +62,11 @@ class DocumentIndex:
 
     __module__ = "sklearn_topics.inspection"
 
-    def __init__(self, model: Any, X: Any) -> None:
+    def __init__(self, model: Any, X: Any, *, word_weight: float | str = "auto") -> None:
         topics = unwrap(model)
+        if is_auto(word_weight):
+            word_weight = 0 if topics.has_embeddings or topics.is_signed else 0.5
+        self._word_weight = check_number(word_weight, "word_weight", 0, 1)
         # Copies, so that refitting the model cannot put queries and documents in different spaces.
         self._topics = FittedTopics(copy(topics.estimator), tuple(map(copy, topics.steps)))
         documents = Documents(self._topics, X)
@@ -65,6 +75,7 @@ class DocumentIndex:
         self._vectors = _vectors(documents)
         self._empty_rows = np.flatnonzero(~self._vectors.any(axis=1))
         self.empty_documents_ = self._labels[self._empty_rows]
+        self._words = _WordIndex(documents.corpus) if self._word_weight else None
 
     def __len__(self) -> int:
         return len(self._labels)
@@ -88,7 +99,7 @@ class DocumentIndex:
         Returns
         -------
         DataFrame
-            Columns ``query``, ``rank`` (from 1), ``document``, ``similarity`` (a cosine) and, if
+            Columns ``query``, ``rank`` (from 1), ``document``, ``similarity`` (at most 1) and, if
             there is any, ``text``.
         """
         import pandas as pd
@@ -99,15 +110,17 @@ class DocumentIndex:
         if X is None:
             own_rows = self._rows_of(document)
             labels, vectors = self._labels[own_rows], self._vectors[own_rows]
+            words = None if self._words is None else self._words.by_document[own_rows]
             _report_empty(vectors, labels)
         else:
             own_rows = None
             is_one_row = isinstance(X, np.ndarray) and X.ndim == 1 and X.dtype.kind in "iuf"
             queries = Documents(self._topics, X[np.newaxis] if is_one_row else X)
             labels, vectors = queries.index, _vectors(queries)
+            words = None if self._words is None else self._words.weigh(queries.corpus)
             _report_empty(vectors, labels if queries.texts is None else queries.texts)
 
-        found, similarities = self._nearest(vectors, top_n, own_rows)
+        found, similarities = self._nearest(vectors, words, top_n, own_rows)
         rows = np.concatenate(found)
         columns = {
             "query": labels.repeat([len(top) for top in found]),
@@ -120,11 +133,13 @@ class DocumentIndex:
         return pd.DataFrame(columns)
 
     def _nearest(
-        self, vectors: np.ndarray, top_n: int, own_rows: np.ndarray | None
+        self, vectors: np.ndarray, words: Any, top_n: int, own_rows: np.ndarray | None
     ) -> tuple[list[np.ndarray], list[np.ndarray]]:
         found, similarities = [], []
         for block in gen_batches(len(vectors), _QUERIES_PER_BLOCK):
-            cosines = vectors[block] @ self._vectors.T
+            cosines = ((1 - self._word_weight) * vectors[block]) @ self._vectors.T
+            if self._words is not None:
+                self._words.add_cosines(words[block], self._word_weight, cosines)
             cosines[:, self._empty_rows] = -np.inf
             cosines[~vectors[block].any(axis=1)] = -np.inf
             if own_rows is not None:
@@ -144,6 +159,27 @@ class DocumentIndex:
             if not isinstance(rows[-1], Integral):
                 raise ValueError(f"Several documents have the label {label!r}. Reset X's index.")
         return np.array(rows, np.intp)
+
+
+class _WordIndex:
+    """The documents' TF-IDF, by word too, so that a query reads only its own words' entries."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        ratios = (1 + corpus.n_documents) / (1 + corpus.document_frequencies)
+        self.idf = 1 + np.log(ratios, dtype=np.float32)
+        self.by_document = self.weigh(corpus).copy()  # Its indices were the caller's.
+        self.by_word = self.by_document.T.tocsr()
+
+    def weigh(self, corpus: Corpus) -> sp.csr_array:
+        """Rows of length 1."""
+        weights = np.log1p(np.abs(corpus.counts)) * self.idf[corpus.words]
+        lengths = np.sqrt(corpus.with_counts(np.square(weights)).document_totals, dtype=np.float32)
+        weights /= np.maximum(lengths, 1e-30).repeat(np.diff(corpus.indptr))
+        return corpus.with_counts(weights).to_csr()
+
+    def add_cosines(self, queries: sp.csr_array, factor: float, out: np.ndarray) -> None:
+        for row, (start, stop) in zip(out, pairwise(queries.indptr), strict=True):
+            row += (factor * queries.data[start:stop]) @ self.by_word[queries.indices[start:stop]]
 
 
 def _vectors(documents: Documents) -> np.ndarray:

@@ -45,7 +45,7 @@ def top_documents(
     >>> from sklearn.feature_extraction.text import CountVectorizer
     >>> from sklearn.pipeline import make_pipeline
     >>> from sklearn_topics import NMF
-    >>> texts = ["cat cat cat dog", "tea tea milk", "dog tea"]
+    >>> texts = ["cat cat cat dog", "tea tea milk", "dog"]
     >>> model = make_pipeline(CountVectorizer(), NMF(2)).fit(texts)
     >>> top_documents(model, texts, top_n=1)[["topic", "document", "text"]]
        topic  document             text

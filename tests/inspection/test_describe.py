@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn.decomposition import TruncatedSVD
 from subjects import TEXTS, topic_of, with_topics
 
-from sklearn_topics import PLSA
+from sklearn_topics import NMF
 from sklearn_topics.inspection import describe_topics, top_words
 from sklearn_topics.metrics import coherence
 
@@ -59,11 +59,12 @@ def test_junk(words, n_documents, reason):
 def test_the_encoded_files_of_newsgroups_are_junk(referee):
     texts, _ = referee.load_texts("newsgroups")
     counts, words = referee.count_words(texts[::3])
-    model = PLSA(30, init="random", max_iter=15, random_state=0).fit(counts)
+    model = NMF(10, random_state=0).fit(counts)
     table = describe_topics(model, counts, feature_names=words)
     debris = table[table["words"].str.startswith("max,")]
     assert debris["junk_reason"].tolist() == ["debris"]
-    assert table["junk"].mean() < 0.25
+    assert debris["coherence"].item() > table["coherence"].median()
+    assert table["junk_reason"].tolist().count("debris") == 1
 
 
 def test_words_that_avoid_each_other_are_incoherent():

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics.pairwise import cosine_similarity
 from subjects import LABELS, TEXTS, fitted
 
@@ -41,6 +42,23 @@ def test_search_is_exact():
     assert_allclose(index.query(X[7], 3)["similarity"], best[7, :3], atol=1e-6)
     table = index.query(document=np.arange(100), top_n=3)
     assert_allclose(table["similarity"], best[:, 1:4].ravel(), atol=1e-6)
+
+
+def test_shared_words_order_the_documents_of_one_topic():
+    model, texts = fitted("ARTM"), ["cat dog", "cat cat parrot", "hamster parrot"]
+    table = DocumentIndex(model, texts).query("hamster parrot", 3)
+    assert table["document"].tolist() == [2, 1, 0]
+    assert table["similarity"][0] == pytest.approx(1)
+
+
+def test_word_weight_blends_in_the_cosine_of_tfidf():
+    model = fitted("PLSA")
+    counts, weights = model[0].transform(TEXTS[::3]), model.transform(TEXTS[::3])
+    by_words = cosine_similarity(TfidfTransformer().fit_transform(counts.log1p()))
+    expected = 0.3 * by_words + 0.7 * cosine_similarity(np.sqrt(weights))
+    index = DocumentIndex(model, TEXTS[::3], word_weight=0.3)
+    for table in index.query(TEXTS[::3]), index.query(document=[4, 12]):
+        assert_allclose(table["similarity"], expected[table["query"], table["document"]], atol=1e-6)
 
 
 def test_refitting_the_model_leaves_the_index_as_it_was():
