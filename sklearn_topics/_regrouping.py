@@ -15,7 +15,6 @@ from ._em._artm import ARTMTransformer
 from ._em._regularization import split_theta_regularizers
 from ._seeds import words_by_topic
 from ._unwrap import FittedTopics
-from .inspection._measures import unit_rows
 from .regularizers import SmoothSparseTheta
 
 
@@ -29,20 +28,19 @@ class TopicEdit:
         values = np.asarray(values)
         return np.array([values[group].sum(axis=0) for group in self.groups], values.dtype)
 
-    def means(self, values: Any, sizes: np.ndarray) -> np.ndarray:
-        """Weighted by size, or equally where a whole group has none."""
-        values = np.asarray(values)
-        means = values[[group[0] for group in self.groups]]
-        for new, group in enumerate(self.groups):
-            if len(group) > 1:
-                weights = sizes[group] if sizes[group].any() else None
-                means[new] = np.average(values[group], axis=0, weights=weights)
-        return means
+    def means(self, values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        return np.array([_as_weights(sizes[group]) @ values[group] for group in self.groups])
 
-    def directions(self, vectors: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """Mean directions, with their members' mean length: averaging alone would shorten them."""
-        lengths = self.means(np.linalg.norm(vectors, axis=1, keepdims=True), sizes)
-        return lengths * unit_rows(self.means(unit_rows(vectors), sizes))
+    def directions(self, vectors: np.ndarray, sizes: np.ndarray, norm: int) -> np.ndarray:
+        """Means in which a member's length has no say, given their members' mean length."""
+        merged = vectors[[group[0] for group in self.groups]]
+        for new, group in enumerate(self.groups):
+            lengths = np.linalg.norm(vectors[group], norm, axis=1)
+            if len(group) > 1 and lengths.any():
+                weights = _as_weights(sizes[group] * (lengths > 0))
+                mean = (weights / np.where(lengths > 0, lengths, 1)) @ vectors[group]
+                merged[new] = mean * (weights @ lengths) / (np.linalg.norm(mean, norm) or 1)
+        return merged
 
     def seeds(self, seed_words: Any) -> dict[int, list[str]]:
         old = dict(words_by_topic(seed_words))
@@ -53,6 +51,11 @@ class TopicEdit:
         """The new topics that consist wholly of these old ones."""
         old = set(topics)
         return np.flatnonzero([old.issuperset(group) for group in self.groups])
+
+
+def _as_weights(sizes: np.ndarray) -> np.ndarray:
+    """Weights that sum to 1, and are equal if there is no size at all."""
+    return sizes / sizes.sum() if sizes.any() else np.full(len(sizes), 1 / len(sizes))
 
 
 def apply_edit(estimator: Any, topics: FittedTopics, edit: TopicEdit) -> None:
@@ -70,10 +73,8 @@ def _edit_attributes(estimator: Any, topics: FittedTopics, edit: TopicEdit) -> N
         components = edit.sums(components)
         expected_logs = digamma(components) - digamma(components.sum(axis=1, keepdims=True))
         estimator.exp_dirichlet_component_ = np.exp(expected_logs)
-    elif topics.is_probabilistic or topics.has_embeddings:
-        components = edit.means(components, sizes)
     else:
-        components = edit.directions(components, sizes)
+        components = edit.directions(components, sizes, norm=2 if topics.is_signed else 1)
     is_fortran = estimator.components_.flags.f_contiguous
     estimator.components_ = np.asfortranarray(components) if is_fortran else components
 
@@ -84,7 +85,7 @@ def _edit_attributes(estimator: Any, topics: FittedTopics, edit: TopicEdit) -> N
         "_mixture_terms": lambda terms: edit.means(terms, sizes),
         "dead_topics_": edit.made_of,
         "background_topics_": edit.made_of,
-        "topic_embeddings_": lambda vectors: edit.directions(vectors, sizes),
+        "topic_embeddings_": lambda vectors: edit.directions(vectors, sizes, norm=2),
         "singular_values_": lambda values: np.sqrt(edit.means(values**2, sizes**2)),
         "explained_variance_": lambda values: edit.means(values, sizes**2),
         "explained_variance_ratio_": lambda values: edit.means(values, sizes**2),

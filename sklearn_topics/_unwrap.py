@@ -50,6 +50,8 @@ class FittedTopics:
     @cached_property
     def is_signed(self) -> bool:
         """Whether topics are axes with two ends, as in LSI."""
+        if hasattr(self.estimator, "singular_values_"):
+            return True
         return not self.has_embeddings and bool(self.components.min() < 0)
 
     @property

@@ -23,6 +23,16 @@ TEXTS = [
 ]
 
 
+_WORDS = [word for words in SUBJECTS.values() for word in words]
+_VECTORS = np.repeat(np.eye(3, 8), 6, axis=0) + _rng.normal(0, 0.1, (18, 8))
+
+
+def encode(texts):
+    """A toy encoder: the sum of a vector for each word. It also knows "puppy", as a dog."""
+    texts = [text.replace("puppy", "dog") for text in texts]
+    return CountVectorizer(vocabulary=_WORDS).transform(texts) @ _VECTORS
+
+
 def _after_counts(estimator):
     return make_pipeline(CountVectorizer(), estimator(3, random_state=0))
 
@@ -34,6 +44,9 @@ MODELS = {
     "LSI": lambda: _after_counts(sklearn_topics.LSI),
     "NMF": lambda: sklearn_topics.TopicModel(
         sklearn_topics.NMF(3), sklearn_topics.text.TopicVectorizer(weighting=None), random_state=0
+    ),
+    "embeddings": lambda: sklearn_topics.EmbeddingTopics(
+        3, encoder=encode, words="ctfidf", random_state=0
     ),
     "sklearn LDA": lambda: make_pipeline(
         CountVectorizer(), decomposition.LatentDirichletAllocation(3, random_state=1)

@@ -57,7 +57,7 @@ def test_a_merged_topic_takes_the_documents_of_its_members(kind):
     edited = edit_topics(named, merge=[["pets", "drinks"]], names={"drinks": "home"})
     predicted = np.take(feature_names(edited), edited.transform(TEXTS).argmax(axis=1))
     assert predicted.tolist() == ["home"] * 50 + ["space"] * 10
-    assert set(top_words(edited, 2)[feature_names(edited).index("home")]) == {"cat", "tea"}
+    assert set(top_words(edited, 3)[feature_names(edited).index("home")]) == {"cat", "dog", "tea"}
     if unwrap(model).is_probabilistic:
         assert_allclose(edited.transform(TEXTS).sum(axis=1), 1)
         assert_allclose(unwrap(edited).components.sum(axis=1), 1, rtol=1e-5)
@@ -100,6 +100,16 @@ def test_regularizers_and_background_follow_their_topics():
     assert parameters["lift__topics"] == [1]
     assert parameters["lift__distribution"].tolist() == [5]
     assert edit_topics(model, drop=3).estimator_.n_background_topics == 0
+
+
+@pytest.mark.parametrize("kind", ["PLSA", "NMF"])
+def test_a_merged_topic_weighs_its_members_by_size(kind):
+    before = unwrap(fitted(kind))
+    after = unwrap(edit_topics(fitted(kind), merge=[0, 2]))
+    pooled = np.average(before.components[::2], axis=0, weights=before.topic_totals[::2])
+    assert_allclose(after.components, [pooled, before.components[1]], rtol=1e-5)
+    assert after.topic_totals.sum() == pytest.approx(before.topic_totals.sum())
+    assert after.components.flags.f_contiguous
 
 
 def test_merged_axes_stay_orthonormal():

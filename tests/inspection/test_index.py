@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics.pairwise import cosine_similarity
-from subjects import LABELS, TEXTS, fitted
+from subjects import LABELS, TEXTS, encode, fitted
 
 from sklearn_topics.inspection import DocumentIndex
 
@@ -59,6 +59,14 @@ def test_word_weight_blends_in_the_cosine_of_tfidf():
     index = DocumentIndex(model, TEXTS[::3], word_weight=0.3)
     for table in index.query(TEXTS[::3]), index.query(document=[4, 12]):
         assert_allclose(table["similarity"], expected[table["query"], table["document"]], atol=1e-6)
+
+
+def test_an_embedding_model_searches_by_embeddings():
+    index = DocumentIndex(fitted("embeddings"), ["moon", "cat", "puppy", "dog hamster"])
+    table = index.query("dog", 2)
+    assert table["text"].tolist() == ["puppy", "dog hamster"]
+    expected = cosine_similarity(encode(["dog"]), encode(table["text"]))[0]
+    assert_allclose(table["similarity"], expected, rtol=1e-5)
 
 
 def test_refitting_the_model_leaves_the_index_as_it_was():

@@ -3,9 +3,11 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.decomposition import TruncatedSVD
 from sklearn.metrics.pairwise import cosine_similarity
-from subjects import SUBJECTS, fitted, with_topics
+from subjects import SUBJECTS, TEXTS, encode, fitted, with_topics
 
+from sklearn_topics import EmbeddingTopics
 from sklearn_topics.inspection import similar_words
+from sklearn_topics.text import embed
 
 
 def test_neighbours_are_of_the_same_subject(model):
@@ -25,6 +27,17 @@ def test_lsi_compares_coordinates_scaled_by_singular_values():
     cosines = cosine_similarity(model.components_.T * model.singular_values_)[0, 1:]
     table = similar_words(model, "a", feature_names=list("abcdef"))
     assert_allclose(table["similarity"], np.sort(cosines)[::-1])
+
+
+def test_an_embedding_model_compares_embeddings():
+    table = similar_words(fitted("embeddings"), "cat", 3)
+    expected = cosine_similarity(encode(["cat"]), encode(table["word"]))[0]
+    assert_allclose(table["similarity"], expected, rtol=1e-5)
+
+
+def test_embeddings_without_their_encoder_leave_the_topics_to_compare():
+    model = EmbeddingTopics(3, random_state=0).fit(embed(TEXTS, embeddings=encode(TEXTS)))
+    assert set(similar_words(model, "moon")["word"]) == set(SUBJECTS["space"][1:])
 
 
 def test_words_of_one_modality_find_those_of_another():
