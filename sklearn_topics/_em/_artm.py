@@ -68,7 +68,7 @@ class ARTMTransformer(EMTopicModel):
         The most passes over the documents.
     max_doc_update_iter : int, default=10
         The inner iterations that find each document's mixture, in ``fit`` and ``transform``.
-    tol : float, default=3e-3
+    tol : float, default=1e-3
         Stop when two passes in a row change the training perplexity by less than this share.
         Later passes mostly overfit. With 0, exactly ``max_iter`` passes are made.
     total_samples : int, default=None
@@ -143,7 +143,7 @@ class ARTMTransformer(EMTopicModel):
         init: Any = "auto",
         max_iter: int = 100,
         max_doc_update_iter: int = 10,
-        tol: float = 3e-3,
+        tol: float = 1e-3,
         total_samples: int | None = None,
         warm_start: bool = False,
         random_state: Any = None,

@@ -1,0 +1,27 @@
+"""Run the examples of public names, which pytest misses once ``__module__`` is the public path."""
+
+import doctest
+import inspect
+
+import pytest
+
+import sklearn_topics
+
+TOP_LEVEL = [getattr(sklearn_topics, name) for name in sklearn_topics.__all__]
+MODULES = [sklearn_topics, *filter(inspect.ismodule, TOP_LEVEL)]
+PUBLIC = {
+    f"{module.__name__}.{name}": getattr(module, name)
+    for module in MODULES
+    for name in module.__all__
+}
+CLASSES = {name: item for name, item in PUBLIC.items() if inspect.isclass(item)}
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_class_has_its_public_path_and_working_examples(name):
+    kind = CLASSES[name]
+    assert f"{kind.__module__}.{kind.__name__}" == name
+    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
+    for test in doctest.DocTestFinder().find(kind, module=False, globs={kind.__name__: kind}):
+        runner.run(test)
+    assert runner.failures == 0
