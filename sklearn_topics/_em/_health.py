@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ._artm import ARTMTransformer
 
 _MOST_LOST = 0.1
-_MOST_IN_BACKGROUND = 0.6
+_MOST_IN_BACKGROUND = 0.75  # stop words alone can bring it to two thirds
 
 
 def diagnose(topics: Topics, theta_sparsity: float, background: np.ndarray) -> Figures:
@@ -38,11 +38,11 @@ def warn_if_degraded(
     model: ARTMTransformer, topics: Topics, regularization: Regularization
 ) -> None:
     """Name the symptoms, and the τ set by the user that has pressed hardest."""
-    suspects = {
-        name: pressure
-        for name, pressure in regularization.pressures.items()
-        if pressure > 0 and not (name in SHORTHANDS and is_auto(getattr(model, name)))
+    chosen = {name for name in SHORTHANDS if not is_auto(getattr(model, name))} | {
+        *model._members()
     }
+    pressures = regularization.pressures.items()
+    suspects = {name: pressure for name, pressure in pressures if pressure > 0 and name in chosen}
     if not suspects:
         return
     culprit = max(suspects, key=suspects.__getitem__)

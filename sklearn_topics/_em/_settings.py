@@ -21,7 +21,6 @@ SHORTHANDS = {
     "tau_theta": SmoothSparseTheta,
     "tau_decorrelation": DecorrelatePhi,
 }
-_BACKGROUND_SMOOTHING = 0.1
 
 
 def resolve_regularizers(
@@ -34,11 +33,7 @@ def resolve_regularizers(
         if is_auto(tau) or check_tau(tau, name):
             regularizers[name] = kind(tau)
     if len(model.background_topics_):
-        options: dict[str, Any] = {"relative": True, "topics": "background"}
-        regularizers["background phi"] = SmoothSparsePhi(
-            _BACKGROUND_SMOOTHING, distribution="unigram", **options
-        )
-        regularizers["background theta"] = SmoothSparseTheta(_BACKGROUND_SMOOTHING, **options)
+        regularizers |= _background_regularizers(is_auto(model.tau_phi))
     if model.seed_words is not None:
         regularizers["seed_words"] = SeedWords(model.seed_words)
     regularizers |= _check_pairs(model.regularizers, {*model.get_params(deep=False), *regularizers})
@@ -48,6 +43,18 @@ def resolve_regularizers(
     n_filled = int(np.count_nonzero(np.diff(corpus.indptr))) or 1
     scale = CorpusScale(float(corpus.word_totals.sum()) / n_entries, n_entries / n_filled)
     return {name: item._resolved(name, scale) for name, item in regularizers.items()}
+
+
+def _background_regularizers(push_general_words: bool) -> dict[str, Regularizer]:
+    regularizers: dict[str, Regularizer] = {
+        "background phi": SmoothSparsePhi(
+            0.1, distribution="unigram", relative=True, topics="background"
+        ),
+        "background theta": SmoothSparseTheta(0.1, relative=True, topics="background"),
+    }
+    if push_general_words:
+        regularizers["subject phi"] = SmoothSparsePhi(-0.1, distribution="unigram", relative=True)
+    return regularizers
 
 
 def _check_pairs(pairs: Any, taken: set[str]) -> dict[str, Regularizer]:
@@ -98,9 +105,8 @@ def _has_stop_words(corpus: Corpus) -> bool:
     """Whether a few words hold many of the tokens and, unlike a subject's, are spread evenly."""
     totals, frequencies = corpus.word_totals, corpus.document_frequencies
     common = np.flatnonzero(frequencies > 0.3 * corpus.n_documents)
-    if not 0 < len(common) <= 0.03 * np.count_nonzero(totals):
-        return False
-    shares = totals[common] / totals.sum()
+    shares = totals[common] / (totals.sum() or 1)
     lengths = np.quantile(corpus.document_totals, np.linspace(0.005, 0.995, 100))
     if_even = -np.expm1(-np.outer(shares, lengths)).mean(axis=1) * corpus.n_documents
-    return shares[frequencies[common] > 0.8 * if_even].sum() > 0.15
+    even = shares[frequencies[common] > 0.8 * if_even]
+    return bool(len(even) <= 0.03 * np.count_nonzero(totals) and even.sum() > 0.15)

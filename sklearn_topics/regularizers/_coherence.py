@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import check_array
 
-from ._base import FitState, ModalityNames, PhiRegularizer, Schedule, Tau, Topics
+from ._base import CorpusScale, FitState, ModalityNames, PhiRegularizer, Schedule, Tau, Topics
 
 _N_FREQUENT_WORDS = 2000
 _N_NEIGHBOURS = 10
@@ -19,7 +19,7 @@ class ImproveCoherence(PhiRegularizer):
 
     The addition is r_wt = Σ_v C_wv n_vt. Unless ``cooccurrence`` gives C, each of the 2,000 most
     widespread words v shares a weight of 1 among the 10 of them with which it has the highest
-    positive NPMI, in a sample of the documents. With ``tau="auto"``, the relative τ is 0.1.
+    positive NPMI, in a sample of the documents. With ``tau="auto"``, the relative τ is 0.2.
 
     Parameters
     ----------
@@ -49,6 +49,9 @@ class ImproveCoherence(PhiRegularizer):
             schedule=schedule,
         )
         self.cooccurrence = cooccurrence
+
+    def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
+        return {"tau": 0.2, "relative": True}
 
     def addition(self, state: FitState) -> np.ndarray:
         if "cooccurrence" not in state.cache:

@@ -103,7 +103,7 @@ def test_auto_gathers_stop_words_in_a_background_topic():
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"tau_phi": -700}, r"topics died.*tau_phi=-700"),
+        ({"tau_phi": -700}, r"no topic.*tau_phi=-700"),
         ({"tau_phi": -1e9}, r"5 of 5 topics died.*tau_phi=-1e\+09"),
         ({"tau_theta": -60, "tau_phi": -0.01}, r"left with no topic.*tau_theta=-60"),
         (
