@@ -137,7 +137,7 @@ def test_an_empty_document_gets_the_prior_and_an_empty_column_does_no_harm(kind,
 
 def test_bad_input_names_its_cause(model, X):
     dense = X.toarray()
-    with pytest.raises(ValueError, match="has 7 features.*expecting 80"):
+    with pytest.raises(ValueError, match=r"has 7 features.*expecting 80"):
         model.transform(dense[:, :7])
     with pytest.raises(NotFittedError):
         clone(model).transform(X)

@@ -44,8 +44,10 @@ def test_decorrelate_phi():
 
 
 def test_improve_coherence():
-    improved = fit(r.ImproveCoherence(), n_components=10)
-    assert coherence(improved, X).mean() > coherence(fit(n_components=10), X).mean() + 0.01
+    def mean_coherence(regularizer):
+        return coherence(fit(regularizer, n_components=20, init="random"), X).mean()
+
+    assert mean_coherence(r.ImproveCoherence()) > mean_coherence(None) + 0.02
 
 
 def test_select_topics():
