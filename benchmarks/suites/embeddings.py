@@ -1,0 +1,185 @@
+"""Embedding topics.
+
+Both libraries cluster the same embeddings, which are made once and kept in the corpus's cache.
+"""
+
+import math
+import pickle
+import re
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics import adjusted_mutual_info_score
+
+from ..corpora import make_vectorizer
+from ..job import peer
+from ..judge import npmi
+from ..rows import Row, at_least, at_most
+
+SAMPLE_SIZES = {"newsgroups": 5000}
+
+
+@cache
+def documents(corpus):
+    """Texts and labels of the corpus or its sample, without the blank ones."""
+    texts, labels = corpus.texts, corpus.labels
+    rows = range(len(texts))
+    if corpus.name in SAMPLE_SIZES:
+        rows = np.random.default_rng(0).permutation(rows)[: SAMPLE_SIZES[corpus.name]]
+    rows = [row for row in rows if texts[row].strip()]
+    return [texts[row] for row in rows], [labels[row] for row in rows]
+
+
+def embeddings(corpus):
+    path = corpus.cache / "embeddings.npy"
+    if not path.exists():
+        from sklearn_topics.text import embed
+
+        np.save(path, embed(documents(corpus)[0]).embeddings)
+    return np.load(path)
+
+
+def quality(corpus, topics, weights, words):
+    """Outliers count as one group. Only the judge's words are ranked, so no stop word is."""
+    texts, labels = documents(corpus)
+    vectorizer = make_vectorizer()
+    counts = vectorizer.fit_transform(texts).tocsc()
+    columns = np.array([vectorizer.vocabulary_.get(word, -1) for word in words])
+    weights, columns = weights[:, columns >= 0], columns[columns >= 0]
+    tops = [columns[[i for i in np.argsort(-row)[:10] if row[i] > 0]] for row in weights]
+    return {
+        "AMI": adjusted_mutual_info_score(labels, topics),
+        "NPMI": np.mean([npmi(top[None], counts) for top in tops if len(top) > 1]),
+        "topics": len(weights),
+        "left out": np.mean(np.asarray(topics) < 0),
+    }
+
+
+def fit(run, n_topics):
+    from sklearn_topics import EmbeddingTopics
+    from sklearn_topics.text import embed
+
+    texts, vectors = documents(run.corpus)[0], embeddings(run.corpus)
+    model = EmbeddingTopics(n_topics, random_state=run.seed, n_jobs=run.threads)
+    with run.timed():
+        topics = model.fit_predict(embed(texts, embeddings=vectors))
+    return quality(run.corpus, topics, model.components_, model.vectorizer_.get_feature_names_out())
+
+
+@cache
+def compile_umap():
+    from umap import UMAP
+
+    vectors = np.random.default_rng(0).random((300, 20), np.float32)
+    UMAP(n_components=5, metric="cosine", force_approximation_algorithm=True).fit(vectors)
+
+
+@peer("bertopic", "bertopic", try_one_thread=False)
+def bertopic_fit(run):
+    from bertopic import BERTopic
+
+    texts, vectors = documents(run.corpus)[0], embeddings(run.corpus)
+    compile_umap()
+    model = BERTopic()
+    with run.timed():
+        topics, _ = model.fit_transform(texts, vectors)
+    words = model.vectorizer_model.get_feature_names_out()
+    weights = model.c_tf_idf_[int(-1 in topics) :]
+    (run.corpus.cache / "bertopic").write_bytes(pickle.dumps((topics, weights, words)))
+    return quality(run.corpus, topics, weights.toarray(), words)
+
+
+def time_encoding(run, encode, one_in):
+    """Time every ``one_in``-th text in order of length, so that long ones have their share."""
+    texts = documents(run.corpus)[0]
+    chosen = sorted(texts, key=len)[one_in // 2 :: one_in]
+    np.random.default_rng(0).shuffle(chosen)
+    encode(["Load the model."])
+    with run.timed():
+        encode(chosen)
+    run.share_done = len(chosen) / len(texts)
+
+
+def onnx_encode(run, one_in):
+    from sklearn_topics.text import embed
+
+    time_encoding(run, lambda texts: embed(texts, n_jobs=run.threads, verbose=0), one_in)
+
+
+@peer("bertopic", "bertopic", try_one_thread=False)
+def bertopic_encode(run, one_in):
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    time_encoding(run, model.encode, one_in)
+
+
+class FixedLabels(BaseEstimator):
+    def __init__(self, labels):
+        self.labels = labels
+
+    def fit_predict(self, X):
+        return self.labels
+
+
+def class_tfidf(run):
+    """Our weights for the peer's clusters and words, against its own."""
+    from sklearn.metrics import pairwise_distances_argmin
+
+    from sklearn_topics import BERTopic
+    from sklearn_topics.text import embed
+
+    topics, theirs, words = pickle.loads((run.corpus.cache / "bertopic").read_bytes())
+    # The peer deletes all but ASCII letters, digits and spaces.
+    texts = [
+        re.sub("[^A-Za-z0-9 ]", "", re.sub("[\n\t]", " ", t)) for t in documents(run.corpus)[0]
+    ]
+    model = BERTopic(
+        theirs.shape[0],
+        reducer="passthrough",
+        clusterer=FixedLabels(topics),
+        vectorizer=CountVectorizer(vocabulary=words),
+        diversity=0,
+    )
+    with run.timed():
+        model.fit(embed(texts, embeddings=embeddings(run.corpus)))
+    theirs = theirs.toarray()
+    ours = model.components_[pairwise_distances_argmin(theirs, model.components_)]
+    difference = np.max(np.abs(ours - theirs) / np.maximum(ours, 1e-12))
+    # It truncates the mean class size A, which can change a weight by up to 1 / A of itself.
+    mean_size = model.vectorizer_.transform(texts).sum() / len(set(topics))
+    return {"difference over rounding": difference * mean_size}
+
+
+def plus(fitting, encoding):
+    """The time of both steps, with the fit's quality."""
+    values = [value + encoding.typical for value in fitting.values if encoding.values]
+    notes = tuple(note.replace("'s time", "'s encoding") for note in encoding.notes)
+    return replace(fitting, values=values, notes=notes)
+
+
+def rows(bench):
+    goals = [at_least("AMI", plus=0.1), at_least("NPMI"), at_most("left out", 0)]
+    encoding = {"one_in": 1 if bench.peer_seconds == math.inf else 10, "n_seeds": 1}
+    for corpus in bench.corpora("stackoverflow", "newsgroups"):
+        setting = f"{corpus.name}, {len(embeddings(corpus)):,} texts"
+        mine = bench.measure(fit, corpus, n_topics="auto")
+        theirs = bench.measure(bertopic_fit, corpus)
+        note = "the peer's compilation by numba is not counted"
+        yield Row("EmbeddingTopics, after encoding", setting, mine, theirs, 10, goals, note)
+
+        mine = plus(mine, bench.measure(onnx_encode, corpus, **encoding))
+        theirs = plus(theirs, bench.measure(bertopic_encode, corpus, **encoding))
+        note = "we read whole texts, and the peer their first 256 tokens"
+        yield Row("EmbeddingTopics, from raw text", setting, mine, theirs, 3, note=note)
+
+        if corpus.name == "stackoverflow":
+            given = bench.measure(fit, corpus, n_topics=20)
+            yield Row("EmbeddingTopics, K=20", setting, given, goals=[at_least("AMI", 0.7)])
+        if (corpus.cache / "bertopic").exists():
+            agreement = bench.measure(class_tfidf, corpus, n_seeds=1)
+            goal = at_most("difference over rounding", 1)
+            yield Row("c-TF-IDF of bertopic's clusters", setting, agreement, goals=[goal])
