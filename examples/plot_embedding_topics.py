@@ -18,7 +18,9 @@ from sklearn_topics.inspection import DocumentIndex, describe_topics
 from sklearn_topics.plot import TopWordsDisplay
 from sklearn_topics.text import embed
 
-summaries = list(dict.fromkeys(text.split("\n")[0] for text in load_docstrings().data))
+first_lines = (text.split("\n")[0] for text in load_docstrings().data)
+# Functions written in C start with their signatures, not with a sentence.
+summaries = sorted({line for line in first_lines if line.endswith(".")})
 X = embed(summaries, verbose=0)
 
 # %%

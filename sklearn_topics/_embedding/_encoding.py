@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,13 @@ _TEXTS_PER_STEP = 256
 
 
 def resolve_encoder(encoder: Any) -> Any:
-    """A name or folder as a string, or else the user's object, once checked."""
+    """A name, the absolute path of a folder, or else the user's object, once checked."""
     if encoder is None:
         return DEFAULT_ENCODER
     if isinstance(encoder, str | os.PathLike):
-        return os.fspath(encoder)
+        folder = Path(encoder).expanduser()
+        is_name = isinstance(encoder, str) and not folder.is_dir()
+        return encoder if is_name else str(folder.absolute())
     if hasattr(encoder, "encode") or callable(encoder):
         return encoder
     raise TypeError(
@@ -84,7 +87,7 @@ class _UsersEncoder:
 
     def split(self, text: str) -> list[str]:
         """Equally long passages that the encoder reads in full."""
-        if self._limit is None:
+        if not isinstance(self._limit, int):
             return [text]
         starts = self._token_starts(text)
         # Leaves room for special tokens, and for a word that was cut in two.

@@ -186,7 +186,7 @@ class EmbeddingTopics(TopicNamesMixin, TransformerMixin, BaseEstimator):
     def embed_documents(self, X: Any) -> np.ndarray:
         """The documents as unit rows in the space of ``topic_embeddings_``; zeros if blank."""
         check_is_fitted(self, "components_")
-        embeddings = self._embed(X, self.encoder_).embeddings
+        embeddings = self._embed(X, self.encoder_)
         if embeddings.shape[1] != self.topic_embeddings_.shape[1]:
             raise ValueError(
                 f"These embeddings have {embeddings.shape[1]} dimensions, but the model was fitted "
@@ -208,10 +208,17 @@ class EmbeddingTopics(TopicNamesMixin, TransformerMixin, BaseEstimator):
         rng = make_generator(self.random_state)
         brings_encoder = self.encoder is None and isinstance(X, EmbeddedTexts)
         encoder = X.encoder if brings_encoder else resolve_encoder(self.encoder)
-        X = self._embed(X, encoder)
-        documents = X[X.embeddings.any(axis=1)]
-        if not len(documents):
+        texts = X if isinstance(X, EmbeddedTexts) else read_texts(X)
+        if not any(text.strip() for text in texts):
             raise ValueError("X holds no text: it is empty, or every document is blank.")
+        # Before encoding, so that a mistake in the vectorizer shows at once.
+        vectorizer = TopicVectorizer() if self.vectorizer is None else clone(self.vectorizer)
+        counts = sp.csr_array(vectorizer.fit_transform(list(texts)))
+        all_embeddings = self._embed(texts, encoder)
+        is_placed = all_embeddings.any(axis=1)
+        if not is_placed.any():
+            raise ValueError("Every document's embedding is zero.")
+        embeddings, counts = all_embeddings[is_placed], counts[is_placed]
 
         with (
             restored_on_failure(self),
@@ -221,15 +228,11 @@ class EmbeddingTopics(TopicNamesMixin, TransformerMixin, BaseEstimator):
             Workers(self.n_jobs) as workers,
         ):
             self._forget_topic_names()
-            self.encoder_ = encoder
-            self.vectorizer_ = (
-                TopicVectorizer() if self.vectorizer is None else clone(self.vectorizer)
-            )
-            counts = sp.csr_array(self.vectorizer_.fit_transform(list(documents)))
-            labels = self._fit_directions(documents.embeddings, n_topics, rng, workers)
-            self._fit_words(counts, documents.embeddings, labels, workers)
+            self.encoder_, self.vectorizer_ = encoder, vectorizer
+            labels = self._fit_directions(embeddings, n_topics, rng, workers)
+            self._fit_words(counts, embeddings, labels, workers)
             self._add_dead_topics(n_topics or len(self.components_), counts)
-        return X.embeddings
+        return all_embeddings
 
     def _check_parameters(self) -> int | None:
         """Refuse bad values before the slow work, and return the number of topics if given."""
@@ -244,19 +247,18 @@ class EmbeddingTopics(TopicNamesMixin, TransformerMixin, BaseEstimator):
             return None
         return check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
 
-    def _embed(self, X: Any, encoder: Any) -> EmbeddedTexts:
-        """X with embeddings in the encoder's space, which are its own where those are."""
+    def _embed(self, X: Any, encoder: Any) -> np.ndarray:
+        """X's embeddings in the encoder's space: those that it carries, if they are in it."""
         with Workers(self.n_jobs) as workers:
             if isinstance(X, EmbeddedTexts) and _suits(X, encoder, workers):
-                return X
+                return X.embeddings
             if encoder is None:
                 raise ValueError(
                     "This model was fitted on embeddings that came without their encoder, so it "
                     "cannot embed new text. Pass text.embed(texts, embeddings=array), or fit it "
                     "with encoder= set to what made the embeddings."
                 )
-            texts = read_texts(X)
-            return EmbeddedTexts(texts, encode(texts, encoder, workers, self.verbose), encoder)
+            return encode(read_texts(X), encoder, workers, self.verbose)
 
     def _fit_directions(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -29,7 +30,9 @@ class OnnxEncoder:
     embedding would depend on its neighbours. On a CPU, batches gain only about a tenth.
     """
 
-    def __init__(self, model_file: Path, tokenizer_file: Path, pooling_file: Path | None) -> None:
+    def __init__(self, model_file: Path, tokenizer_file: Path, pooling_file: Path) -> None:
+        # Unless told otherwise before it starts, ONNX Runtime reports its use to Microsoft.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         onnxruntime = import_optional("onnxruntime", "embeddings")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -39,10 +42,7 @@ class OnnxEncoder:
         self._inputs = [node.name for node in self._session.get_inputs()]
         outputs = [node.name for node in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-        pooling = json.loads(pooling_file.read_bytes()) if pooling_file else {}
-        self._pools_first_token = (
-            pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
-        )
+        self._pooling = _read_pooling(pooling_file) if pooling_file.is_file() else "mean"
 
         self._tokenizer = _load_tokenizer(tokenizer_file)
         bare, marked = self._tokenize("a"), self._tokenizer.encode("a").ids
@@ -74,7 +74,7 @@ class OnnxEncoder:
         }
         output = self._session.run([self._output], {name: inputs[name] for name in self._inputs})
         states = np.atleast_2d(output[0][0])
-        return states[0] if self._pools_first_token else states.mean(axis=0)
+        return states[0] if self._pooling == "cls" else states.mean(axis=0)
 
 
 def _shorten_runs(tokens: np.ndarray) -> np.ndarray:
@@ -83,6 +83,16 @@ def _shorten_runs(tokens: np.ndarray) -> np.ndarray:
     run_numbers = np.cumsum(np.diff(tokens, prepend=-1) != 0)
     is_surplus = run_numbers[LONGEST_RUN:] == run_numbers[:-LONGEST_RUN]
     return np.delete(tokens, LONGEST_RUN + np.flatnonzero(is_surplus))
+
+
+def _read_pooling(file: Path) -> str:
+    """How a model turns its tokens into one vector; earlier files have a flag for each way."""
+    settings = json.loads(file.read_bytes())
+    flags = [key.split("_")[2] for key, on in settings.items() if "_mode_" in key and on]
+    pooling = settings.get("pooling_mode") or "+".join(flags)
+    if pooling not in ("mean", "cls"):
+        raise ValueError(f"it pools by {pooling!r}, and only 'mean' and 'cls' are supported")
+    return pooling
 
 
 def _load_tokenizer(file: Path) -> Any:
@@ -99,16 +109,15 @@ def _load_tokenizer(file: Path) -> Any:
 
 @lru_cache(maxsize=2)
 def load_encoder(name: str) -> OnnxEncoder:
-    """The model of a folder or a Hugging Face name. Kept here, so that estimators hold none."""
+    """The model of an absolute path or a Hugging Face name, kept so that estimators hold none."""
     try:
-        folder = Path(name) if Path(name).is_dir() else _download(name)
+        folder = Path(name) if Path(name).is_absolute() else _download(name)
         if not _is_complete(folder):
-            raise FileNotFoundError("it lacks tokenizer.json or a model in ONNX format")
-        pooling_file = folder / POOLING_FILE
+            raise FileNotFoundError("found no tokenizer.json, or no model in ONNX format")
         return OnnxEncoder(
             next(folder / file for file in MODEL_FILES if (folder / file).is_file()),
             folder / "tokenizer.json",
-            pooling_file if pooling_file.is_file() else None,
+            folder / POOLING_FILE,
         )
     except ImportError:
         raise

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import numpy as np
@@ -13,7 +14,8 @@ from sklearn_topics.text import TopicVectorizer, embed
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(_onnx._download(DEFAULT_ENCODER), tmp_path / "model")
+    unused = shutil.ignore_patterns("model.onnx")
+    return shutil.copytree(_onnx._download(DEFAULT_ENCODER), tmp_path / "model", ignore=unused)
 
 
 def test_an_embedding_depends_on_its_text_alone():
@@ -52,16 +54,28 @@ def test_a_folder_works_as_its_name_does(folder):
     assert_array_equal(embed(["A cat"], folder).embeddings, embed(["A cat"]).embeddings)
 
 
+def test_telemetry_is_switched_off(folder, monkeypatch):
+    embed(["Start ONNX Runtime before the variable is removed."])
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    embed(["A cat"], folder)
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
 def test_a_model_says_how_it_pools(folder):
     (folder / "1_Pooling").mkdir()
     (folder / _onnx.POOLING_FILE).write_text('{"pooling_mode_cls_token": true}')
     assert embed(["A cat"], folder).embeddings[0] @ embed(["A cat"]).embeddings[0] < 0.9
 
 
-@pytest.mark.parametrize("damage", ["no tokenizer", "no weights", "bad weights", "no folder"])
+@pytest.mark.parametrize(
+    "damage", ["no tokenizer", "no weights", "bad weights", "pooling", "no folder"]
+)
 def test_a_model_that_cannot_be_loaded(folder, damage):
     if damage == "no tokenizer":
         (folder / "tokenizer.json").unlink()
+    elif damage == "pooling":
+        (folder / "1_Pooling").mkdir()
+        (folder / _onnx.POOLING_FILE).write_text('{"pooling_mode_lasttoken": true}')
     elif damage == "bad weights":
         (folder / _onnx.MODEL_FILES[0]).write_text("not a model")
     else:

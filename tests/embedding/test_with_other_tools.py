@@ -45,7 +45,9 @@ def test_edited_topics_reach_transform(fitted):
     model, X = fitted
     pets, money, space = model.predict(["guinea pig", "bank loan", "planet"]).tolist()
     merged = edit_topics(model, merge=[[money, space]], names={pets: "pets", money: "other"})
-    assert merged.get_feature_names_out()[merged.predict(X)].tolist() == 30 * ["pets"] + 60 * ["other"]
+    assert merged.get_feature_names_out()[merged.predict(X)].tolist() == 30 * ["pets"] + 60 * [
+        "other"
+    ]
     dropped = edit_topics(model, drop=[pets])
     assert dropped.n_components_ == 2
     assert_allclose(dropped.transform(X).sum(axis=1), 1)
