@@ -78,7 +78,7 @@ def coherence(
     topics = unwrap(model, feature_names)
     n_words = topics.components[0, modality_columns(topics, modality)].size
     top = top_table(topics, min(top_n, max(n_words, 2)), modality)
-    windows = read_windows(topics, X, top, measure, window, modality)
+    windows = read_windows(topics, X, top, window_size(topics, measure, window), modality)
     return MEASURES[measure](*windows.count(top)).mean(axis=1)
 
 
@@ -93,16 +93,15 @@ def top_table(topics: FittedTopics, top_n: int, modality: str | None) -> np.ndar
     return as_table(top_columns(topics, top_n, modality=modality), top_n, topics.dead_topics)
 
 
-def read_windows(
-    topics: FittedTopics,
-    X: Any,
-    top: np.ndarray,
-    measure: str,
-    window: Window,
-    modality: str | None,
-) -> Windows:
+def window_size(topics: FittedTopics, measure: str, window: Window) -> int | None:
     if window == "auto":
-        window = CV_WINDOW if measure == "cv" and reads_text(topics.counting_steps) else None
-    if window is None:
+        return CV_WINDOW if measure == "cv" and reads_text(topics.counting_steps) else None
+    return window
+
+
+def read_windows(
+    topics: FittedTopics, X: Any, top: np.ndarray, size: int | None, modality: str | None
+) -> Windows:
+    if size is None:
         return Windows.of_documents(read_matrix(topics.vectorize(X), topics.estimator))
-    return sliding_windows(topics, X, top, int(window), modality)
+    return sliding_windows(topics, X, top, size, modality)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from .._unwrap import unwrap
-from ._coherence import Window, check_settings, read_windows, top_table
+from ._coherence import Window, check_settings, read_windows, top_table, window_size
+from ._handover import vectorized
 from ._measures import MEASURES
 from ._perplexity import perplexity
 
@@ -72,7 +73,7 @@ def perplexity_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     >>> round(perplexity_scorer(LatentDirichletAllocation(1).fit(X), X))
     -4
     """
-    return -perplexity(estimator, X)
+    return -perplexity(*vectorized(unwrap(estimator), X))
 
 
 def make_coherence_scorer(
@@ -131,8 +132,12 @@ class CoherenceScorer:
     def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
         topics = unwrap(estimator)
         top = top_table(topics, self.top_n, self.modality)
-        documents = X if self.reference is None else self.reference
-        windows = read_windows(topics, documents, top, self.measure, self.window, self.modality)
+        size = window_size(topics, self.measure, self.window)
+        if self.reference is not None:
+            X = self.reference
+        elif size is None:
+            topics, X = vectorized(topics, X)
+        windows = read_windows(topics, X, top, size, self.modality)
         values = MEASURES[self.measure](*windows.count(top))
         if self.measure == "smoothed_npmi":
             values = np.where(values > 0, values / _topics_per_pair(top), values)

@@ -32,7 +32,7 @@ def sliding_windows(
         topics.modalities, key=lambda m: len(topics.modalities[m]), default=None
     )
     vectorizer, texts = _find_texts(topics.counting_steps, X, modality)
-    if hasattr(vectorizer, "_token_ids"):
+    if hasattr(vectorizer, "_token_table"):
         indptr, words = _read_at_once(vectorizer, texts, wanted)
     else:
         indptr, words = _read_one_by_one(vectorizer, texts, wanted)
@@ -67,7 +67,7 @@ def _read_at_once(
     vectorizer: Any, texts: Any, wanted: dict[str, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The same as ``_read_one_by_one``, from a ``TopicVectorizer``'s own stream of numbers."""
-    indptr, ids = getattr(vectorizer, "_token_table", vectorizer._token_ids)(texts)
+    indptr, ids = vectorizer._token_table(texts)
     # The last entry serves the id -1.
     return indptr, look_up([[*vectorizer.vocabulary_, None]], wanted)[1][ids]
 

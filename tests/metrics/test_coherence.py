@@ -76,6 +76,13 @@ def test_a_phrase_stands_where_it_starts(text_model):
     assert_allclose(value, [np.log(0.2 / (0.2 * 0.6))])
 
 
+def test_our_vectorizers_ngrams_stand_where_they_start(model_of):
+    counts = TopicVectorizer(vocabulary=["red wine", "cheese"], ngram_range=(1, 2)).fit(TEXTS)
+    model = make_pipeline(counts, model_of([[2, 1]]))
+    value = coherence(model, ["Red wine with cheese, figs, nuts", "red, wine", ""], "uci", window=3)
+    assert_allclose(value, [np.log(0.2 / (0.2 * 0.6))])
+
+
 def test_npmi_agrees_with_the_referee(model_of, referee):
     planted = make_topics(200, n_topics=5, random_state=0)
     values = coherence(model_of(planted.topics), planted.data, "npmi")
