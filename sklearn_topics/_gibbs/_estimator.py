@@ -181,7 +181,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         priors, seeds = self._check_parameters(corpus, resume)
         rng = make_generator(self.random_state)
         if resume:
-            start = self._counts(seeds)
+            start: np.ndarray | None = self._counts(seeds)
         else:
             start = starting_counts(self.init, corpus, self.n_components, seeds, rng, workers)
         if corpus.n_entries:
@@ -189,7 +189,8 @@ class GibbsLDA(ProbabilisticTopicModel):
             del start
             estimate = run_chain(chain, self.max_iter, self.tol, self.verbose)
         else:
-            estimate = Estimate(np.zeros(start.shape), priors, {"perplexity": [], "averaged": []})
+            counts = np.zeros((corpus.n_words, self.n_components))
+            estimate = Estimate(counts, priors, {"perplexity": [], "averaged": []})
         self._store(estimate, seeds, dtype)
         self.n_samples_seen_ = corpus.n_documents
 

@@ -6,25 +6,28 @@ grid depends on the data alone, which is why the number of threads cannot change
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import _kernels
 from .._corpus import Corpus
 from .._kernels import gibbs_counts
-from .._parallel import Workers
+from .._parallel import Result, Workers
 from .._tables import check_memory
 
 # A draw costs as much as this many topics, besides the topics themselves.
 _DRAW_OVERHEAD = 60
-# Tokens times topics in a cell: enough to hide its Python overhead, few enough for Ctrl-C.
-_MIN_CELL_WORK = 1 << 22
-_MAX_CELL_WORK = 1 << 28
-# Each group of words costs one more reading of the documents' counts.
-_USUAL_MAX_GROUPS = 16
+# Tokens times topics in a cell, for each group. More groups employ more threads, but each costs
+# one more pause in every sweep, and one more reading of the tables.
+_CELL_WORK_PER_GROUP = 1_200_000
 _RUNS_PER_GROUP = 32
 _UNIT_SAMPLE = 20_000
+# Past this many tokens per entry on average, large entries get fewer and heavier tokens.
+_MEAN_TOKENS_PER_ENTRY = 16
+_HEAVY_TOKENS_PER_ENTRY = 64
 _MAX_TOKENS_PER_ROW = 2**30 - 2**20
 
 
@@ -46,21 +49,26 @@ class Grid:
     tokens: Tokens
     diagonals: list[list[Tokens]]
 
+    def map(self, function: Callable[[Tokens], Result], workers: Workers) -> list[Result]:
+        """Call the function on every cell, never on two at once that share a row of a table."""
+        return [result for cells in self.diagonals for result in workers.map(function, cells)]
+
 
 def token_unit(corpus: Corpus) -> float:
     """What a typical token weighs: 1 for counts, and less for weights such as TF-IDF."""
     if not corpus.n_entries:
         return 1.0
     counts = corpus.counts[:: corpus.n_entries // _UNIT_SAMPLE + 1].astype(float)
-    heavy = np.median(counts) / gibbs_counts.MAX_TOKENS_PER_ENTRY
+    heavy = np.median(counts) / _most_tokens(corpus)
     # The last term keeps every total within float32.
     return max(np.minimum(counts, 1).mean(), heavy, 1e-15 * float(corpus.counts.max()))
 
 
 def make_grid(corpus: Corpus, n_topics: int, unit: float, workers: Workers) -> Grid:
     """Tokens whose weights are multiples of ``unit``, all in topic 0."""
-    document_sizes = _approximate_tokens(np.diff(corpus.indptr), corpus.document_totals)
-    word_sizes = _approximate_tokens(corpus.document_frequencies, corpus.word_totals)
+    most = _most_tokens(corpus)
+    document_sizes = _approximate_tokens(np.diff(corpus.indptr), corpus.document_totals, most)
+    word_sizes = _approximate_tokens(corpus.document_frequencies, corpus.word_totals, most)
     n_groups = _count_groups(word_sizes.sum() * (n_topics + _DRAW_OVERHEAD))
     word_groups = _even_runs(word_sizes, n_groups)
     # Dealing documents round keeps the cells even when the corpus is sorted by subject.
@@ -69,26 +77,49 @@ def make_grid(corpus: Corpus, n_topics: int, unit: float, workers: Workers) -> G
 
     def measure(documents: np.ndarray) -> tuple[np.ndarray, bool]:
         row = np.zeros(n_groups, np.int64)
-        return row, gibbs_counts.measure_cells(*corpus.arrays, documents, word_groups, row)
+        return row, gibbs_counts.measure_cells(*corpus.arrays, most, documents, word_groups, row)
 
     rows, weighted = zip(*workers.map(measure, members), strict=True)
     sizes = np.array(rows)
     stops = np.cumsum(sizes).reshape(sizes.shape)
     starts = stops - sizes
     tokens = _allocate(int(sizes.sum()), any(weighted) or unit != 1)
-    workers.map(
-        lambda g: gibbs_counts.fill_cells(
-            *corpus.arrays, members[g], word_groups, unit, starts[g].copy(), *tokens[:3]
-        ),
-        range(n_groups),
-    )
     groups = range(n_groups)
     cells = [[tokens.part(slice(starts[d, w], stops[d, w])) for w in groups] for d in groups]
-    return Grid(tokens, [[cells[w - shift][w] for w in groups] for shift in groups])
+
+    def fill(g: int) -> None:
+        gibbs_counts.fill_cells(
+            *corpus.arrays, most, members[g], word_groups, unit, starts[g].copy(), *tokens[:3]
+        )
+        for cell in cells[g]:
+            _interleave(cell)
+
+    workers.map(fill, groups)
+    # A thread tends to get the same places of each diagonal. The larger table stays in its cache,
+    # and even shifts come first, so that the smaller one seldom moves.
+    if corpus.n_documents > corpus.n_words:
+        cells = [list(column) for column in zip(*cells, strict=True)]
+    shifts = [*groups[::2], *groups[1::2]]
+    return Grid(tokens, [[cells[g - shift][g] for g in groups] for shift in shifts])
 
 
-def _approximate_tokens(n_entries: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    sizes = np.clip(totals, n_entries, float(gibbs_counts.MAX_TOKENS_PER_ENTRY) * n_entries)
+def _most_tokens(corpus: Corpus) -> int:
+    """The most tokens that one entry is cut into, so that time does not grow with the counts."""
+    is_light = corpus.word_totals.sum() <= _MEAN_TOKENS_PER_ENTRY * corpus.n_entries
+    return 2**24 if is_light else _HEAVY_TOKENS_PER_ENTRY
+
+
+def _interleave(cell: Tokens) -> None:
+    """Make neighbours of tokens that lie far apart, since the kernel draws them side by side."""
+    batch = _kernels.gibbs.BATCH_SIZE
+    n_tokens = len(cell.topics) // batch * batch
+    for array in cell[:3]:
+        if array is not None:
+            array[:n_tokens] = array[:n_tokens].reshape(batch, -1).T.ravel()
+
+
+def _approximate_tokens(n_entries: np.ndarray, totals: np.ndarray, most: int) -> np.ndarray:
+    sizes = np.clip(totals, n_entries, float(most) * n_entries)
     if sizes.max() > _MAX_TOKENS_PER_ROW or len(sizes) >= 2**31:
         raise ValueError(
             "One call takes at most 2 billion documents, and a billion tokens of one word or "
@@ -99,9 +130,7 @@ def _approximate_tokens(n_entries: np.ndarray, totals: np.ndarray) -> np.ndarray
 
 def _count_groups(work: float) -> int:
     n_groups = 1
-    while work > n_groups**2 * _MAX_CELL_WORK or (
-        n_groups < _USUAL_MAX_GROUPS and work >= (2 * n_groups) ** 2 * _MIN_CELL_WORK
-    ):
+    while work >= (2 * n_groups) ** 3 * _CELL_WORK_PER_GROUP:
         n_groups *= 2
     return n_groups
 

@@ -12,7 +12,7 @@ from .._corpus import MAX_ENTRY
 from .._validation import is_auto
 
 # In tokens. Beyond these a prior acts no differently, and float32 could not hold the weights.
-SMALLEST, LARGEST = 1e-9, 1e9
+_USABLE_RANGE = (1e-9, 1e18)
 # A topic whose prior fell further could never be drawn again.
 _LEARNED_RANGE = (1e-5, 1e3)
 _ITERATIONS = 5
@@ -26,8 +26,26 @@ class Priors:
     learn_document: bool
     learn_word: bool
 
-    def scaled(self, factor: float) -> Priors:
-        return replace(self, document=self.document * factor, word=self.word * factor)
+    @property
+    def document_limit(self) -> float:
+        """The most that α is or may become, in tokens."""
+        return max(self.document.max(), self.learn_document * _LEARNED_RANGE[1])
+
+    @property
+    def word_limit(self) -> float:
+        return max(self.word.max(), self.learn_word * _LEARNED_RANGE[1])
+
+    def in_tokens(self, unit: float) -> Priors:
+        document, word = (np.clip(p / unit, *_USABLE_RANGE) for p in (self.document, self.word))
+        return replace(self, document=document, word=word)
+
+    def with_learned(self, other: Priors, unit: float) -> Priors:
+        """Take from ``other``, in multiples of ``unit``, the priors that are to be learned."""
+        return replace(
+            self,
+            document=other.document * unit if self.learn_document else self.document,
+            word=other.word * unit if self.learn_word else self.word,
+        )
 
     def towards(self, other: Priors, share: float) -> Priors:
         return replace(
@@ -85,15 +103,16 @@ def learn_document_prior(
 
 
 def learn_word_prior(
-    prior: float, histogram: Histogram, topic_totals: np.ndarray, n_words: int
-) -> float:
+    by_word: np.ndarray, histogram: Histogram, topic_totals: np.ndarray
+) -> np.ndarray:
     """Move a symmetric β towards the most likely for the topics' word counts."""
+    prior, n_words = by_word[0], len(by_word)
     counts, positions = np.unique(histogram.counts, return_inverse=True)
     frequencies = np.bincount(positions, histogram.frequencies)
     for _ in range(_ITERATIONS):
         losses = n_words * _rise(n_words * prior, topic_totals).sum()
         prior = np.clip(prior * (frequencies @ _rise(prior, counts)) / losses, *_LEARNED_RANGE)
-    return float(prior)
+    return np.full(n_words, prior)
 
 
 def _rise(prior: float, counts: np.ndarray) -> np.ndarray:

@@ -37,12 +37,14 @@ def starting_counts(
     seeds: Seeds,
     rng: np.random.Generator,
     workers: Workers,
-) -> np.ndarray:
-    """The counts that the ``init`` parameter asks for, with topics of equal size."""
+) -> np.ndarray | None:
+    """The counts that the ``init`` parameter asks for, with topics of equal size; None if any."""
+    if isinstance(init, str) and init == "random" and not seeds:
+        return None
     table = resolve_init(init, corpus, n_topics, rng, workers)
     if isinstance(init, str):
         steer_start(table, n_topics, corpus, seeds)
-    if is_auto(init):
+    if is_auto(init) and _EM_PASSES:
         table = refine_topics(corpus, table, n_topics, _EM_PASSES, workers)[0]
     table *= corpus.word_totals.sum() / n_topics
     return table[:, :n_topics]
@@ -50,7 +52,7 @@ def starting_counts(
 
 def start_chain(
     corpus: Corpus,
-    start: np.ndarray,
+    start: np.ndarray | None,
     priors: Priors,
     seeds: Seeds,
     rng: np.random.Generator,
@@ -58,7 +60,7 @@ def start_chain(
 ) -> Chain:
     """A chain over a whole corpus."""
     seed_counts = None
-    if seeds:
+    if seeds and start is not None:
         seed_counts = np.zeros(start.shape, np.float32)
         add_seed_counts(seed_counts, seeds, corpus.word_totals.sum())
         start = start + seed_counts

@@ -1,5 +1,7 @@
 from numpy import ndarray
 
+BATCH_SIZE: int
+
 def sample(
     documents: ndarray,
     words: ndarray,
@@ -7,15 +9,12 @@ def sample(
     topics: ndarray,
     document_counts: ndarray,
     document_scales: ndarray,
+    document_masses: ndarray,
     word_counts: ndarray,
     word_scales: ndarray,
     topic_masses: ndarray,
-    document_lengths: ndarray,
-    document_prior: ndarray,
-    word_prior: ndarray,
-    word_prior_total: float,
+    least_mass: float,
     seed: int,
     batched: bool,
-    in_documents: bool,
-    in_words: bool,
+    move_words: bool,
 ) -> tuple[float, float]: ...

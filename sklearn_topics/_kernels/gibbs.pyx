@@ -4,28 +4,30 @@ A token's topic k is drawn in proportion to (n_dk + α_k) (n_wk + β_w) / (n_k +
 left out of the counts. The weights are summed down each lane of a vector, and the lanes are laid
 end to end, so the cumulative sums run through topics 0, LANES, 2 LANES, ..., 1, LANES + 1, ...
 
-One draw is a long chain of dependent instructions. So the cell is cut into ``BATCH`` streams,
-which lie in different documents, and their tokens are drawn side by side.
+One draw is a long chain of dependent instructions. So ``BATCH`` consecutive tokens, which the
+caller takes from different documents, are drawn side by side.
 """
 
 import numpy as np
 
 from libc.math cimport logf
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 from .common cimport word_t
-from .gibbs_counts cimport count_t, document_t, fixed_point, topic_t
+from .gibbs_counts cimport count_t, document_t, topic_t
 from .vector cimport (
-    LANES, flush_denormals, prefetch, restore_denormals, vadd, vec, vfill, vfma, vlast, vload,
-    vload_integers, vmul, vscan, vstore, vsub, vsum4, vwhere_less,
+    LANES, TALLY_ORIGIN, flush_denormals, restore_denormals, vec, vfill, vfma, vlast, vload,
+    vload_integers, vmul, vscan, vstore, vsub, vsum4, vtally,
 )
 
 cdef enum:
     GROUP = 4  # tokens whose sums stay in registers
-    BATCH = 8
-    COUNTS_PER_LINE = 16
-    PREFETCHED_COUNTS = 128  # the processor follows a longer row by itself
-    STEPS_PER_REFRESH = 32
+    BATCH = 16
+    MARGIN = 32  # floats that keep a thread's scratch off the cache lines of another's
+    ROUND = 256  # tokens drawn under the same masses of the topics
+    SCORE_PERIOD = 8  # batches, in which each group of a batch has one token scored
+
+BATCH_SIZE = BATCH
 
 
 cdef struct Cell:
@@ -35,22 +37,17 @@ cdef struct Cell:
     topic_t *topics
     count_t *document_counts
     const float *document_scales
-    const float *document_lengths
-    const float *document_prior
+    const float *document_masses  # n_d + Σα
     count_t *word_counts
     const float *word_scales
-    const float *word_prior
     double *topic_masses  # n_k + Σβ
-    float *reciprocals  # of the masses, and 0 in the padding
-    float *sums  # scratch: vectors by tokens of the batch by lanes
+    float *reciprocals  # of the topics' masses, and 0 in the padding
+    float *sums  # scratch: vectors by tokens of a group by lanes
     const topic_t *topic_of_rank
     Py_ssize_t n_topics
     Py_ssize_t width
-    float document_prior_total
-    float word_prior_total
-    bint in_documents
-    bint in_words
-    uint64_t random_state
+    float least_mass
+    count_t word_mask  # 0 keeps the words' counts as they are
     double log_likelihood
     double scored_weight
 
@@ -58,154 +55,135 @@ cdef struct Cell:
 cdef struct Token:
     count_t *document_row
     count_t *word_row
-    count_t document_step
-    count_t word_step
-    float weight
-    float document_scale
-    float word_prior
-    float uniform
+    Py_ssize_t document_step
+    Py_ssize_t word_step
 
 
-cdef inline float next_uniform(Cell *cell) noexcept nogil:
-    """The top 24 bits of Knuth's 64-bit linear congruential generator."""
-    cell.random_state = cell.random_state * 6364136223846793005ULL + 1442695040888963407ULL
-    return <int32_t>(cell.random_state >> 40) * <float>(1.0 / 16777216)
+cdef inline float uniform(uint64_t seed, uint32_t position) noexcept nogil:
+    """24 bits of a hash of the position. With no state to pass on, a loop of these vectorizes."""
+    cdef uint32_t x = (position + <uint32_t>seed) * 0x9E3779B1U
+    x = (x ^ (x >> 16)) * 0x21F0AAADU
+    x = (x ^ (x >> 15) ^ <uint32_t>(seed >> 32)) * 0x735A2D97U
+    return <int32_t>(x >> 8) * <float>(1.0 / 16777216)
 
 
 cdef inline void refresh_reciprocals(Cell *cell) noexcept nogil:
     cdef Py_ssize_t k
+    cdef float least = cell.least_mass
     for k in range(cell.n_topics):
-        # Rounding can leave an emptied topic with less than its prior.
-        cell.reciprocals[k] = 1 / max(<float>cell.topic_masses[k], cell.word_prior_total)
+        cell.reciprocals[k] = 1 / max(<float>cell.topic_masses[k], least)
 
 
-cdef inline void take_out(Cell *cell, Py_ssize_t i, Token *token) noexcept nogil:
+cdef inline float weight_of(Cell *cell, Py_ssize_t i) noexcept nogil:
+    return cell.weights[i] if cell.weights else <float>1
+
+
+cdef inline void take_out(Cell *cell, Py_ssize_t i, Token *token, float weight) noexcept nogil:
     cdef Py_ssize_t document = cell.documents[i], word = cell.words[i], topic = cell.topics[i]
-    cdef float word_scale = cell.word_scales[word]
-    token.weight = cell.weights[i] if cell.weights else 1
     token.document_row = cell.document_counts + document * cell.width
     token.word_row = cell.word_counts + word * cell.width
-    token.document_scale = cell.document_scales[document]
-    token.word_prior = cell.word_prior[word] * word_scale
-    token.document_step = fixed_point(token.weight, token.document_scale)
-    token.word_step = fixed_point(token.weight, word_scale)
-    token.uniform = next_uniform(cell)
-    if cell.in_documents:
-        token.document_row[topic] -= token.document_step
-    if cell.in_words:
-        cell.topic_masses[topic] -= token.weight
-        token.word_row[topic] -= token.word_step
+    token.document_step = <Py_ssize_t>(weight * cell.document_scales[document])
+    token.word_step = <Py_ssize_t>(weight * cell.word_scales[word]) & cell.word_mask
+    token.document_row[topic] -= token.document_step
+    token.word_row[topic] -= token.word_step
+    cell.topic_masses[topic] -= weight
 
 
-cdef inline void put_in(Cell *cell, Py_ssize_t i, Token *token, Py_ssize_t topic) noexcept nogil:
+cdef inline void put_in(
+    Cell *cell, Py_ssize_t i, Token *token, float weight, float rank
+) noexcept nogil:
+    cdef Py_ssize_t topic = cell.topic_of_rank[<Py_ssize_t>rank]
     cell.topics[i] = topic
     token.document_row[topic] += token.document_step
-    if cell.in_words:
-        cell.topic_masses[topic] += token.weight
-        token.word_row[topic] += token.word_step
+    token.word_row[topic] += token.word_step
+    cell.topic_masses[topic] += weight
 
 
-cdef inline void accumulate(Cell *cell, Token *tokens, float *sums, int n_tokens) noexcept nogil:
-    """Store the running sums of the topics' weights, lane by lane."""
-    cdef vec running[GROUP]
-    cdef vec scales[GROUP]
-    cdef vec word_priors[GROUP]
-    cdef const count_t *document_rows[GROUP]
-    cdef const count_t *word_rows[GROUP]
-    cdef vec prior, reciprocal, in_document, in_word
-    cdef const float *priors = cell.document_prior
-    cdef const float *reciprocals = cell.reciprocals
-    cdef Py_ssize_t k = 0, width = cell.width
-    cdef int t
-    for t in range(n_tokens):
-        running[t] = vfill(0)
-        scales[t], word_priors[t] = vfill(tokens[t].document_scale), vfill(tokens[t].word_prior)
-        document_rows[t], word_rows[t] = tokens[t].document_row, tokens[t].word_row
-    while k < width:
-        prior, reciprocal = vload(priors + k), vload(reciprocals + k)
-        for t in range(n_tokens):
-            in_document = vfma(prior, scales[t], vload_integers(document_rows[t] + k))
-            in_word = vmul(vadd(vload_integers(word_rows[t] + k), word_priors[t]), reciprocal)
-            running[t] = vfma(in_document, in_word, running[t])
-            vstore(sums + t * LANES, running[t])
-        sums += BATCH * LANES
-        k += LANES
-
-
-cdef inline void find_ranks(
-    Cell *cell, Token *tokens, const float *sums, float *ranks, int n_tokens
+cdef inline void draw(
+    Cell *cell, Token *tokens, const float *uniforms, float *ranks, int n_tokens
 ) noexcept nogil:
-    """Count the cumulative sums that each token's draw exceeds."""
+    """Store the running sums of each token's weights, and count those that its draw exceeds."""
+    cdef vec running[GROUP]
     cdef vec targets[GROUP]
     cdef vec passed[GROUP]
-    cdef vec lane_totals, ends, zero = vfill(0), one = vfill(1)
-    cdef const float *last = sums + (cell.width - LANES) * BATCH
+    cdef const count_t *document_rows[GROUP]
+    cdef const count_t *word_rows[GROUP]
+    cdef vec reciprocal, product, ends
+    cdef const float *reciprocals = cell.reciprocals
+    cdef float *sums = cell.sums
+    cdef float *stop = sums
+    cdef Py_ssize_t k = 0, width = cell.width
     cdef int t
     for t in range(GROUP):
-        passed[t] = zero
+        running[t], passed[t] = vfill(0), vfill(TALLY_ORIGIN)
     for t in range(n_tokens):
-        lane_totals = vload(last + t * LANES)
-        ends = vscan(lane_totals)
-        targets[t] = vfma(vfill(tokens[t].uniform), vlast(ends), vsub(lane_totals, ends))
-    while sums <= last:
+        document_rows[t], word_rows[t] = tokens[t].document_row, tokens[t].word_row
+    while k < width:
+        reciprocal = vload(reciprocals + k)
         for t in range(n_tokens):
-            passed[t] = vadd(passed[t], vwhere_less(vload(sums + t * LANES), targets[t], one, zero))
-        sums += BATCH * LANES
+            product = vmul(vload_integers(document_rows[t] + k), vload_integers(word_rows[t] + k))
+            running[t] = vfma(product, reciprocal, running[t])
+            vstore(stop + t * LANES, running[t])
+        stop += GROUP * LANES
+        k += LANES
+    for t in range(n_tokens):
+        ends = vscan(running[t])
+        targets[t] = vfma(vfill(uniforms[t]), vlast(ends), vsub(running[t], ends))
+    while sums < stop:
+        for t in range(n_tokens):
+            passed[t] = vtally(passed[t], vload(sums + t * LANES), targets[t])
+        sums += GROUP * LANES
+    for t in range(GROUP):
+        passed[t] = vsub(passed[t], vfill(TALLY_ORIGIN))
     vstore(ranks, vsum4(passed[0], passed[1], passed[2], passed[3]))
 
 
-cdef void score(Cell *cell, Py_ssize_t i, Token *token, const float *sums) noexcept nogil:
-    """The weights add up to the token's probability given all other tokens."""
+cdef inline void score(Cell *cell, Py_ssize_t first, Py_ssize_t t) noexcept nogil:
+    """The weights just summed add up to the token's probability, given all other tokens."""
+    cdef Py_ssize_t i = first + t
     cdef float lanes[LANES]
-    vstore(lanes, vscan(vload(sums + (cell.width - LANES) * BATCH)))
-    cdef float others = max(cell.document_lengths[cell.documents[i]] - token.weight, 0)
-    cdef float probability = lanes[LANES - 1] / (
-        (others + cell.document_prior_total)
-        * token.document_scale
-        * cell.word_scales[cell.words[i]]
-    )
-    cell.log_likelihood += token.weight * logf(max(probability, <float>1e-37))
-    cell.scored_weight += token.weight
+    vstore(lanes, vscan(vload(cell.sums + (cell.width - LANES) * GROUP + t * LANES)))
+    cdef float weight = weight_of(cell, i)
+    cdef float scale = cell.document_scales[cell.documents[i]] * cell.word_scales[cell.words[i]]
+    cdef float mass = max(cell.document_masses[cell.documents[i]] - weight, <float>1e-9)
+    cdef float probability = lanes[LANES - 1] / (scale * mass)
+    cell.log_likelihood += weight * logf(min(max(probability, <float>1e-37), <float>1))
+    cell.scored_weight += weight
 
 
-cdef inline void sample_alone(Cell *cell, Py_ssize_t i) noexcept nogil:
+cdef inline void sample_alone(Cell *cell, Py_ssize_t i, float uniform) noexcept nogil:
     cdef Token token
     cdef float ranks[LANES]
-    take_out(cell, i, &token)
-    refresh_reciprocals(cell)
-    accumulate(cell, &token, cell.sums, 1)
-    find_ranks(cell, &token, cell.sums, ranks, 1)
-    put_in(cell, i, &token, cell.topic_of_rank[<int>ranks[0]])
-    score(cell, i, &token, cell.sums)
+    take_out(cell, i, &token, weight_of(cell, i))
+    if cell.word_mask:
+        refresh_reciprocals(cell)
+    draw(cell, &token, &uniform, ranks, 1)
+    put_in(cell, i, &token, weight_of(cell, i), ranks[0])
+    score(cell, i, 0)
 
 
-cdef inline void prefetch_row(const count_t *row, Py_ssize_t width) noexcept nogil:
-    cdef Py_ssize_t k = 0, stop = min(width, <Py_ssize_t>PREFETCHED_COUNTS)
-    while k < stop:
-        prefetch(row + k)
-        k += COUNTS_PER_LINE
-    prefetch(row + stop - 1)
-
-
-cdef inline void sample_batch(Cell *cell, Py_ssize_t step, Py_ssize_t stride) noexcept nogil:
-    """Draw one token of each stream. At least one more token must follow the last stream."""
+cdef inline void sample_batch(Cell *cell, Py_ssize_t first, const float *uniforms) noexcept nogil:
     cdef Token tokens[BATCH]
     cdef float ranks[BATCH + LANES]
-    cdef Py_ssize_t t, i, group
-    for t in range(BATCH):
-        i = step + t * stride
-        take_out(cell, i, &tokens[t])
-        prefetch_row(cell.word_counts + cell.words[i + 1] * cell.width, cell.width)
+    cdef Py_ssize_t t, group, turn = first // BATCH
+    if cell.weights:
+        for t in range(BATCH):
+            take_out(cell, first + t, &tokens[t], cell.weights[first + t])
+    else:
+        for t in range(BATCH):
+            take_out(cell, first + t, &tokens[t], 1)
     for group in range(BATCH // GROUP):
         t = group * GROUP
-        accumulate(cell, &tokens[t], cell.sums + t * LANES, GROUP)
-    for group in range(BATCH // GROUP):
-        t = group * GROUP
-        find_ranks(cell, &tokens[t], cell.sums + t * LANES, &ranks[t], GROUP)
-    for t in range(BATCH):
-        put_in(cell, step + t * stride, &tokens[t], cell.topic_of_rank[<int>ranks[t]])
-    t = step % BATCH
-    score(cell, step + t * stride, &tokens[t], cell.sums + t * LANES)
+        draw(cell, &tokens[t], &uniforms[t], &ranks[t], GROUP)
+        # Each stream has its turn to be scored.
+        if group == turn % SCORE_PERIOD:
+            score(cell, first + t, turn // SCORE_PERIOD % GROUP)
+    if cell.weights:
+        for t in range(BATCH):
+            put_in(cell, first + t, &tokens[t], cell.weights[first + t], ranks[t])
+    else:
+        for t in range(BATCH):
+            put_in(cell, first + t, &tokens[t], 1, ranks[t])
 
 
 cdef void rank_topics(topic_t *topic_of_rank, Py_ssize_t n_topics, Py_ssize_t width) noexcept nogil:
@@ -224,31 +202,28 @@ def sample(
     topic_t[::1] topics,
     count_t[:, ::1] document_counts,
     const float[::1] document_scales,
+    const float[::1] document_masses,
     count_t[:, ::1] word_counts,
     const float[::1] word_scales,
     double[::1] topic_masses,
-    const float[::1] document_lengths,
-    const float[::1] document_prior,
-    const float[::1] word_prior,
-    float word_prior_total,
+    float least_mass,
     uint64_t seed,
     bint batched,
-    bint in_documents,
-    bint in_words,
+    bint move_words,
 ):
     """Redraw the ``topics`` of some tokens, and update the counts and ``topic_masses``.
 
-    No ``weights`` means ones. ``document_prior`` is padded like the tables' rows. Unless
-    ``batched``, each draw sees all earlier ones. ``in_documents`` and ``in_words`` say which counts
-    hold the tokens already: a token always joins its document's, but its word's only if it was
-    there. Returns the log-likelihood of a fixed sample of tokens, each left out, and their weight.
+    No ``weights`` means ones. ``least_mass`` is Σβ, below which rounding must not take a topic.
+    Unless ``batched``, each draw sees all earlier ones. Unless ``move_words``, the tokens are drawn
+    under the words' counts and the masses as given. Returns the log-likelihood of a fixed sample
+    of the tokens, each left out, and their weight.
     """
-    cdef Py_ssize_t i, n_tokens = topics.shape[0], width = word_counts.shape[1]
+    cdef Py_ssize_t n_tokens = topics.shape[0], width = word_counts.shape[1]
     if n_tokens == 0:
         return 0.0, 0.0
-    cdef float[::1] scratch = np.zeros((BATCH + 1) * width + LANES, np.float32)
-    cdef topic_t[::1] topic_of_rank = np.empty(width + 1, np.uint16)
-    cdef float *aligned = &scratch[(-<size_t>&scratch[0] // sizeof(float)) % LANES]
+    cdef float[::1] scratch = np.zeros((GROUP + 1) * width + 2 * MARGIN, np.float32)
+    cdef topic_t[::1] topic_of_rank = np.empty(width + 4 * MARGIN, np.uint16)
+    cdef float *aligned = &scratch[(-<size_t>&scratch[0] // sizeof(float)) % MARGIN]
     cdef Cell cell = Cell(
         documents=&documents[0],
         words=&words[0],
@@ -256,39 +231,39 @@ def sample(
         topics=&topics[0],
         document_counts=&document_counts[0, 0],
         document_scales=&document_scales[0],
-        document_lengths=&document_lengths[0],
-        document_prior=&document_prior[0],
+        document_masses=&document_masses[0],
         word_counts=&word_counts[0, 0],
         word_scales=&word_scales[0],
-        word_prior=&word_prior[0],
         topic_masses=&topic_masses[0],
         reciprocals=aligned,
         sums=aligned + width,
-        topic_of_rank=&topic_of_rank[0],
+        topic_of_rank=&topic_of_rank[MARGIN],
         n_topics=topic_masses.shape[0],
         width=width,
-        document_prior_total=0,
-        word_prior_total=word_prior_total,
-        in_documents=in_documents,
-        in_words=in_words,
-        random_state=seed,
+        least_mass=least_mass,
+        word_mask=-1 if move_words else 0,
         log_likelihood=0,
         scored_weight=0,
     )
     if weights is not None:
         cell.weights = &weights[0]
-    cdef Py_ssize_t stride = (n_tokens - 1) // BATCH if batched else 0
+    cdef Py_ssize_t i, first, n_batches = n_tokens // BATCH if batched else 0
+    cdef uint32_t j
+    cdef float uniforms[ROUND]
     cdef unsigned mode
     with nogil:
         mode = flush_denormals()
-        for i in range(cell.n_topics):
-            cell.document_prior_total += document_prior[i]
-        rank_topics(&topic_of_rank[0], cell.n_topics, width)
-        for i in range(stride):
-            if i % STEPS_PER_REFRESH == 0:
-                refresh_reciprocals(&cell)
-            sample_batch(&cell, i, stride)
-        for i in range(BATCH * stride, n_tokens):
-            sample_alone(&cell, i)
+        rank_topics(&topic_of_rank[MARGIN], cell.n_topics, width)
+        refresh_reciprocals(&cell)
+        for i in range(n_batches):
+            first = i * BATCH
+            if first % ROUND == 0:
+                if move_words:
+                    refresh_reciprocals(&cell)
+                for j in range(ROUND):
+                    uniforms[j] = uniform(seed, <uint32_t>first + j)
+            sample_batch(&cell, first, &uniforms[first % ROUND])
+        for i in range(n_batches * BATCH, n_tokens):
+            sample_alone(&cell, i, uniform(seed, i))
         restore_denormals(mode)
     return cell.log_likelihood, cell.scored_weight

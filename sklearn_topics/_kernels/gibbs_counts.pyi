@@ -1,12 +1,12 @@
 from numpy import ndarray
 
-MAX_TOKENS_PER_ENTRY: int
 BIN_VALUES: ndarray
 
 def measure_cells(
     indptr: ndarray,
     words: ndarray,
     counts: ndarray,
+    most_tokens: int,
     documents: ndarray,
     word_groups: ndarray,
     out: ndarray,
@@ -15,6 +15,7 @@ def fill_cells(
     indptr: ndarray,
     words: ndarray,
     counts: ndarray,
+    most_tokens: int,
     documents: ndarray,
     word_groups: ndarray,
     unit: float,
@@ -23,12 +24,9 @@ def fill_cells(
     token_words: ndarray,
     token_weights: ndarray | None,
 ) -> None: ...
-def add_to_words(
-    words: ndarray,
-    weights: ndarray | None,
-    topics: ndarray,
-    word_counts: ndarray,
-    word_scales: ndarray,
-    topic_totals: ndarray,
+def add_tokens(
+    rows: ndarray, weights: ndarray | None, topics: ndarray, scales: ndarray, out: ndarray
 ) -> None: ...
+def add_weights(words: ndarray, weights: ndarray | None, topics: ndarray, out: ndarray) -> None: ...
+def add_prior(by_row: ndarray, by_topic: ndarray, sign: int, out: ndarray) -> None: ...
 def add_histograms(counts: ndarray, scales: ndarray, out: ndarray) -> None: ...

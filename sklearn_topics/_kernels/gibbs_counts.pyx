@@ -8,26 +8,25 @@ from libc.string cimport memcpy
 from .common cimport offset_t, word_t
 
 cdef enum:
-    MOST_TOKENS = 128
     # A histogram's bin is a float's exponent and first four bits: whole counts to 32 are exact.
     DROPPED_BITS = 19
     FIRST_BIN = (127 - 8) << 4  # holds 2 ** -8
 
-MAX_TOKENS_PER_ENTRY = MOST_TOKENS
 BIN_VALUES = (
     (np.arange(FIRST_BIN, 255 << 4, dtype=np.uint32) << DROPPED_BITS).view(np.float32).astype(float)
 )
 
 
-cdef inline int count_tokens(float count) noexcept nogil:
-    cdef int whole = <int>min(count, <float>MOST_TOKENS)
-    return min(whole + (whole < count), <int>MOST_TOKENS)
+cdef inline int count_tokens(float count, int most) noexcept nogil:
+    cdef int whole = <int>min(count, <float>most)
+    return min(whole + (whole < count), most)
 
 
 def measure_cells(
     const offset_t[::1] indptr,
     const word_t[::1] words,
     const float[::1] counts,
+    int most_tokens,
     const document_t[::1] documents,
     const int32_t[::1] word_groups,
     int64_t[::1] out,
@@ -43,7 +42,7 @@ def measure_cells(
     with nogil:
         for d in range(documents.shape[0]):
             for i in range(indptr[documents[d]], indptr[documents[d] + 1]):
-                n_tokens = count_tokens(counts[i])
+                n_tokens = count_tokens(counts[i], most_tokens)
                 out[word_groups[words[i]]] += n_tokens
                 weighted |= n_tokens != counts[i]
     return weighted
@@ -53,6 +52,7 @@ def fill_cells(
     const offset_t[::1] indptr,
     const word_t[::1] words,
     const float[::1] counts,
+    int most_tokens,
     const document_t[::1] documents,
     const int32_t[::1] word_groups,
     double unit,
@@ -71,7 +71,7 @@ def fill_cells(
     with nogil:
         for d in range(documents.shape[0]):
             for i in range(indptr[documents[d]], indptr[documents[d] + 1]):
-                n_tokens = count_tokens(counts[i])
+                n_tokens = count_tokens(counts[i], most_tokens)
                 first = cursors[word_groups[words[i]]]
                 cursors[word_groups[words[i]]] = first + n_tokens
                 for at in range(first, first + n_tokens):
@@ -81,36 +81,58 @@ def fill_cells(
                         token_weights[at] = counts[i] / (unit * n_tokens)
 
 
-def add_to_words(
-    const word_t[::1] words,
+def add_tokens(
+    const int32_t[::1] rows,
     const float[::1] weights,
     const topic_t[::1] topics,
-    count_t[:, ::1] word_counts,
-    const float[::1] word_scales,
-    double[::1] topic_totals,
+    const float[::1] scales,
+    count_t[:, ::1] out,
 ):
-    """Add the tokens to the words' counts and to the totals. No ``weights`` means ones."""
+    """Add tokens to the fixed-point counts of their ``rows``. No ``weights`` means ones."""
     cdef Py_ssize_t i
     cdef bint weighted = weights is not None
-    cdef float weight
     with nogil:
         for i in range(topics.shape[0]):
-            weight = weights[i] if weighted else 1
-            word_counts[words[i], topics[i]] += fixed_point(weight, word_scales[words[i]])
-            topic_totals[topics[i]] += weight
+            out[rows[i], topics[i]] += <count_t>((weights[i] if weighted else 1) * scales[rows[i]])
+
+
+def add_weights(
+    const word_t[::1] words, const float[::1] weights, const topic_t[::1] topics, double[:, ::1] out
+):
+    """Add the tokens' exact weights to ``out`` (words by topics). No ``weights`` means ones."""
+    cdef Py_ssize_t i
+    cdef bint weighted = weights is not None
+    with nogil:
+        for i in range(topics.shape[0]):
+            out[words[i], topics[i]] += weights[i] if weighted else 1
+
+
+def add_prior(const float[::1] by_row, const float[::1] by_topic, int sign, count_t[:, ::1] out):
+    """Add or subtract the outer product, at least 1 in each place so that no topic is ruled out."""
+    cdef Py_ssize_t row, topic
+    cdef count_t *counts
+    cdef float factor
+    with nogil:
+        for row in range(out.shape[0]):
+            counts, factor = &out[row, 0], by_row[row]
+            for topic in range(by_topic.shape[0]):
+                counts[topic] += sign * max(<count_t>(factor * by_topic[topic]), 1)
 
 
 def add_histograms(const count_t[:, ::1] counts, const float[::1] scales, int64_t[:, ::1] out):
     """Count each column's positive values in ``out`` (bins by topics), by the nearest bin value."""
-    cdef Py_ssize_t row, topic, position, last = out.shape[0] - 1
-    cdef float value, unit
+    cdef Py_ssize_t row, topic, i, n_positive, position, last = out.shape[0] - 1
+    cdef topic_t[::1] positive = np.empty(out.shape[1], np.uint16)
+    cdef float value
     cdef uint32_t bits
     with nogil:
         for row in range(counts.shape[0]):
-            unit = 1 / scales[row]
-            for topic in range(out.shape[1]):
-                if counts[row, topic] > 0:
-                    value = counts[row, topic] * unit
-                    memcpy(&bits, &value, sizeof(bits))
-                    position = (bits + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS
-                    out[min(max(position - FIRST_BIN, 0), last), topic] += 1
+            n_positive = 0
+            for topic in range(out.shape[1]):  # without a branch, which could not be predicted
+                positive[n_positive] = topic
+                n_positive += counts[row, topic] > 0
+            for i in range(n_positive):
+                value = counts[row, positive[i]] / scales[row]
+                memcpy(&bits, &value, sizeof(bits))
+                position = (bits + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS
+                out[min(max(position - FIRST_BIN, 0), last), positive[i]] += 1

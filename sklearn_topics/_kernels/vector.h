@@ -82,6 +82,8 @@ PRIMITIVE vec vscan(vec a) {
     if (LANES > 8) a += SHUFFLE(a, zero, END_OF_LOWER_HALF, 8);
     return a;
 }
+/* From 2^23 on, the next float is 1 greater, and a true comparison is the integer -1. */
+PRIMITIVE vec vtally(vec tally, vec a, vec b) { return (vec)((vec_mask)tally - (a < b)); }
 PRIMITIVE vec vlast(vec a) { return SHUFFLE(a, a, SAME, LANES - 1); }
 PRIMITIVE vec vload_integers(const int32_t *from) {
     vec_mask a;
@@ -119,10 +121,15 @@ PRIMITIVE vec vscan(vec a) {
     for (int i = 1; i < LANES; i++) a.lane[i] += a.lane[i - 1];
     return a;
 }
+PRIMITIVE vec vtally(vec tally, vec a, vec b) {
+    RETURN_LANES(tally.lane[i] + (a.lane[i] < b.lane[i]));
+}
 PRIMITIVE vec vlast(vec a) { return vfill(a.lane[LANES - 1]); }
 PRIMITIVE vec vload_integers(const int32_t *from) { RETURN_LANES((float)from[i]); }
 
 #endif
+
+#define TALLY_ORIGIN 8388608.0f
 
 LANEWISE(vadd, +)
 LANEWISE(vsub, -)

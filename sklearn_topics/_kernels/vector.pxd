@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t
 
 cdef extern from "vector.h" nogil:
     enum: LANES
+    const float TALLY_ORIGIN
 
     ctypedef struct vec:
         pass
@@ -21,6 +22,7 @@ cdef extern from "vector.h" nogil:
     float vsum(vec a)
     vec vsum4(vec a, vec b, vec c, vec d)  # the four sums, repeated along the lanes
     vec vscan(vec a)  # running sums along the lanes
+    vec vtally(vec tally, vec a, vec b)  # adds 1 where a < b, to a tally begun at TALLY_ORIGIN
     vec vlast(vec a)  # the last lane, in every lane
     vec vload_integers(const int32_t *source)
 

@@ -55,6 +55,9 @@ def test_counts_stay_those_of_the_tokens(monkeypatch, n_groups, scale):
     chain = make_chain(X, 7)
     for _ in range(5):
         chain.sweep()
+    chain.learn_priors()
+    chain._add_document_prior(-1)
+    chain._add_word_prior(-1)
     documents, words, weights, topics = chain._grid.tokens
     weights = 1 if weights is None else weights
     assert_allclose(count(documents, words, X.shape, weights), X.toarray() / chain._unit, 1e-6)

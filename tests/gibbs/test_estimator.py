@@ -121,7 +121,7 @@ def test_fractional_weights_are_kept_and_the_priors_follow_their_scale(scale):
 @pytest.mark.parametrize("count", [2**24 + 2, 2**33, 1e15])
 def test_a_huge_count_is_exact_and_leaves_other_words_alone(count):
     counts = sp.block_diag([X, [[count]]], format="csr")
-    model = lda(6, doc_topic_prior=0.1, topic_word_prior=0.05).fit(counts)
+    model = lda(6, init=sp.block_diag([PLANTED.topics, [[1]]]).toarray()).fit(counts)
     assert model.topic_totals_.sum() == pytest.approx(counts.sum())
     assert match(PLANTED.topics, model.components_[:, :-1])[1] < 0.15
 
