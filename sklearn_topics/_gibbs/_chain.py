@@ -13,6 +13,7 @@ from .._parallel import Workers
 from ._counts import CountTable
 from ._grid import Tokens, make_grid, token_unit
 from ._priors import Priors, learn_document_prior, learn_word_prior
+from ._seeding import Seeds, add_seed_counts
 
 # In a smaller corpus, tokens drawn side by side would miss too much of each other.
 _MIN_BATCHED_TOKENS = 5000
@@ -34,10 +35,11 @@ class Chain:
         start: np.ndarray | None,
         fixed: np.ndarray | None,
         priors: Priors,
+        seeds: Seeds,
         rng: np.random.Generator,
         workers: Workers,
     ) -> None:
-        self._rng, self._workers, self._fixed = rng, workers, fixed
+        self._rng, self._workers = rng, workers
         self._unit = unit = token_unit(corpus)
         self._given_priors = priors
         self._priors = priors = priors.in_tokens(unit)
@@ -53,12 +55,19 @@ class Chain:
         self._grid.map(lambda cell: self._documents.add_tokens(cell.documents, cell), workers)
         self._add_document_prior(1)
 
+        # Seeds stay out of the totals, where they would drive a subject's other words away.
+        self._fixed_totals = _sum(fixed, axis=0) / unit
+        if seeds:
+            fixed = np.zeros(self._sample_sum.shape, np.float32) if fixed is None else fixed.copy()
+            add_seed_counts(
+                fixed, seeds, corpus.word_totals.sum() + unit * self._fixed_totals.sum()
+            )
+        self._fixed = fixed
         totals = np.maximum(corpus.word_totals + _sum(fixed, axis=1), _sum(start, axis=1))
         self._words = CountTable(totals / unit + priors.word_limit, n_topics, workers)
         if start is not None:
             self._draw_under(start)
         self._topic_totals: np.ndarray = np.sum(self._grid.map(self._join_words, workers), axis=0)
-        self._fixed_totals = _sum(fixed, axis=0) / unit
         self._add_word_prior(1)
 
     @property

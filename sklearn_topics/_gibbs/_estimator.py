@@ -14,10 +14,11 @@ from .._probabilistic import ProbabilisticTopicModel
 from .._seeds import seed_columns
 from .._tables import check_memory
 from .._validation import check_integer, check_number, make_generator
+from ._chain import Chain
 from ._grid import token_unit
 from ._priors import Priors, resolve_priors
 from ._seeding import Seeds, add_seed_counts, seed_mass
-from ._solver import Estimate, run_chain, sample_block, start_chain, starting_counts
+from ._solver import Estimate, run_chain, sample_block, starting_counts
 
 
 class GibbsLDA(ProbabilisticTopicModel):
@@ -74,7 +75,7 @@ class GibbsLDA(ProbabilisticTopicModel):
     dead_topics_ : ndarray of int
         Topics that no token took. They show the corpus's word frequencies, and get weight 0.
     n_iter_ : int
-        The sweeps made by the last call of ``fit`` or ``partial_fit``.
+        The sweeps made, counting on through warm starts and ``partial_fit``.
     history_ : dict of lists
         For each of those sweeps, the ``"perplexity"`` of tokens given all other tokens, and
         whether it was ``"averaged"``.
@@ -183,14 +184,16 @@ class GibbsLDA(ProbabilisticTopicModel):
         if resume:
             start: np.ndarray | None = self._counts(seeds)
         else:
+            self.history_: dict[str, list[Any]] = {"perplexity": [], "averaged": []}
             start = starting_counts(self.init, corpus, self.n_components, seeds, rng, workers)
         if corpus.n_entries:
-            chain = start_chain(corpus, start, priors, seeds, rng, workers)
+            chain = Chain(corpus, start, None, priors, seeds, rng, workers)
             del start
             estimate = run_chain(chain, self.max_iter, self.tol, self.verbose)
+            del chain
         else:
             counts = np.zeros((corpus.n_words, self.n_components))
-            estimate = Estimate(counts, priors, {"perplexity": [], "averaged": []})
+            estimate = Estimate(counts, priors, {name: [] for name in self.history_})
         self._store(estimate, seeds, dtype)
         self.n_samples_seen_ = corpus.n_documents
 
@@ -232,31 +235,20 @@ class GibbsLDA(ProbabilisticTopicModel):
             token_unit(corpus),
         )
         if resume:
-            if n_topics != len(self.components_):
-                raise ValueError(
-                    f"n_components is {n_topics}, but the model to continue has "
-                    f"{len(self.components_)} topics. Fit afresh to change their number."
-                )
+            self._check_resumable(n_topics)
             if priors.learn_document:
                 priors = replace(priors, document=self.doc_topic_prior_)
             if priors.learn_word:
                 word = np.full(corpus.n_words, self.topic_word_prior_.mean())
                 priors = replace(priors, word=word)
-        return priors, self._seeds(corpus.n_words)
-
-    def _seeds(self, n_words: int) -> Seeds:
-        names = self.feature_names
-        if names is None:
-            names = getattr(self, "feature_names_in_", None)
-        elif len(names) != n_words:
-            raise ValueError(f"feature_names has {len(names)} names, but X has {n_words} columns.")
-        if self.seed_words is None:
-            return []
-        return seed_columns(self.seed_words, names, self.n_components)
+        names = self._column_names()
+        seeds = [] if self.seed_words is None else seed_columns(self.seed_words, names, n_topics)
+        return priors, seeds
 
     def _store(self, estimate: Estimate, seeds: Seeds, dtype: type) -> None:
         """Keep the posterior mean of the topics. This uses up the estimate's counts."""
-        weights, priors, self.history_ = estimate
+        weights, priors, history = estimate
+        self.history_ = {name: self.history_[name] + history[name] for name in history}
         self.n_iter_ = len(self.history_["perplexity"])
         self.doc_topic_prior_, self.topic_word_prior_ = priors.document, priors.word
         self.topic_totals_ = weights.sum(axis=0)

@@ -14,7 +14,7 @@ from .._start import resolve_init
 from .._validation import is_auto
 from ._chain import Chain
 from ._priors import Priors
-from ._seeding import Seeds, add_seed_counts, steer_start
+from ._seeding import Seeds, steer_start
 
 _EM_PASSES = 3
 _SWEEPS_PER_PRIOR_UPDATE = 10
@@ -48,23 +48,6 @@ def starting_counts(
         table = refine_topics(corpus, table, n_topics, _EM_PASSES, workers)[0]
     table *= corpus.word_totals.sum() / n_topics
     return table[:, :n_topics]
-
-
-def start_chain(
-    corpus: Corpus,
-    start: np.ndarray | None,
-    priors: Priors,
-    seeds: Seeds,
-    rng: np.random.Generator,
-    workers: Workers,
-) -> Chain:
-    """A chain over a whole corpus."""
-    seed_counts = None
-    if seeds and start is not None:
-        seed_counts = np.zeros(start.shape, np.float32)
-        add_seed_counts(seed_counts, seeds, corpus.word_totals.sum())
-        start = start + seed_counts
-    return Chain(corpus, start, seed_counts, priors, rng, workers)
 
 
 def run_chain(chain: Chain, max_iter: int, tol: float, verbose: int = 0) -> Estimate:
@@ -110,15 +93,10 @@ def sample_block(
     The blocks' counts add up, and their priors can be averaged. If ``is_counted``, then
     ``counts`` include the block's from an earlier pass, and each word sheds the block's share.
     """
-    start = counts.astype(np.float32)
-    fixed = start
-    n_tokens = counts.sum(dtype=float)
+    others = counts
     if is_counted:
         totals = counts.sum(axis=1, dtype=float)
-        others = np.maximum(totals - block.word_totals, 0) / np.maximum(totals, 1e-300)
-        fixed = start * others.astype(np.float32)[:, None]
-    else:
-        n_tokens += block.word_totals.sum()
-    add_seed_counts(fixed, seeds, n_tokens)
-    chain = Chain(block, start, fixed, priors, np.random.default_rng(seed), workers)
+        shares = np.maximum(totals - block.word_totals, 0) / np.maximum(totals, 1e-300)
+        others = counts * shares[:, None]
+    chain = Chain(block, counts, others, priors, seeds, np.random.default_rng(seed), workers)
     return run_chain(chain, _BLOCK_SWEEPS, tol=0)

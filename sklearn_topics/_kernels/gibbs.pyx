@@ -16,13 +16,14 @@ from libc.stdint cimport int32_t, uint32_t, uint64_t
 from .common cimport word_t
 from .gibbs_counts cimport count_t, document_t, topic_t
 from .vector cimport (
-    LANES, TALLY_ORIGIN, flush_denormals, restore_denormals, vec, vfill, vfma, vlast, vload,
-    vload_integers, vmul, vscan, vstore, vsub, vsum4, vtally,
+    LANES, TALLY_ORIGIN, flush_denormals, prefetch_to_write, restore_denormals, vec, vfill, vfma,
+    vlast, vload, vload_integers, vmul, vscan, vstore, vsub, vsum4, vtally,
 )
 
 cdef enum:
     GROUP = 4  # tokens whose sums stay in registers
     BATCH = 16
+    COUNTS_PER_LINE = 16
     MARGIN = 32  # floats that keep a thread's scratch off the cache lines of another's
     ROUND = 256  # tokens drawn under the same masses of the topics
     SCORE_PERIOD = 8  # batches, in which each group of a batch has one token scored
@@ -162,6 +163,14 @@ cdef inline void sample_alone(Cell *cell, Py_ssize_t i, float uniform) noexcept 
     score(cell, i, 0)
 
 
+cdef inline void prefetch_batch(Cell *cell, Py_ssize_t first) noexcept nogil:
+    """Ask for the tokens' word counts. A document comes up many times, for one line each time."""
+    cdef Py_ssize_t i, column = first // BATCH * COUNTS_PER_LINE % cell.width
+    for i in range(first, first + BATCH):
+        prefetch_to_write(cell.document_counts + cell.documents[i] * cell.width + column)
+        prefetch_to_write(cell.word_counts + cell.words[i] * cell.width + cell.topics[i])
+
+
 cdef inline void sample_batch(Cell *cell, Py_ssize_t first, const float *uniforms) noexcept nogil:
     cdef Token tokens[BATCH]
     cdef float ranks[BATCH + LANES]
@@ -262,6 +271,8 @@ def sample(
                     refresh_reciprocals(&cell)
                 for j in range(ROUND):
                     uniforms[j] = uniform(seed, <uint32_t>first + j)
+            if i + 2 < n_batches:
+                prefetch_batch(&cell, first + 2 * BATCH)
             sample_batch(&cell, first, &uniforms[first % ROUND])
         for i in range(n_batches * BATCH, n_tokens):
             sample_alone(&cell, i, uniform(seed, i))

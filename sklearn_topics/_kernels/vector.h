@@ -157,6 +157,15 @@ PRIMITIVE void vstore(float *to, vec a) { memcpy(to, &a, sizeof a); }
 #define prefetch(address) ((void)(address))
 #endif
 
+/* Also takes the cache line from other cores, which saves a second wait at the write. */
+#if defined(__GNUC__) && defined(X86)
+#define prefetch_to_write(address) __asm__("prefetchw %a0" : : "p"(address))
+#elif defined(__GNUC__)
+#define prefetch_to_write(address) __builtin_prefetch(address, 1)
+#else
+#define prefetch_to_write(address) ((void)(address))
+#endif
+
 /* Probabilities decay into denormal numbers, on which x86 is many times slower. */
 #ifdef X86
 PRIMITIVE unsigned flush_denormals(void) {

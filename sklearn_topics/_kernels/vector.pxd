@@ -27,5 +27,6 @@ cdef extern from "vector.h" nogil:
     vec vload_integers(const int32_t *source)
 
     void prefetch(const void *address)
+    void prefetch_to_write(const void *address)
     unsigned flush_denormals()
     void restore_denormals(unsigned mode)

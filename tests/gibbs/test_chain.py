@@ -17,7 +17,7 @@ def make_chain(X, n_topics, document="auto", word="auto", fixed=None):
     corpus = Corpus.from_matrix(X)
     priors = resolve_priors(document, word, n_topics, corpus.n_words, 1)
     start = np.zeros((corpus.n_words, n_topics))
-    return Chain(corpus, start, fixed, priors, np.random.default_rng(0), Workers(1))
+    return Chain(corpus, start, fixed, priors, [], np.random.default_rng(0), Workers(1))
 
 
 def count(rows, topics, shape, weights=1):
