@@ -85,9 +85,9 @@ def _cost(measurement):
 
 
 def _qualities(row):
-    """Our figure, then the peer's: those with goals, or else those that both have."""
+    """Our figure, then the peer's: those with goals, or else the main ones."""
     figures = [goal.figure for goal in row.goals] or [
-        figure for figure in row.peer.quality if figure not in ("diversity", "zeros")
+        figure for figure in row.ours.quality if figure not in ("diversity", "zeros")
     ]
     for figure in dict.fromkeys(figures):
         if figure in row.ours.quality:

@@ -34,6 +34,8 @@ def write_formats(counts, words, folder):
     (folder / "vocab.corpus.txt").write_text("".join(words + "\n"), "utf-8")
     scipy.io.mmwrite(folder / "corpus.mtx", counts)
     _, _, sizes, entries = (folder / "corpus.mtx").read_text().split("\n", 3)
+    banner = "%%MatrixMarket matrix coordinate real general"  # the only one that gensim takes
+    (folder / "corpus.mtx").write_text("\n".join([banner, sizes, entries]))
     (folder / "docword.corpus.txt").write_text("\n".join([*sizes.split(), entries]))
     with (
         (folder / "corpus.ldac").open("w") as ldac,
