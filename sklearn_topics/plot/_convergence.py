@@ -9,7 +9,7 @@ import numpy as np
 
 from .._unwrap import unwrap
 from .._validation import check_option
-from ._style import PALETTE, get_panels, style_chart
+from ._style import GREY, PALETTE, get_panels, style_chart
 
 
 class ConvergenceDisplay:
@@ -19,6 +19,8 @@ class ConvergenceDisplay:
     ----------
     history : dict of str to sequence of float
         Each figure's value after each iteration.
+    phases : dict of str to sequence of bool, optional
+        The iterations to shade, such as those that a Gibbs sampler averaged.
 
     Attributes
     ----------
@@ -37,8 +39,14 @@ class ConvergenceDisplay:
 
     __module__ = "sklearn_topics.plot"
 
-    def __init__(self, *, history: Mapping[str, Sequence[float]]) -> None:
+    def __init__(
+        self,
+        *,
+        history: Mapping[str, Sequence[float]],
+        phases: Mapping[str, Sequence[bool]] | None = None,
+    ) -> None:
         self.history = history
+        self.phases = phases
 
     @classmethod
     def from_estimator(
@@ -63,9 +71,11 @@ class ConvergenceDisplay:
         history = getattr(estimator, "history_", None)
         if not history:
             raise ValueError(f"This {type(estimator).__name__} has no history_ to plot.")
-        names = [metrics] if isinstance(metrics, str) else metrics or history
-        chosen = {name: history[check_option(name, "metrics", history)] for name in names}
-        return cls(history=chosen).plot(ax)
+        phases = {name: row for name, row in history.items() if np.asarray(row).dtype == bool}
+        figures = [name for name in history if name not in phases]
+        names = [metrics] if isinstance(metrics, str) else metrics or figures
+        chosen = {name: history[check_option(name, "metrics", figures)] for name in names}
+        return cls(history=chosen, phases=phases).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
@@ -84,5 +94,9 @@ class ConvergenceDisplay:
             )
             panel.set(xlabel="Iteration", ylabel=name.replace("_", " ").capitalize())
             panel.locator_params(axis="x", integer=True)
+            for phase, is_within in (self.phases or {}).items():
+                if len(within := np.flatnonzero(is_within) + 1):
+                    panel.axvspan(within[0], within[-1], color=GREY, alpha=0.15, lw=0, label=phase)
+                    panel.legend(frameon=False)
             style_chart(panel)
         return self

@@ -10,7 +10,7 @@ import numpy as np
 
 EXCERPT_LENGTH = 360
 # How far into a document the best passage is sought.
-MAX_SEARCHED = 20_000
+MAX_SEARCHED = 6000
 # Characters of context before a passage's first marked word.
 LEAD = 40
 
@@ -28,23 +28,27 @@ class Excerpter:
     def excerpts(self, texts: Iterable[str], words: Iterable[str]) -> list[list[str]]:
         """Each text's passage that is richest in the words, as plain and marked pieces in turn."""
         wanted = {part for word in words for part in word.split()}
-        return [self._excerpt(" ".join(text[:MAX_SEARCHED].split()), wanted) for text in texts]
+        # Analysers are slow, so they see only what starts like a word, or may lose its accents.
+        starts = {re.escape(word[:3].lower()) for word in wanted}
+        hint = re.compile("|".join([r"[^\0-\x7f]", *starts]))
+        texts = (" ".join(text[:MAX_SEARCHED].split()) for text in texts)
+        return [self._excerpt(text, wanted, hint) for text in texts]
 
-    def _excerpt(self, text: str, wanted: set[str]) -> list[str]:
+    def _excerpt(self, text: str, wanted: set[str], hint: re.Pattern[str]) -> list[str]:
         spans = sorted(
             (chunk.start() + start, chunk.start() + stop)
             for chunk in _CHUNK.finditer(text)
-            if not wanted.isdisjoint(tokens := self._tokens(chunk[0]))
-            for start, stop in _locate(chunk[0], tokens, wanted)
+            if hint.search(chunk[0].lower()) and not wanted.isdisjoint(self._tokens(chunk[0]))
+            for start, stop in _locate(chunk[0], self._tokens(chunk[0]), wanted)
         )
-        first, last = _richest_passage(text, [start for start, _ in spans])
+        first, last = _richest_passage(text, spans)
         cuts = [first]
         for start, stop in spans:
             if start >= cuts[-1] and stop <= last:
                 cuts += [start, stop]
         pieces = [text[start:stop] for start, stop in zip(cuts, [*cuts[1:], last], strict=True)]
         pieces[0] = "… " * (first > 0) + pieces[0]
-        pieces[-1] += " …" * (last < len(text))
+        pieces[-1] += "\N{NO-BREAK SPACE}…" * (last < len(text))
         return pieces
 
 
@@ -69,11 +73,14 @@ def _is_cased(character: str) -> bool:
     return character.islower() or character.isupper()
 
 
-def _richest_passage(text: str, starts: list[int]) -> tuple[int, int]:
+def _richest_passage(text: str, spans: list[tuple[int, int]]) -> tuple[int, int]:
+    """The bounds of the passage with the most different words marked."""
     first = 0
-    if starts:
-        reached = np.searchsorted(starts, np.add(starts, EXCERPT_LENGTH - 2 * LEAD))
-        best = starts[np.argmax(reached - np.arange(len(starts)))]
+    if spans:
+        starts = [start for start, _ in spans]
+        words = [text[start:stop].lower() for start, stop in spans]
+        reached = np.searchsorted(starts, np.add(starts, EXCERPT_LENGTH - 2 * LEAD)).tolist()
+        best = starts[np.argmax([len(set(words[i:end])) for i, end in enumerate(reached)])]
         first = max(0, min(best - LEAD, len(text) - EXCERPT_LENGTH))
     last = min(first + EXCERPT_LENGTH, len(text))
     # Cut between words, where the script has spaces.

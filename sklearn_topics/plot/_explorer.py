@@ -14,7 +14,7 @@ from ..inspection._prevalence import prevalence_table
 from ._explorer_data import describe_model, describe_prevalence
 from ._html import render_page
 
-NOTEBOOK_HEIGHT = 820
+NOTEBOOK_HEIGHT = 860
 
 
 class TopicExplorer:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -88,7 +89,7 @@ def _excerpts(documents: Documents, n_excerpts: int) -> list[list[dict[str, Any]
     words = plain_words(topics)
     frequent = top_columns(topics, N_WORDS)
     relevant = top_columns(topics, N_WORDS, "relevance")
-    excerpter = Excerpter(topics.analyzer)
+    excerpter = Excerpter(topics.analyzer if _analyses_strings(documents) else None)
     found = []
     for topic, rows in enumerate(top_rows(documents, n_excerpts)):
         marked = set(words[np.r_[frequent[topic], relevant[topic]]])
@@ -108,6 +109,14 @@ def _excerpts(documents: Documents, n_excerpts: int) -> list[list[dict[str, Any]
             ]
         )
     return found
+
+
+def _analyses_strings(documents: Documents) -> bool:
+    """Whether the model's analyser takes text, and not the names of files or lists of tokens."""
+    reads_files = getattr(documents.topics.vectorizer, "input", "content") != "content"
+    is_sequence = isinstance(documents.X, Sequence) or getattr(documents.X, "ndim", 0) == 1
+    has_tokens = is_sequence and isinstance(next(iter(documents.X)), list | tuple)
+    return not (reads_files or has_tokens)
 
 
 def _word_list(documents: Documents, row: int, words: np.ndarray, marked: set[str]) -> list[str]:

@@ -78,7 +78,12 @@ def rounded(values: np.ndarray) -> list[float]:
 
 def _rank_by_relevance(frequent: np.ndarray, distinctive: np.ndarray) -> list[np.ndarray]:
     """A topic's words at each position of the slider, from their relevance at its two ends."""
-    used = np.flatnonzero(frequent > -np.inf)
+    # Most words trail a full list of others at both ends, and so everywhere between.
+    rivals = largest(frequent + distinctive, N_WORDS)
+    used = np.flatnonzero(
+        (frequent >= frequent[rivals].min(initial=np.inf))
+        | (distinctive >= distinctive[rivals].min(initial=np.inf))
+    )
     frequent, distinctive = frequent[used], distinctive[used]
     return [
         used[largest(weight * frequent + (1 - weight) * distinctive, N_WORDS)]
@@ -101,4 +106,4 @@ def _topics_of_words(counts: np.ndarray, limits: np.ndarray) -> list[list[int]]:
     # A topic is not worth listing at under a hundredth of the largest.
     lengths = np.minimum(limits, (100 * thousandths > thousandths[:, :1]).sum(axis=1))
     pairs = np.stack([n_topics - 1 - reversed_topics, thousandths], axis=2).reshape(len(keys), -1)
-    return [row[: 2 * length].tolist() for row, length in zip(pairs, lengths, strict=True)]
+    return [row[:size].tolist() for row, size in zip(pairs, (2 * lengths).tolist(), strict=True)]

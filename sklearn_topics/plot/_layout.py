@@ -13,8 +13,8 @@ from .._unwrap import FittedTopics
 from ..inspection._measures import as_distributions
 from ..inspection._words import modality_columns
 
-# The part of the map that circles cover, and bounds on their radii. The map is 2 wide.
-COVERAGE = 0.33
+# About the part of the map that circles cover, and bounds on their radii. The map is 2 wide.
+COVERAGE = 0.38
 MIN_RADIUS, MAX_RADIUS = 0.008, 0.36
 MAX_SEPARATION_STEPS = 400
 # Pairs of topics are compared in blocks of this many words, which stay in the cache.
@@ -40,12 +40,14 @@ def map_topics(topics: FittedTopics, shares: np.ndarray) -> TopicMap:
 def fit_circles(
     positions: np.ndarray, shares: np.ndarray, coverage: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Centres and radii of circles that cover a part of the square and do not overlap."""
+    """Centres and radii of circles that cover about a part of the square and do not overlap."""
     radii = np.sqrt(4 * coverage * shares / np.pi)
     radii = np.maximum(radii * MAX_RADIUS / max(radii.max(), MAX_RADIUS), MIN_RADIUS)
-    positions = positions - (positions.max(axis=0) + positions.min(axis=0)) / 2
-    positions *= (1 - radii.mean()) / (np.abs(positions).max() or 1)
-    return _separate(positions, radii), radii
+    positions = positions * 2 * (1 - radii.mean()) / (np.ptp(positions, axis=0).max() or 1)
+    positions = _separate(positions, radii)
+    low, high = (positions - radii[:, None]).min(axis=0), (positions + radii[:, None]).max(axis=0)
+    scale = min(1, 2 / (high - low).max())
+    return scale * (positions - (low + high) / 2), scale * radii
 
 
 def pairwise_jensen_shannon(phi: np.ndarray) -> np.ndarray:
@@ -88,14 +90,11 @@ def classical_scaling(distances: np.ndarray) -> np.ndarray:
 
 
 def _separate(positions: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """Push overlapping circles apart, keeping them within the square."""
+    """Push overlapping circles apart."""
     gap = 0.1 / np.sqrt(len(radii))
-    room = 1 - radii[:, None]
     # Circles that coincide, or lie on one line, need a direction in which to part.
     positions = positions + np.random.default_rng(0).normal(scale=1e-4, size=positions.shape)
     for _ in range(MAX_SEPARATION_STEPS):
-        inside = np.clip(positions, -room, room)
-        positions = inside + 1e-3 * (positions - inside)
         a, b = KDTree(positions).query_pairs(2 * radii.max() + gap, output_type="ndarray").T
         offsets = positions[a] - positions[b]
         distances = np.maximum(np.hypot(*offsets.T), 1e-12)

@@ -40,11 +40,11 @@ class SearchHeatmapDisplay:
     Examples
     --------
     >>> from sklearn.model_selection import GridSearchCV
-    >>> from sklearn_topics import GibbsLDA
+    >>> from sklearn_topics import ARTMTransformer
     >>> from sklearn_topics.datasets import make_topics
     >>> X = make_topics(n_documents=200, n_topics=4, random_state=0).data
-    >>> grid = {"n_components": [2, 4, 8], "topic_word_prior": [0.01, 0.1]}
-    >>> search = GridSearchCV(GibbsLDA(random_state=0), grid, cv=2).fit(X)
+    >>> grid = {"n_components": [2, 4, 8], "tau_phi": [0, -0.1]}
+    >>> search = GridSearchCV(ARTMTransformer(random_state=0), grid, cv=2).fit(X)
     >>> SearchHeatmapDisplay.from_estimator(search).scores.shape
     (2, 3)
     """

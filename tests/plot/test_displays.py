@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 from sklearn_topics import NMF, GibbsLDA, coherence_scorer, edit_topics, perplexity_scorer
 from sklearn_topics.inspection import match_topics, top_words, topic_prevalence
+from sklearn_topics.model_selection import select_n_topics
 from sklearn_topics.plot import (
     ConvergenceDisplay,
     PrevalenceDisplay,
@@ -93,6 +94,9 @@ def test_convergence(stories):
     expected = list(enumerate(stories.model[-1].history_["perplexity"], 1))
     np.testing.assert_array_equal(ax.lines[0].get_xydata(), expected)
     assert display.axes_.tolist() == [ax]
+    # Which sweeps were averaged is shaded, and is no panel of its own.
+    (panel,) = ConvergenceDisplay.from_estimator(stories.model).axes_
+    assert written(panel.get_legend().get_texts()) == ["averaged"]
     with pytest.raises(ValueError, match="'perplexity'"):
         ConvergenceDisplay.from_estimator(stories.model, metrics="speed")
     with pytest.raises(ValueError, match="no history_"):
@@ -109,6 +113,13 @@ def test_topic_counts_of_a_search(search):
     assert display.chosen == 3
     with pytest.raises(ValueError, match="one Axes or 2"):
         display.plot(plt.subplots(3)[1])
+
+
+def test_topic_counts_of_a_selection(stories):
+    selection = select_n_topics(make_pipeline(CountVectorizer(), GibbsLDA()), stories.texts, [2, 3])
+    display = TopicCountDisplay.from_selection(selection)
+    assert display.lines_[0].get_ydata().tolist() == selection.scores["coherence"].tolist()
+    assert (len(display.axes_), display.chosen) == (4, selection.n_components)
 
 
 def test_search_heat_map(search):

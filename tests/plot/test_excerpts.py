@@ -37,12 +37,12 @@ def test_the_passage_with_the_most_words_is_chosen():
     pieces = excerpt("cat " + "filler " * 500 + "cat dog cat " + "filler " * 500, ["cat", "dog"])
     assert pieces[1::2] == ["cat", "dog", "cat"]
     assert pieces[0].startswith("… filler ")
-    assert pieces[-1].endswith(" filler …")
+    assert pieces[-1].endswith(" filler\xa0…")
 
 
 @given(st.lists(st.sampled_from(["cat", "İ", " ", "\n", ".", "猫", "x" * 150]), max_size=60))
 def test_an_excerpt_is_a_short_part_of_the_text(parts):
     text = "".join(parts)
-    passage = "".join(excerpt(text, ["cat", "猫"])).removeprefix("… ").removesuffix(" …")
+    passage = "".join(excerpt(text, ["cat", "猫"])).removeprefix("… ").removesuffix("\xa0…")
     assert len(passage) <= EXCERPT_LENGTH
     assert passage in " ".join(text.split())

@@ -7,10 +7,13 @@ import pytest
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import make_pipeline
 
-from sklearn_topics import LSI, NMF, GibbsLDA, TopicModel
+from sklearn_topics import LSI, NMF, ARTMTransformer, EmbeddingTopics, GibbsLDA, TopicModel
+from sklearn_topics.datasets import make_topics
 from sklearn_topics.inspection import top_words
 from sklearn_topics.plot import TopicExplorer, _explorer_words
+from sklearn_topics.text import embed
 
 
 def listed_words(explorer, step=-1):
@@ -22,13 +25,36 @@ def listed_words(explorer, step=-1):
 
 
 @pytest.mark.parametrize("n_topics", [1, 2, 5])
-@pytest.mark.parametrize("estimator", [GibbsLDA, NMF, LSI, LatentDirichletAllocation])
+@pytest.mark.parametrize(
+    "estimator", [ARTMTransformer, GibbsLDA, NMF, LSI, LatentDirichletAllocation]
+)
 def test_every_model_lists_its_top_words(stories, estimator, n_topics):
     model = TopicModel(estimator(n_topics, random_state=0)).fit(stories.texts)
     explorer = TopicExplorer.from_estimator(model, iter(stories.texts))
     assert [words[:3] for words in listed_words(explorer)] == top_words(model, 3)
     assert sum(topic["share"] for topic in explorer.data["topics"]) == pytest.approx(1)
     assert explorer.to_html().startswith("<!doctype html>")
+
+
+def test_embedding_model_shows_real_counts(stories):
+    codes = np.unique(stories.subjects, return_inverse=True)[1]
+    X = embed(stories.texts, embeddings=np.eye(8)[codes] + 0.01)
+    model = EmbeddingTopics(3, random_state=0).fit(X)
+    explorer = TopicExplorer.from_estimator(model, X)
+    assert listed_words(explorer) == top_words(model, 30)
+    totals = dict(zip(explorer.data["words"], explorer.data["wordTotals"], strict=True))
+    assert totals["orbit"] == " ".join(stories.texts).count("orbit")
+    assert all(len(topic["documents"]) == 6 for topic in explorer.data["topics"])
+
+
+def test_every_position_of_the_slider_agrees_with_top_words():
+    corpus = make_topics(n_documents=200, n_topics=5, random_state=0)
+    model = GibbsLDA(5, random_state=0).fit(corpus.data)
+    named = {"feature_names": corpus.feature_names}
+    explorer = TopicExplorer.from_estimator(model, corpus.data, **named)
+    for step in range(21):
+        expected = top_words(model, 30, method="relevance", frequency_weight=step / 20, **named)
+        assert listed_words(explorer, step) == expected
 
 
 def test_excerpts_can_be_left_out(stories):
@@ -45,6 +71,13 @@ def test_rows_of_a_matrix_are_shown_as_their_commonest_words():
     explorer = TopicExplorer.from_estimator(NMF(2).fit(X), X, n_excerpts=1)
     pieces = sorted(topic["documents"][0]["pieces"] for topic in explorer.data["topics"])
     assert pieces == [["", "dog", ", ", "cat", ""], ["", "tea", ", ", "milk", ""]]
+
+
+def test_lists_of_tokens_are_quoted_and_marked():
+    X = [["cat", "cat", "dog"], ["tea", "milk"]]
+    model = make_pipeline(CountVectorizer(analyzer=list), NMF(2)).fit(X)
+    topics = TopicExplorer.from_estimator(model, X).data["topics"]
+    assert sorted(topic["documents"][0]["pieces"][1::2] for topic in topics) == X
 
 
 def test_modalities_show_the_words_of_the_largest(stories):

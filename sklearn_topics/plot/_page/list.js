@@ -5,15 +5,16 @@ import { model, nameOf, selectTopicOf, state, topicsOfWord, update, watch } from
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 function topicRow(number, share, largestShare) {
-  const { coherence, dead, junk } = model.topics[number];
-  const flags = dead || junk ? [span("flag", dead ? "dead" : "junk?")] : [];
+  const { coherence, junk } = model.topics[number];
+  const flags = junk ? [span("flag", junk)] : [];
   return html(
     "button",
     { type: "button", class: "topic", "data-topic": number },
     span("badge", number),
-    span("topic-text", span("topic-name"), span("topic-words note", ...flags, span("others"))),
-    span("figure", percent(share), span("track", bar("within", share / largestShare))),
-    span("figure note", coherence.toFixed(2)),
+    span("topic-name"),
+    span("topic-words note", ...flags, span("others")),
+    span("figure share", percent(share), span("track", bar("within", share / largestShare))),
+    span("figure note coherence", coherence.toFixed(2)),
   );
 }
 
@@ -44,16 +45,21 @@ function drawList() {
   }
 }
 
-function markRows() {
-  const list = byId("topics");
-  const rows = [...list.children];
-  for (const row of rows) {
+function nameRows() {
+  for (const row of byId("topics").children) {
     const number = Number(row.dataset.topic);
-    row.setAttribute("aria-pressed", number === state.topic);
     const inName = nameOf(number).split(", ");
     const others = model.topics[number].summary.filter((word) => !inName.includes(word));
     row.querySelector(".topic-name").textContent = nameOf(number);
     row.querySelector(".others").textContent = others.join(", ");
+  }
+}
+
+function markSelectedRow() {
+  const list = byId("topics");
+  const rows = [...list.children];
+  for (const row of rows) {
+    row.setAttribute("aria-pressed", Number(row.dataset.topic) === state.topic);
   }
   const selected = rows.find((row) => Number(row.dataset.topic) === state.topic);
   setTabStop(rows, selected);
@@ -76,5 +82,6 @@ export function startList() {
   byId("clear-word").addEventListener("click", () => update({ word: null }));
   moveWithArrows(byId("topics"), "[data-topic]", selectTopicOf);
   watch(["sort", "word"], drawList);
-  watch(["sort", "word", "topic", "names"], markRows);
+  watch(["sort", "word", "names"], nameRows);
+  watch(["sort", "word", "topic"], markSelectedRow);
 }

@@ -4,7 +4,9 @@ import { model, nameOf, selectTopicOf, state, topicsOfWord, update, watch } from
 
 const MAP_SCALE = 244;
 // Roughly, a character's width over the font size.
-const CHARACTER_WIDTH = 0.58;
+const CHARACTER_WIDTH = 0.55;
+const MIN_FONT_SIZE = 9;
+const MAX_FONT_SIZE = 13;
 
 function bubble(topic, number) {
   return svg(
@@ -27,17 +29,20 @@ function labelBubble(node, number, pixel) {
   const radius = MAP_SCALE * model.topics[number].radius;
   const [title, , , numberText, nameText] = node.children;
   title.textContent = `${number}: ${nameOf(number)} (${percent(model.topics[number].share)})`;
-  const name = state.names[number] || model.topics[number].label.split(",")[0];
-  const nameSize = Math.min(
-    13 * pixel,
-    0.6 * radius,
-    (1.6 * radius) / (CHARACTER_WIDTH * name.length),
-  );
-  const named = nameSize >= 8 * pixel;
-  nameText.textContent = named ? name : "";
+  const whole = [...(state.names[number] || model.topics[number].label.split(",")[0])];
+  // A name of n characters fits at a font size of room / n.
+  const room = (1.6 * radius) / CHARACTER_WIDTH;
+  const longest = Math.floor(room / (MIN_FONT_SIZE * pixel));
+  const name = whole.length > longest ? [...whole.slice(0, longest - 1), "…"] : whole;
+  const nameSize = Math.min(MAX_FONT_SIZE * pixel, 0.6 * radius, room / name.length);
+  const named = longest >= 5;
+  nameText.textContent = named ? name.join("") : "";
   nameText.setAttribute("font-size", nameSize);
   nameText.setAttribute("y", 0.5 * nameSize);
-  numberText.setAttribute("font-size", named ? nameSize : Math.min(12 * pixel, 1.1 * radius));
+  numberText.setAttribute(
+    "font-size",
+    named ? nameSize : Math.min(MAX_FONT_SIZE * pixel, 1.1 * radius),
+  );
   numberText.setAttribute("y", named ? -0.6 * nameSize : 0);
 }
 

@@ -15,7 +15,7 @@ function drawHeading() {
       fact(percent(topic.share), "of the corpus"),
       fact(topic.coherence.toFixed(2), "coherence"),
     );
-    if (topic.dead || topic.junk) {
+    if (topic.junk) {
       const warning = topic.dead ? "No document uses this topic" : `Perhaps junk: ${topic.junk}`;
       byId("facts").append(span("flag", warning));
     }

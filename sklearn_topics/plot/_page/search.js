@@ -35,7 +35,10 @@ function showSuggestions(open) {
       "div",
       { id: `suggestion-${i}`, role: "option", "aria-selected": i === active, "data-word": word },
       span("word-text", model.words[word]),
-      span("figure note", amount(model.wordTotals[word])),
+      span(
+        "figure note",
+        amount(model.hasCounts ? Math.round(model.wordTotals[word]) : model.wordTotals[word]),
+      ),
     ),
   );
   const nothing = html("div", { class: "note", role: "status" }, "No such word on this page.");

@@ -1,0 +1,51 @@
+"""The interactive page beside pyLDAvis."""
+
+import numpy as np
+
+from .. import ours
+from ..job import peer
+from ..rows import Row, at_most
+
+
+def _saved_model(run, n_topics):
+    return run.corpus.cache / f"explorer-{n_topics}.npz"
+
+
+def explorer(run, n_topics):
+    from sklearn_topics.plot import TopicExplorer
+
+    counts, words = run.corpus.train, run.corpus.words
+    model = ours.make(run, "PLSA", n_topics).fit(counts)
+    # The peer draws the same model, and its Python need not have this package.
+    np.savez(_saved_model(run, n_topics), phi=model.components_, theta=model.transform(counts))
+    with run.timed():
+        page = TopicExplorer.from_estimator(model, counts, feature_names=words).to_html()
+    return {"page MB": len(page.encode()) / 1e6}
+
+
+@peer("pyLDAvis", "pyLDAvis", try_one_thread=False)
+def pyldavis(run, n_topics):
+    import pyLDAvis
+
+    counts, words = run.corpus.train, run.corpus.words
+    with np.load(_saved_model(run, n_topics)) as saved:
+        phi, theta = saved["phi"].astype(np.float64), saved["theta"].astype(np.float64)
+    lengths, frequencies = np.ravel(counts.sum(axis=1)), np.ravel(counts.sum(axis=0))
+    with run.timed():
+        pyLDAvis.prepare(phi, theta, lengths, words, frequencies, n_jobs=run.threads)
+
+
+def rows(bench):
+    for corpus, n_topics, setting in bench.settings("kos", "imdb"):
+        # The targets are set for the largest page.
+        is_largest = (corpus.name, n_topics) == ("imdb", 100)
+        yield Row(
+            "Building the interactive page",
+            setting,
+            bench.measure(explorer, corpus, n_topics=n_topics).named("TopicExplorer"),
+            bench.measure(pyldavis, corpus, n_topics=n_topics, judged=False),
+            target=5 if is_largest else None,
+            goals=[at_most("page MB", 3)],
+            note="Our time includes transform, coherence, top documents and the HTML; "
+            "pyLDAvis.prepare is given the documents' topic weights",
+        )
