@@ -29,7 +29,8 @@ def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any =
         Names for some topics, or a list with one for each. Naming any member names a merged
         topic. An empty string removes a name.
     drop : int, str or list of them, optional
-        Topics to remove. Documents are then explained by the others.
+        Topics to remove, or a mask of them such as the ``junk`` column of ``describe_topics``.
+        Documents are then explained by the others.
     merge : list of lists, optional
         Groups of topics that each become one, their words weighted by their sizes.
 

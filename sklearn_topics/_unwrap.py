@@ -97,7 +97,9 @@ class FittedTopics:
         raise ValueError(f"Unknown topic {shown}; the model's topics are {known}.")
 
     def topic_numbers(self, topics: Any) -> list[int]:
-        """The same for one topic or several."""
+        """The same for one topic, several, or a mask over all."""
+        if np.shape(topics) == (self.n_topics,) and np.asarray(topics).dtype == bool:
+            return np.flatnonzero(topics).tolist()
         return [self.topic_number(topic) for topic in ([topics] if np.isscalar(topics) else topics)]
 
     @property

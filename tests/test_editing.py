@@ -112,6 +112,12 @@ def test_a_merged_topic_weighs_its_members_by_size(kind):
     assert after.components.flags.f_contiguous
 
 
+def test_a_mask_selects_topics():
+    model = fitted("PLSA")
+    mask = describe_topics(model)["label"].str.startswith("cat")
+    assert sorted(top_words(edit_topics(model, drop=mask), 1)) == [["moon"], ["tea"]]
+
+
 def test_merged_axes_stay_orthonormal():
     axes = unwrap(edit_topics(fitted("sklearn SVD"), merge=[0, 2])).components
     assert_allclose(axes @ axes.T, np.eye(2), atol=1e-9)

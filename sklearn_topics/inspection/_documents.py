@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,8 @@ class Documents:
             if len(X.columns) != 1:
                 raise TypeError("X is a data frame, but this model takes texts. Pass their column.")
             X = X[X.columns[0]]
+        if not sp.issparse(X) and isinstance(X, Sized) and not len(X):
+            raise ValueError("X holds no documents.")
         self.X = X
 
     def __len__(self) -> int:

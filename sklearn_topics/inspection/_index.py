@@ -158,6 +158,8 @@ class DocumentIndex:
             rows.append(self._labels.get_loc(label))
             if not isinstance(rows[-1], Integral):
                 raise ValueError(f"Several documents have the label {label!r}. Reset X's index.")
+        if not rows:
+            raise ValueError("document is an empty list; give at least one.")
         return np.array(rows, np.intp)
 
 

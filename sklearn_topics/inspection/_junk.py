@@ -33,8 +33,8 @@ def junk_reasons(
         # Against the documents that a topic of this size would fill.
         concentration = n_sources / np.maximum(documents.shares * len(documents), 1)
         # Words such as "sql" are short too, but they are spread over many documents.
-        is_debris |= _mostly(_SHORT, 0.8, topics, top) & (concentration < 0.2)
-        reasons[(n_sources <= 2) & (concentration < 0.05)] = "few documents"
+        is_debris |= _mostly(_SHORT, 0.8, topics, top) & (concentration < 0.2) & (n_sources > 0)
+        reasons[np.isin(n_sources, (1, 2)) & (concentration < 0.05)] = "few documents"
     if coherence is not None:
         reasons[coherence < -0.05] = "incoherent"
     reasons[is_debris] = "debris"

@@ -22,6 +22,12 @@ def test_figures_match_the_planted_subjects(model):
     assert [label.split(",")[0] for label in by_subject["label"]] == ["cat", "tea", "moon"]
 
 
+def test_a_topic_that_these_documents_lack_is_not_junk(model):
+    assert not describe_topics(model, TEXTS[:30])["junk"].any()
+    with pytest.raises(ValueError, match="X holds no documents"):
+        describe_topics(model, [])
+
+
 def test_share_counts_tokens_and_exclusivity_counts_sharing():
     model = with_topics([[1, 1, 0], [0, 1, 1], [0, 0, 0]])
     table = describe_topics(model, [[9, 9, 0], [0, 1, 1]], feature_names=["cat", "the", "tea"])
