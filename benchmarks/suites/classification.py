@@ -1,6 +1,5 @@
 """Topics as features for a classifier."""
 
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
@@ -29,9 +28,12 @@ def accuracy(run, model):
     }
 
 
-def our_topics(run, estimator, tfidf):
+def our_topics(run, estimator, weighted):
+    """LSI and NMF get the weights that a TopicModel would give them."""
+    from sklearn_topics.text import LogEntropyTransformer
+
     model = ours.make(run, estimator, N_TOPICS)
-    return accuracy(run, make_pipeline(TfidfTransformer(), model) if tfidf else model)
+    return accuracy(run, make_pipeline(LogEntropyTransformer(), model) if weighted else model)
 
 
 @peer("scikit-learn LDA", "scikit-learn", try_one_thread=False)
@@ -47,7 +49,7 @@ def rows(bench):
     for corpus in bench.corpora("newsgroups"):
         theirs = bench.measure(sklearn_lda, corpus)
         for estimator in "ARTMTransformer", "PLSA", "GibbsLDA", "LSI", "NMF":
-            tfidf = estimator in ("LSI", "NMF")
-            mine = bench.measure(our_topics, corpus, estimator=estimator, tfidf=tfidf)
-            work = f"{estimator} of {'TF-IDF' if tfidf else 'counts'}"
+            weighted = estimator in ("LSI", "NMF")
+            mine = bench.measure(our_topics, corpus, estimator=estimator, weighted=weighted)
+            work = f"{estimator} of {'log-entropy weights' if weighted else 'counts'}"
             yield Row(work, f"{corpus.name}, K={N_TOPICS}", mine, theirs, goals=goals)
