@@ -107,9 +107,8 @@ def topic_table(
     if documents is None:
         columns["share"] = np.nan if topics.topic_totals is None else topics.topic_shares
     else:
-        main_topics = np.abs(documents.weights).argmax(axis=1)[documents.mixtures.any(axis=1)]
         columns["share"] = documents.shares
-        columns["n_documents"] = np.bincount(main_topics, minlength=topics.n_topics)
+        columns["n_documents"] = documents.main_topic_counts
         table = as_table(judged, _N_JUDGED_WORDS, topics.dead_topics)
         columns["coherence"] = word_coherence(table, documents.corpus)
     columns["exclusivity"] = _mean_exclusivity(topics, judged, modality)

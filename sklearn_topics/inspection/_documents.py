@@ -95,6 +95,12 @@ class Documents:
         return token_shares(self.mixtures, self.lengths)
 
     @cached_property
+    def main_topic_counts(self) -> np.ndarray:
+        """In how many documents each topic is the largest."""
+        main_topics = np.abs(self.weights).argmax(axis=1)[self.mixtures.any(axis=1)]
+        return np.bincount(main_topics, minlength=self.topics.n_topics)
+
+    @cached_property
     def index(self) -> pd.Index:
         """The labels of a Series or data frame; otherwise positions."""
         import pandas as pd

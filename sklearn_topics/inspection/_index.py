@@ -72,7 +72,8 @@ class DocumentIndex:
         documents = Documents(self._topics, X)
         self._labels = documents.index
         self._texts = documents.texts
-        self._vectors = _vectors(documents)
+        # A product streams a few long columns faster than many short rows.
+        self._vectors = np.asfortranarray(_vectors(documents))
         self._empty_rows = np.flatnonzero(~self._vectors.any(axis=1))
         self.empty_documents_ = self._labels[self._empty_rows]
         self._words = _WordIndex(documents.corpus) if self._word_weight else None

@@ -34,7 +34,9 @@ def junk_reasons(
         concentration = n_sources / np.maximum(documents.shares * len(documents), 1)
         # Words such as "sql" are short too, but they are spread over many documents.
         is_debris |= _mostly(_SHORT, 0.8, topics, top) & (concentration < 0.2) & (n_sources > 0)
-        reasons[np.isin(n_sources, (1, 2)) & (concentration < 0.05)] = "few documents"
+        # One long FAQ may hold half of a real subject, but then other documents are about it too.
+        is_lonely = documents.main_topic_counts <= 5
+        reasons[is_lonely & np.isin(n_sources, (1, 2)) & (concentration < 0.05)] = "few documents"
     if coherence is not None:
         reasons[coherence < -0.05] = "incoherent"
     reasons[is_debris] = "debris"

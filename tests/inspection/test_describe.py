@@ -62,6 +62,13 @@ def test_junk(words, n_documents, reason):
     assert table["junk"].tolist() == [bool(reason), False]
 
 
+def test_a_subject_with_one_long_document_is_not_junk():
+    X = np.repeat([[500, 500, 0, 0], [1, 1, 0, 0], [0, 0, 1, 1]], [1, 20, 100], axis=0)
+    model = with_topics([[1, 1, 0, 0], [0, 0, 1, 1]])
+    table = describe_topics(model, X, feature_names=["jpeg", "image", "cats", "dogs"])
+    assert not table["junk"].any()
+
+
 def test_the_encoded_files_of_newsgroups_are_junk(referee):
     texts, _ = referee.load_texts("newsgroups")
     counts, words = referee.count_words(texts[::3])
