@@ -30,7 +30,7 @@ print(f"100 topics reconstruct {model.score(docstrings.data):.0%} of the weighte
 # ------
 index = DocumentIndex(model, docstrings.data)
 names = np.array(docstrings.document_ids)
-queries = ["remove noise from a signal", "area under a curve", "find the minimum of a function"]
+queries = ["remove noise from a signal", "area under a curve", "shortest route through a graph"]
 for query in queries:
     print(f"{query}:", *names[index.query(query, top_n=4)["document"]], sep="\n    ")
 

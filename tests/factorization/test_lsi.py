@@ -109,3 +109,11 @@ def test_captures_more_of_real_text_than_scikit_learn(referee):
     X = TfidfTransformer().fit_transform(referee.load_counts("kos")[0])
     theirs = TruncatedSVD(100, random_state=0).fit(X).transform(X)
     assert LSI(100, random_state=0).fit(X).score(X) > (theirs**2).sum() / sp.linalg.norm(X) ** 2
+
+
+def test_stream_with_a_growing_vocabulary_equals_one_fit():
+    X = np.array([[3, 4, 0], [1, 0, 0], [0, 2, 9]])
+    streamed = LSI(3, random_state=0).fit(X[:2, :2]).grow_vocabulary(3).partial_fit(X[2:])
+    whole = LSI(3, random_state=0).fit(X)
+    assert_allclose(streamed.components_, whole.components_, atol=1e-4)
+    assert_allclose(streamed.explained_variance_, whole.explained_variance_, rtol=1e-3)
