@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from . import _dask
 from ._corpus import MAX_WORDS, Corpus
+from ._dask import AnyCorpus
 from ._parallel import Workers, single_threaded_blas
 from ._tables import check_memory
 from ._validation import check_integer, check_structure
@@ -120,8 +123,12 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
         Returns
         -------
         ndarray of shape (n_documents, n_components)
+            For a Dask array, a lazy Dask array.
         """
         check_is_fitted(self, "components_")
+        if _dask.is_dask(X):
+            self._check_columns(X, reset=False)
+            return _dask.transform(self, X)
         corpus, dtype = self._read(X, reset=False)
         with Workers(self.n_jobs) as workers:
             return np.ascontiguousarray(self._transform(corpus, workers), dtype)
@@ -137,19 +144,30 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
 
     def _read(self, X: Any, *, reset: bool) -> tuple[Corpus, type[np.floating]]:
         """The validated documents, and the type of results: float32 only if X is."""
+        if _dask.is_dask(X):
+            raise TypeError(
+                f"This method of {type(self).__name__} needs X in memory: pass X.compute(), or "
+                "a block of it. PLSA, ARTMTransformer, GibbsLDA and LSI can fit a Dask array."
+            )
         check_structure(X)
         if reset:
             self._forget_topic_names()
-        X = validate_data(
-            self,
-            X,
-            reset=reset,
-            accept_sparse="csr",
-            # Counts stay as they are, to be converted once.
-            dtype=[np.float64, np.float32, np.int64, np.int32],
-            ensure_non_negative=self._needs_non_negative,
-        )
-        return Corpus.from_matrix(X), np.float32 if X.dtype == np.float32 else np.float64
+        X = validate_data(self, X, reset=reset, **_array_checks(self._needs_non_negative))
+        return Corpus.from_matrix(X), _result_type(X)
+
+    def _read_anywhere(self, X: Any, *, reset: bool) -> tuple[AnyCorpus, type[np.floating]]:
+        """The same, but a Dask array stays where it is."""
+        if not _dask.is_dask(X):
+            return self._read(X, reset=reset)
+        self._check_columns(X, reset=reset)
+        read = partial(_read_block, self._needs_non_negative)
+        return _dask.DaskCorpus.from_array(X, read), _result_type(X)
+
+    def _check_columns(self, X: Any, *, reset: bool) -> None:
+        _dask.check_row_blocks(X)
+        if reset:
+            self._forget_topic_names()
+        validate_data(self, X, reset=reset, skip_check_array=True)
 
     _needs_non_negative = True
 
@@ -159,3 +177,18 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
         tags.input_tags.positive_only = self._needs_non_negative
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _array_checks(non_negative: bool) -> dict[str, Any]:
+    # Counts stay as they are, to be converted once.
+    dtypes = [np.float64, np.float32, np.int64, np.int32]
+    return {"accept_sparse": "csr", "dtype": dtypes, "ensure_non_negative": non_negative}
+
+
+def _read_block(non_negative: bool, block: Any) -> Corpus:
+    check_structure(block)
+    return Corpus.from_matrix(check_array(block, input_name="X", **_array_checks(non_negative)))
+
+
+def _result_type(X: Any) -> type[np.floating]:
+    return np.float32 if X.dtype == np.float32 else np.float64

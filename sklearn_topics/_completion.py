@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from . import _kernels
 from ._corpus import Corpus
+from ._dask import AnyCorpus
 from ._kernels import halves
 from ._mixtures import MixtureRule, make_terms
 from ._parallel import Workers
@@ -18,7 +21,7 @@ PRIOR_TOKENS = 2.0
 N_ITERATIONS = 15
 
 
-def held_out_log_likelihood(corpus: Corpus, components: np.ndarray, workers: Workers) -> float:
+def held_out_log_likelihood(corpus: AnyCorpus, components: np.ndarray, workers: Workers) -> float:
     """The mean per token, where each half of a document's tokens predicts the other.
 
     The rows of ``components`` (each modality's block of them) must sum to 1.
@@ -29,11 +32,19 @@ def held_out_log_likelihood(corpus: Corpus, components: np.ndarray, workers: Wor
     phi = as_table(components.T)
     phi *= 1 - BACK_OFF
     phi += as_table(np.full((1, n_topics), BACK_OFF / n_words))
-    uniform = np.full(n_words, 1 / n_words, np.float32)
-    total = corpus.counts.sum(dtype=float)
-    token_weight = total / np.ceil(corpus.counts).sum(dtype=float)
-    prior = make_terms(n_topics, offset=PRIOR_TOKENS * token_weight / n_topics)
+    weight, n_tokens = corpus.total(_count_tokens, workers)
+    prior = make_terms(n_topics, offset=PRIOR_TOKENS * weight / n_tokens / n_topics)
     rule = MixtureRule(np.ones(n_topics, bool), N_ITERATIONS, prior)
+    return float(corpus.total(partial(_complete, phi=phi, rule=rule), workers)[0] / weight)
+
+
+def _count_tokens(corpus: Corpus, workers: Workers) -> tuple[float, float]:
+    return corpus.counts.sum(dtype=float), np.ceil(corpus.counts).sum(dtype=float)
+
+
+def _complete(corpus: Corpus, phi: np.ndarray, rule: MixtureRule, workers: Workers) -> tuple[float]:
+    n_topics, n_words = len(rule.living), corpus.n_words
+    uniform = np.full(n_words, 1 / n_words, np.float32)
 
     def complete(rows: slice) -> float:
         parts = [Corpus(*part, n_words) for part in halves.split(*corpus.rows(rows).arrays)]
@@ -49,4 +60,4 @@ def held_out_log_likelihood(corpus: Corpus, components: np.ndarray, workers: Wor
             )
         return log_likelihood
 
-    return float(sum(workers.map(complete, rule.blocks(corpus, phi))) / total)
+    return (sum(workers.map(complete, rule.blocks(corpus, phi))),)

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import scipy.sparse as sp
 
 from ._kernels import csr
+from ._parallel import Workers
+
+Result = TypeVar("Result")
 
 MAX_WORDS = 2**31 - 1
 # Squares and sums of entries must stay within float32.
 MAX_ENTRY = 1e15
+_SAMPLE_DOCUMENTS = 20_000
+_SAMPLE_ENTRIES = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +64,11 @@ class Corpus:
         return len(self.words)
 
     @property
+    def n_filled(self) -> int:
+        """The documents that have a word."""
+        return int(np.count_nonzero(np.diff(self.indptr)))
+
+    @property
     def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The first three arguments of most kernels."""
         return self.indptr, self.words, self.counts
@@ -94,6 +105,22 @@ class Corpus:
         words = rows.indices.astype(np.int32, copy=False)
         return Corpus(rows.indptr.astype(np.int64), words, rows.data, self.n_words)
 
+    def sample(self, at_least: int, rng: np.random.Generator) -> Corpus:
+        """A bounded sample of the documents."""
+        filled = np.flatnonzero(np.diff(self.indptr))
+        size = sample_size(len(filled), self.n_entries, at_least)
+        if size >= self.n_documents or len(filled) == 0:
+            return self
+        return self.take(np.sort(rng.choice(filled, min(size, len(filled)), replace=False)))
+
+    def total(self, step: Callable[..., Result], workers: Workers) -> Result:
+        """Run a step whose results add up over blocks. Here the corpus is the one block."""
+        return step(self, workers=workers)
+
+    def map(self, function: Callable[[Corpus], Corpus]) -> Corpus:
+        """Change each block. Here the corpus is the one block."""
+        return function(self)
+
     def blocks(self, entries_per_block: int) -> list[slice]:
         """Runs of documents of about equal work. They depend on the data alone."""
         # A document costs something even when it is empty.
@@ -102,10 +129,18 @@ class Corpus:
             return [slice(0, self.n_documents)]
         return even_slices(np.diff(self.indptr) + 1, n_blocks)
 
+    def __sizeof__(self) -> int:
+        """Tells a Dask worker what it holds, so that it spills in time."""
+        return sum(array.nbytes for array in self.arrays)
+
     def to_csr(self) -> sp.csr_array:
         """A SciPy view, for reading only."""
         indptr = self.indptr.astype(np.int32) if self.n_entries < 2**31 else self.indptr
         return sp.csr_array((self.counts, self.words, indptr), (self.n_documents, self.n_words))
+
+
+def sample_size(n_filled: int, n_entries: int, at_least: int) -> int:
+    return max(min(_SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES * n_filled // max(n_entries, 1)), at_least)
 
 
 def even_slices(costs: np.ndarray, n_slices: int) -> list[slice]:

@@ -39,7 +39,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         float
         """
         check_is_fitted(self, "components_")
-        corpus, _ = self._read(X, reset=False)
+        corpus, _ = self._read_anywhere(X, reset=False)
         living = self._living()
         topics = self.components_ if living.all() else self.components_[living]
         with Workers(self.n_jobs) as workers:

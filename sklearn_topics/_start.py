@@ -8,20 +8,18 @@ import numpy as np
 from sklearn.utils import check_array
 
 from ._clusters import cluster_documents
-from ._corpus import Corpus
+from ._dask import AnyCorpus
 from ._parallel import Workers, single_threaded_blas
 from ._tables import as_table, zero_table
 from ._validation import check_option
 
-_SAMPLE_DOCUMENTS = 20_000
-_SAMPLE_ENTRIES = 2_000_000
 _MIN_DOCUMENTS_PER_TOPIC = 20
 _UNIGRAM_SHARE = 0.3
 _NOISE_ROWS = 4099
 
 
 def resolve_init(
-    init: Any, corpus: Corpus, n_topics: int, rng: np.random.Generator, workers: Workers
+    init: Any, corpus: AnyCorpus, n_topics: int, rng: np.random.Generator, workers: Workers
 ) -> np.ndarray:
     """The table of words by topics that an estimator's ``init`` parameter asks for."""
     if not isinstance(init, str):
@@ -34,10 +32,10 @@ def resolve_init(
 
 
 def initial_topics(
-    corpus: Corpus, n_topics: int, rng: np.random.Generator, workers: Workers
+    corpus: AnyCorpus, n_topics: int, rng: np.random.Generator, workers: Workers
 ) -> np.ndarray:
     """A table of words by topics, from clusters of a bounded sample of the documents."""
-    sample = _sample(corpus, n_topics, rng)
+    sample = corpus.sample(_MIN_DOCUMENTS_PER_TOPIC * n_topics, rng)
     with single_threaded_blas():
         labels = cluster_documents(sample, n_topics, rng, workers)
         totals = np.bincount(labels + 1, sample.document_totals, n_topics + 1)[1:]
@@ -48,18 +46,7 @@ def initial_topics(
     return table
 
 
-def _sample(corpus: Corpus, n_topics: int, rng: np.random.Generator) -> Corpus:
-    lengths = np.diff(corpus.indptr)
-    filled = np.flatnonzero(lengths)
-    size = min(_SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES * len(filled) // max(corpus.n_entries, 1))
-    size = max(size, _MIN_DOCUMENTS_PER_TOPIC * n_topics)
-    if size >= corpus.n_documents or len(filled) == 0:
-        return corpus
-    rows = np.sort(rng.choice(filled, min(size, len(filled)), replace=False))
-    return corpus.take(rows)
-
-
-def _noisy_unigram(corpus: Corpus, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _noisy_unigram(corpus: AnyCorpus, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Columns that sum to ``shares``. The noise tells apart topics that no cluster does."""
     totals = corpus.word_totals if corpus.n_entries else np.ones(corpus.n_words)
     unigram = np.maximum(totals / totals.sum(), 1e-20 * (totals > 0)).astype(np.float32)

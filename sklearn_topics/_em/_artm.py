@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._corpus import Corpus
+from .._dask import AnyCorpus
 from .._mixtures import MixtureRule
 from .._modalities import Modalities
 from .._parallel import Workers
@@ -239,7 +240,7 @@ class ARTMTransformer(EMTopicModel):
         return weights[modalities.of_column]
 
     def _regularizers(
-        self, corpus: Corpus, modalities: Modalities, resume: bool
+        self, corpus: AnyCorpus, modalities: Modalities, resume: bool
     ) -> list[NamedRegularizer]:
         if not (resume and is_auto(self.n_background_topics)):
             n_subjects = self.n_components - count_background_topics(self, corpus)

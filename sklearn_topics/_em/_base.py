@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from .._base import MAX_TOPICS
 from .._corpus import Corpus
+from .._dask import AnyCorpus
 from .._mixtures import MixtureRule
 from .._modalities import Modalities
 from .._parallel import Workers
@@ -56,7 +58,7 @@ class EMTopicModel(ProbabilisticTopicModel):
         """
         resume = bool(self.warm_start) and hasattr(self, "components_")
         with self._fitting() as workers:
-            corpus, dtype = self._read(X, reset=not resume)
+            corpus, dtype = self._read_anywhere(X, reset=not resume)
             self._fit(corpus, dtype, resume, corpus.n_documents, workers)
         return self
 
@@ -78,7 +80,7 @@ class EMTopicModel(ProbabilisticTopicModel):
         """
         is_fitted = hasattr(self, "components_")
         with self._fitting() as workers:
-            corpus, dtype = self._read(X, reset=not is_fitted)
+            corpus, dtype = self._read_anywhere(X, reset=not is_fitted)
             if self.total_samples is not None:
                 check_number(self.total_samples, "total_samples", 1, 1e15)
             if not (is_fitted and self.word_totals_.any()):
@@ -88,7 +90,7 @@ class EMTopicModel(ProbabilisticTopicModel):
         return self
 
     def _fit(
-        self, corpus: Corpus, dtype: type, resume: bool, n_documents: float, workers: Workers
+        self, corpus: AnyCorpus, dtype: type, resume: bool, n_documents: float, workers: Workers
     ) -> None:
         self._check_parameters(corpus.n_words, resume)
         scale = n_documents / corpus.n_documents
@@ -108,7 +110,7 @@ class EMTopicModel(ProbabilisticTopicModel):
         self.n_samples_seen_, self.word_totals_ = corpus.n_documents, word_totals
         self._store(topics, history, problem, dtype)
 
-    def _update(self, corpus: Corpus, workers: Workers) -> None:
+    def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
         self._check_parameters(corpus.n_words, resume=True)
         n_earlier, n_seen = self.n_samples_seen_, self.n_samples_seen_ + corpus.n_documents
         n_documents = self.total_samples or n_seen
@@ -133,7 +135,7 @@ class EMTopicModel(ProbabilisticTopicModel):
 
     def _problem(
         self,
-        corpus: Corpus,
+        corpus: AnyCorpus,
         word_totals: np.ndarray,
         n_documents: float,
         resume: bool,
@@ -149,21 +151,15 @@ class EMTopicModel(ProbabilisticTopicModel):
             regularizers, modalities, word_totals, unigram, n_documents, corpus
         )
         scale = n_documents / corpus.n_documents
+        if self._word_weights is not None:
+            corpus = corpus.map(partial(_weighted, self._word_weights))
         return Problem(
-            self._weighted(corpus),
+            corpus,
             scale,
             regularization,
             self.max_doc_update_iter,
             self._diagnose,
             workers,
-        )
-
-    def _weighted(self, corpus: Corpus) -> Corpus:
-        if self._word_weights is None:
-            return corpus
-        # Words that the vocabulary has just gained have no topics yet, so any weight will do.
-        return corpus.with_counts(
-            corpus.counts * self._word_weights.take(corpus.words, mode="clip")
         )
 
     def _padded_word_totals(self) -> np.ndarray:
@@ -206,7 +202,9 @@ class EMTopicModel(ProbabilisticTopicModel):
         self._conclude(topics, problem)
 
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
-        return super()._transform(self._weighted(corpus), workers)
+        if self._word_weights is not None:
+            corpus = _weighted(self._word_weights, corpus)
+        return super()._transform(corpus, workers)
 
     def _mixture_rule(self, living: np.ndarray) -> MixtureRule:
         return MixtureRule(living, self._n_inner_iterations)
@@ -218,7 +216,7 @@ class EMTopicModel(ProbabilisticTopicModel):
         return None
 
     def _regularizers(
-        self, corpus: Corpus, modalities: Modalities, resume: bool
+        self, corpus: AnyCorpus, modalities: Modalities, resume: bool
     ) -> list[NamedRegularizer]:
         return []
 
@@ -230,3 +228,8 @@ class EMTopicModel(ProbabilisticTopicModel):
 
     def _conclude(self, topics: Topics, problem: Problem) -> None:
         pass
+
+
+def _weighted(word_weights: np.ndarray, corpus: Corpus) -> Corpus:
+    # Words that the vocabulary has just gained have no topics yet, so any weight will do.
+    return corpus.with_counts(corpus.counts * word_weights.take(corpus.words, mode="clip"))

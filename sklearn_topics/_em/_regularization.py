@@ -10,13 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _kernels
-from .._corpus import Corpus
+from .._dask import AnyCorpus
 from .._mixtures import MixtureRule, apply_terms, make_terms
 from .._modalities import Modalities, as_index
 from ..regularizers import FitState, PhiRegularizer, ThetaRegularizer
 from ..regularizers._base import Regularizer
-
-_SAMPLE_ENTRIES = 1_000_000
 
 
 class NamedRegularizer(NamedTuple):
@@ -70,7 +68,7 @@ class Regularization:
     word_totals: np.ndarray
     unigram: np.ndarray
     n_documents: float
-    corpus: Corpus
+    corpus: AnyCorpus
     pressures: dict[str, float] = field(default_factory=dict)
     _caches: dict[tuple[int, int], dict[str, Any]] = field(default_factory=dict)
 
@@ -132,13 +130,9 @@ class Regularization:
             None if words is None else words[columns],
             None if names is None else names[columns],
             self.word_totals[columns],
-            lambda: self._sample().to_csr()[:, columns],
+            lambda: self.corpus.sample(0, np.random.default_rng(0)).to_csr()[:, columns],
             self._caches.setdefault((number, modality), {}),
         )
-
-    def _sample(self) -> Corpus:
-        step = self.corpus.n_entries // _SAMPLE_ENTRIES + 1
-        return self.corpus.take(np.arange(0, self.corpus.n_documents, step))
 
     def _record(self, named: NamedRegularizer, removed: float) -> None:
         share = removed / (self.word_totals.sum() or 1)

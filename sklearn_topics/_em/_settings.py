@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._corpus import Corpus
+from .._dask import AnyCorpus
 from .._modalities import Modalities
 from .._seeds import seed_columns
 from .._validation import check_integer, is_auto
@@ -21,10 +21,11 @@ SHORTHANDS = {
     "tau_theta": SmoothSparseTheta,
     "tau_decorrelation": DecorrelatePhi,
 }
+_STOP_WORD_SHARE = 0.15
 
 
 def resolve_regularizers(
-    model: ARTMTransformer, corpus: Corpus, modalities: Modalities
+    model: ARTMTransformer, corpus: AnyCorpus, modalities: Modalities
 ) -> dict[str, Regularizer]:
     """Checked copies with numeric τ, by the name of the parameter that sets each."""
     regularizers: dict[str, Regularizer] = {}
@@ -40,8 +41,9 @@ def resolve_regularizers(
     seeds_of(regularizers, modalities, model.n_components - len(model.background_topics_))
 
     n_entries = max(corpus.n_entries, 1)
-    n_filled = int(np.count_nonzero(np.diff(corpus.indptr))) or 1
-    scale = CorpusScale(float(corpus.word_totals.sum()) / n_entries, n_entries / n_filled)
+    scale = CorpusScale(
+        float(corpus.word_totals.sum()) / n_entries, n_entries / (corpus.n_filled or 1)
+    )
     return {name: item._resolved(name, scale) for name, item in regularizers.items()}
 
 
@@ -91,7 +93,7 @@ def seeds_of(
     return list(seeds.items())
 
 
-def count_background_topics(model: ARTMTransformer, corpus: Corpus) -> int:
+def count_background_topics(model: ARTMTransformer, corpus: AnyCorpus) -> int:
     if not is_auto(model.n_background_topics):
         most = model.n_components - 1
         return check_integer(model.n_background_topics, "n_background_topics", 0, most)
@@ -101,12 +103,15 @@ def count_background_topics(model: ARTMTransformer, corpus: Corpus) -> int:
     return int(all_auto and is_free and model.n_components >= 5 and _has_stop_words(corpus))
 
 
-def _has_stop_words(corpus: Corpus) -> bool:
+def _has_stop_words(corpus: AnyCorpus) -> bool:
     """Whether a few words hold many of the tokens and, unlike a subject's, are spread evenly."""
     totals, frequencies = corpus.word_totals, corpus.document_frequencies
-    common = np.flatnonzero(frequencies > 0.3 * corpus.n_documents)
+    common = np.flatnonzero(frequencies > 0.3 * corpus.n_filled)
     shares = totals[common] / (totals.sum() or 1)
-    lengths = np.quantile(corpus.document_totals, np.linspace(0.005, 0.995, 100))
-    if_even = -np.expm1(-np.outer(shares, lengths)).mean(axis=1) * corpus.n_documents
+    if shares.sum() <= _STOP_WORD_SHARE:
+        return False
+    lengths = corpus.sample(0, np.random.default_rng(0)).document_totals
+    lengths = np.quantile(lengths[lengths > 0], np.linspace(0.005, 0.995, 100))
+    if_even = -np.expm1(-np.outer(shares, lengths)).mean(axis=1) * corpus.n_filled
     even = shares[frequencies[common] > 0.8 * if_even]
-    return bool(len(even) <= 0.03 * np.count_nonzero(totals) and even.sum() > 0.15)
+    return bool(len(even) <= 0.03 * np.count_nonzero(totals) and even.sum() > _STOP_WORD_SHARE)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import _kernels
-from .._corpus import Corpus
+from .._dask import AnyCorpus
 from .._parallel import Workers
 from .._progress import progress
 from .._tables import as_table
@@ -34,7 +35,7 @@ Figures = dict[str, float]
 class Problem:
     """Documents to explain, which may stand for ``scale`` times as many."""
 
-    corpus: Corpus
+    corpus: AnyCorpus
     scale: float
     regularization: Regularization
     n_inner_iterations: int
@@ -97,9 +98,8 @@ def _regularized_counts(
     """The table of n_wt + r_wt, the sums of n_wt, and the pass's figures given its result."""
     corpus, regularization = problem.corpus, problem.regularization
     rule = regularization.mixture_rule(n_pass, topics.totals, problem.n_inner_iterations)
-    counts, log_likelihood, n_zero_weights = expect(
-        corpus, topics.phi, rule, regularization.unigram, problem.workers
-    )
+    step = partial(expect, phi=topics.phi, rule=rule, unigram=regularization.unigram)
+    counts, log_likelihood, n_zero_weights = corpus.total(step, problem.workers)
     if problem.scale != 1:
         counts *= problem.scale
     sums = count(counts, topics.phi, regularization.modalities)
