@@ -86,7 +86,7 @@ class DaskCorpus:
     def sample(self, at_least: int, rng: np.random.Generator) -> Corpus:
         """A bounded sample of the documents, brought here."""
         share = sample_size(self.n_filled, self.n_entries, at_least) / max(self.n_filled, 1)
-        parts = _compute(_each(self.blocks, partial(_draw, share, rng.integers(2**62))))
+        parts = compute_each(self.blocks, partial(_draw, share, int(rng.integers(2**62))))
         return Corpus.from_matrix(sp.vstack(parts, format="csr"))
 
 
@@ -101,6 +101,10 @@ def map_rows(
 
     results = zip(_each(blocks, function), lengths, strict=True)
     return da.concatenate([da.from_delayed(b, (n, n_columns), meta=meta) for b, n in results])
+
+
+def compute_each(blocks: list[Any], function: Callable[[Any], Any]) -> tuple[Any, ...]:
+    return _compute(_each(blocks, function))
 
 
 def transform(estimator: Any, X: Any) -> Any:
@@ -157,7 +161,7 @@ def _total(blocks: list[Any], step: Callable[..., Sums]) -> Sums:
     return _add(_compute(sums)[0])
 
 
-def _add(*terms: Sums) -> Sums:
+def _add(*terms: Any) -> Any:
     fields = [sum(values[1:], copy(values[0])) for values in zip(*terms, strict=True)]
     return getattr(type(terms[0]), "_make", tuple)(fields)
 

@@ -17,6 +17,7 @@ from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from ._dask import is_dask
 from ._em._artm import ARTMTransformer
 from ._factorization._lsi import LSI
 from ._factorization._nmf import NMF
@@ -126,7 +127,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """
         vectorizer, counts, estimator = self._prepare(X, y)
         self.vectorizer_, self.estimator_ = vectorizer, estimator.fit(counts, y)
-        return np.asarray(estimator.transform(counts))
+        return _as_array(estimator.transform(counts))
 
     @available_if(_estimator_has("partial_fit"))
     def partial_fit(self, X: Any, y: Any = None) -> Self:
@@ -364,7 +365,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def _weights(self, X: Any) -> np.ndarray:
         counts = self._vectorize(X)
-        return np.asarray(self.estimator_.transform(counts))
+        return _as_array(self.estimator_.transform(counts))
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         if not hasattr(self, "estimator_"):
@@ -402,6 +403,10 @@ def _transform_without(parts: ColumnTransformer, X: Any, name: str, width: int) 
     parts = copy(parts)
     parts.transformers_ = [(n, zeros if n == name else t, c) for n, t, c in parts.transformers_]
     return parts.transform(X)
+
+
+def _as_array(weights: Any) -> Any:
+    return weights if is_dask(weights) else np.asarray(weights)
 
 
 def _rereadable(X: Any) -> Any:

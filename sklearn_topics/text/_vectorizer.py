@@ -13,9 +13,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._base import restored_on_failure
+from .._dask import is_dask
 from .._kernels import counting
 from .._validation import check_integer, check_option, is_auto
-from . import _languages, _phrases, _vocabulary
+from . import _languages, _partitions, _phrases, _vocabulary
 from ._documents import as_documents
 from ._log_entropy import LogEntropyTransformer
 from ._reader import ACCENT_STRIPPERS, Reader, guess_language
@@ -137,6 +138,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         Parameters
         ----------
         X : iterable of documents
+            Of a Dask series or bag, at most about 200,000 evenly spaced ones are read, and
+            ``min_df`` and ``max_df`` count within those. ``transform`` then gives a Dask array.
         y : ignored
 
         Returns
@@ -158,6 +161,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         -------
         CSR matrix of shape (n_documents, n_words)
         """
+        if is_dask(X):
+            return self.fit(X).transform(X)
         tokens = self._fit(X)
         return self._weigh(self._count(tokens))
 
@@ -173,6 +178,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         CSR matrix of shape (n_documents, n_words)
         """
         check_is_fitted(self)
+        if is_dask(X):
+            return _partitions.vectorize(self, X)
         return self._weigh(self._count(self._read_terms(X)))
 
     def grow_vocabulary(self, X: Any) -> Self:
@@ -259,7 +266,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
 
     def _fit(self, X: Any) -> Tokens:
         self._check_parameters()
-        documents = as_documents(X)
+        documents = _partitions.sample_texts(X) if is_dask(X) else as_documents(X)
         with restored_on_failure(self):
             self.language_ = guess_language(documents) if is_auto(self.language) else self.language
             self.vocabulary_: dict[str, int] = {}
