@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -56,20 +57,28 @@ class Factorization(MatrixTopicModel):
             At most 1, and 0 if X is all zeros.
         """
         check_is_fitted(self, "components_")
-        corpus, _ = self._read(X, reset=False)
+        corpus, _ = self._read_anywhere(X, reset=False)
+        with Workers(self.n_jobs) as workers:
+            step = partial(self._squared_norms, overlaps=self._overlaps(workers))
+            reconstructed, whole = corpus.total(step, workers)
+        return min(reconstructed / whole, 1.0) if corpus.n_entries else 0.0
+
+    def _squared_norms(
+        self, corpus: Corpus, overlaps: np.ndarray, workers: Workers
+    ) -> tuple[float, float]:
+        """What the model reconstructs of the documents' squared norm, and all of it."""
         corpus, table = gather_words(corpus, self.components_)
-        with single_threaded_blas(), Workers(self.n_jobs) as workers:
-            overlaps = self._overlaps(workers)
-            n_topics = len(overlaps)
+        n_topics = len(overlaps)
 
-            def reconstructed(rows: slice) -> float:
-                alone = Workers(1)
-                projections = multiply(corpus.rows(rows), table, alone)
-                weights = self._weights(projections, overlaps, alone)[:, :n_topics].astype(float)
-                return float(np.vdot(2 * projections[:, :n_topics] - weights @ overlaps, weights))
+        def reconstructed(rows: slice) -> float:
+            alone = Workers(1)
+            projections = multiply(corpus.rows(rows), table, alone)
+            weights = self._weights(projections, overlaps, alone)[:, :n_topics].astype(float)
+            return float(np.vdot(2 * projections[:, :n_topics] - weights @ overlaps, weights))
 
-            total = sum(workers.map(reconstructed, task_blocks(corpus, table.shape[1])))
-        return min(total / squared_norm(corpus.counts), 1.0) if corpus.n_entries else 0.0
+        with single_threaded_blas():
+            parts = workers.map(reconstructed, task_blocks(corpus, table.shape[1]))
+        return sum(parts), squared_norm(corpus.counts)
 
     def _weights(
         self, projections: np.ndarray, overlaps: np.ndarray, workers: Workers

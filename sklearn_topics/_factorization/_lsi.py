@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Self
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .._base import MAX_TOPICS, GrowingVocabularyMixin
 from .._corpus import Corpus
+from .._dask import AnyCorpus
 from .._dense import combine_columns, inner_products
 from .._parallel import Workers
 from .._svd import truncated_svd
@@ -18,8 +18,7 @@ from .._validation import check_integer, check_number, is_auto, make_generator
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 
 
-@dataclass(frozen=True)
-class Moments:
+class Moments(NamedTuple):
     """What LSI must know of some documents, besides their Gram products. It sums over blocks."""
 
     n_documents: int
@@ -29,7 +28,7 @@ class Moments:
     occurs: np.ndarray
 
     @classmethod
-    def of(cls, corpus: Corpus) -> Moments:
+    def of(cls, corpus: Corpus, workers: Workers) -> Moments:
         return cls(
             corpus.n_documents,
             corpus.n_entries,
@@ -157,15 +156,10 @@ class LSI(GrowingVocabularyMixin, Factorization):
 
     def _fit(self, X: Any, *, reset: bool) -> Self:
         with self._fitting() as workers:
-            corpus, _ = self._read(X, reset=reset)
+            corpus, _ = self._read_anywhere(X, reset=reset)
             if reset:
                 self._forget_documents()
-
-            def gram_product_on(words: np.ndarray, scale: float) -> Callable:
-                block = divided(keep_words(corpus, words), scale)
-                return lambda table: multiply_gram(block, table, workers)
-
-            self._absorb(Moments.of(corpus), gram_product_on, workers)
+            self._absorb(corpus, workers)
         return self
 
     def _forget_documents(self) -> None:
@@ -175,17 +169,8 @@ class LSI(GrowingVocabularyMixin, Factorization):
         self.n_samples_seen_ = 0
         self._squared_norm = 0.0
 
-    def _absorb(
-        self,
-        moments: Moments,
-        gram_product_on: Callable[[np.ndarray, float], Callable[[np.ndarray], np.ndarray]],
-        workers: Workers,
-    ) -> None:
-        """Take in documents, wherever they are held.
-
-        ``gram_product_on(words, scale)`` gives the function ``table -> X.T @ X @ table`` for the
-        columns that the mask ``words`` picks, divided by ``scale``.
-        """
+    def _absorb(self, corpus: AnyCorpus, workers: Workers) -> None:
+        moments = corpus.total(Moments.of, workers)
         n_components = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
         max_iter = check_integer(self.max_iter, "max_iter", 1)
         words = moments.occurs | self.components_.any(axis=0)
@@ -196,10 +181,10 @@ class LSI(GrowingVocabularyMixin, Factorization):
 
         vectors, values, changes = earlier, np.zeros(0), [0.0]
         if words.any():
-            new_product = gram_product_on(words, scale)
+            scaled = corpus.map(partial(_kept_and_scaled, words, scale))
 
             def gram_product(table: np.ndarray) -> np.ndarray:
-                image = new_product(table)
+                (image,) = scaled.total(partial(_gram_product, table=table), workers)
                 if earlier.size:
                     weights = energies * inner_products(earlier, table, workers)
                     image += combine_columns(earlier, weights, workers)
@@ -246,6 +231,14 @@ class LSI(GrowingVocabularyMixin, Factorization):
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
         projections = multiply(*gather_words(corpus, self.components_), workers)
         return projections[:, : len(self.components_)]
+
+
+def _kept_and_scaled(words: np.ndarray, scale: float, block: Corpus) -> Corpus:
+    return divided(keep_words(block, words), scale)
+
+
+def _gram_product(block: Corpus, table: np.ndarray, workers: Workers) -> tuple[np.ndarray]:
+    return (multiply_gram(block, table, workers),)
 
 
 def _signs(columns: np.ndarray) -> np.ndarray:
