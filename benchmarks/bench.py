@@ -203,6 +203,7 @@ def _summarize(label, records):
         label,
         values=_full_times(records),
         megabytes=records[0]["megabytes"],
+        megabytes_before=records[0]["megabytes_before"],
         quality=mean_quality([record["quality"] for record in records if record["quality"]]),
         notes=(f"{label}'s time scaled up from {share:.0%} of the work",) if share < 1 else (),
     )

@@ -43,6 +43,7 @@ class Run:
     time_limit: float
     seconds: float = math.nan
     megabytes: float = math.nan
+    megabytes_before: float = math.nan
     share_done: float = 1.0
 
     @contextmanager
@@ -50,12 +51,11 @@ class Run:
         """Time a block, or each of ``n_calls`` within it, and note the process's peak memory."""
         with suppress(OSError):  # Only Linux can forget the peak of the preparations.
             Path("/proc/self/clear_refs").write_text("5")
+        self.megabytes_before = _peak_megabytes()
         start = perf_counter()
         yield
         self.seconds = (perf_counter() - start) / n_calls
-        with suppress(OSError):
-            status = Path("/proc/self/status").read_text()
-            self.megabytes = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+        self.megabytes = _peak_megabytes()
 
     def timed_steps(self, total, step=1):
         """Time a loop over work of constant cost, yielding the amount to do in each step.
@@ -70,6 +70,12 @@ class Run:
         self.share_done = done / total
 
 
+def _peak_megabytes():
+    status = Path("/proc/self/status")
+    peak = status.exists() and re.search(r"VmHWM:\s*(\d+) kB", status.read_text())
+    return int(peak[1]) * 1024 / 1e6 if peak else math.nan
+
+
 def run_seeds(job, corpus, parameters, seeds, threads, time_limit, judged):
     """Run a job with each seed, for as long as the time limit for all of them allows."""
     records = []
@@ -82,8 +88,7 @@ def run_seeds(job, corpus, parameters, seeds, threads, time_limit, judged):
             quality = {figure: float(value) for figure, value in result.items()}
         else:
             quality = judge(result, corpus.train, corpus.test)
-        figures = {name: vars(run)[name] for name in ("seed", "seconds", "megabytes", "share_done")}
-        records.append({**figures, "quality": quality})
+        records.append(vars(run) | {"corpus": None, "quality": quality})
         if sum(record["seconds"] for record in records) > time_limit:
             break
     return records

@@ -68,7 +68,11 @@ def cells(row):
 
 
 def notes(row):
-    return [note for note in (row.note, *row.ours.notes, *row.peer.notes) if note]
+    remarks = [row.note, *row.ours.notes, *row.peer.notes]
+    for side, whose in ((row.ours, "Ours"), (row.peer, "The peer")):
+        if len(side.values) == 1 and side.unit == "s":
+            remarks.append(f"{whose} was timed once")
+    return list(dict.fromkeys(filter(None, remarks)))
 
 
 def _round(value, digits=3):

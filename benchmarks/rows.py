@@ -13,6 +13,7 @@ class Measurement:
     values: list[float] = field(default_factory=list)
     unit: str = "s"
     megabytes: float = math.nan
+    megabytes_before: float = math.nan
     quality: dict[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
@@ -25,8 +26,10 @@ class Measurement:
 
     def memory(self):
         """The same measurement, with peak memory in place of time."""
-        values = [] if math.isnan(self.megabytes) else [self.megabytes]
-        return Measurement(self.label, values, "MB", notes=() if values else self.notes)
+        if math.isnan(self.megabytes):
+            return Measurement(self.label, notes=self.notes)
+        held = {"MB held before the call:": round(self.megabytes_before)}
+        return Measurement(self.label, [self.megabytes], "MB", quality=held)
 
 
 def mean_quality(qualities):

@@ -15,7 +15,7 @@ FITS = {
 
 def in_proportion(measurement):
     values = [COPIES * value for value in measurement.values]
-    return replace(measurement, label=f"{COPIES} × one copy", values=values)
+    return replace(measurement, label=f"{COPIES} × one copy", values=values, quality={})
 
 
 def rows(bench):

@@ -3,7 +3,7 @@
 from .. import ours, peers
 from ..rows import Row
 
-NOTE = "Ours includes the count matrix and scikit-learn; BigARTM reads its batches from disk"
+NOTE = "Before the call we hold scikit-learn and the matrix; BigARTM keeps its input on disk"
 
 
 def rows(bench):

@@ -89,9 +89,9 @@ def test_a_peer_cut_short_says_so_and_takes_its_quality_from_a_full_run(tmp_path
 
 def test_partial_runs_merge_and_later_rows_win(tmp_path):
     quality = {"perplexity": 1500.0, "NPMI": 0.25}
-    other = Measurement("peer", [6], quality=quality)
+    other = Measurement("peer", [6, 6], quality=quality)
     for setting, seconds in (("first", 1), ("second", 0.003), ("first", 2)):
-        ours = Measurement("ours", [seconds], quality=quality)
+        ours = Measurement("ours", [seconds] * 2, quality=quality)
         report.save(tmp_path, "Suite", Row("work", setting, ours, other, target=5))
     lines = [line.split() for line in report.write(tmp_path).splitlines() if line[:4] == "work"]
     assert [line[1:4] + line[7:8] + line[-1:] for line in lines] == [
