@@ -23,7 +23,7 @@ def explorer(run, n_topics):
     return {"page MB": len(page.encode()) / 1e6}
 
 
-@peer("pyLDAvis", "pyLDAvis", try_one_thread=False)
+@peer("pyLDAvis", "pyLDAvis")
 def pyldavis(run, n_topics):
     import pyLDAvis
 
@@ -36,15 +36,14 @@ def pyldavis(run, n_topics):
 
 
 def rows(bench):
-    for corpus, n_topics, setting in bench.settings("kos", "imdb"):
-        # The targets are set for the largest page.
-        is_largest = (corpus.name, n_topics) == ("imdb", 100)
+    settings = *bench.settings("kos", topics=(20,)), *bench.settings("imdb", topics=(100,))
+    for corpus, n_topics, setting in settings:
         yield Row(
             "Building the interactive page",
             setting,
             bench.measure(explorer, corpus, n_topics=n_topics).named("TopicExplorer"),
             bench.measure(pyldavis, corpus, n_topics=n_topics, judged=False),
-            target=5 if is_largest else None,
+            target=5,
             goals=[at_most("page MB", 3)],
             note="Our time includes transform, coherence, top documents and the HTML; "
             "pyLDAvis.prepare is given the documents' topic weights",

@@ -20,7 +20,7 @@ function bubble(topic, number) {
     svg("title"),
     svg("circle", { class: "disc" }),
     svg("circle", { class: "outline", r: MAP_SCALE * topic.radius }),
-    svg("text", { class: "bubble-number" }, number),
+    svg("text", { class: "bubble-number" }),
     svg("text", { class: "bubble-name" }),
   );
 }
@@ -43,6 +43,8 @@ function labelBubble(node, number, pixel) {
     "font-size",
     named ? nameSize : Math.min(MAX_FONT_SIZE * pixel, 1.1 * radius),
   );
+  // On a crowded map, a number too small to read is only noise.
+  numberText.textContent = radius >= 5 * pixel ? number : "";
   numberText.setAttribute("y", named ? -0.6 * nameSize : 0);
 }
 
