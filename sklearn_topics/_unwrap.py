@@ -281,6 +281,8 @@ def flatten(model: Any) -> Iterator[Any]:
 
 
 def _apply(steps: Sequence[Any], X: Any) -> Any:
+    # Each part of a FeatureUnion reads the documents anew.
+    X = list(X) if steps and isinstance(X, Iterator) else X
     for step in steps:
         X = step.transform(X)
     return X

@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
 
 from sklearn_topics._unwrap import top_word_indices, unwrap
@@ -51,6 +51,12 @@ def test_words_come_from_a_data_frame_or_the_caller():
             _ = unwrap(model).words
         with pytest.raises(ValueError, match="has 3 words, but the model has 4"):
             _ = unwrap(model, WORDS[:3]).words
+
+
+def test_a_generator_reaches_every_part_of_a_union():
+    union = make_union(CountVectorizer(), CountVectorizer())
+    topics = unwrap(make_pipeline(union, clone(LDA)).fit(TEXTS))
+    assert_allclose(topics.vectorize(iter(TEXTS)).toarray(), np.tile(COUNTS.toarray(), 2))
 
 
 def test_says_what_is_wrong_with_other_models():
