@@ -116,7 +116,7 @@ class TopicExplorer:
         # A frame keeps the page apart from the notebook, and from other explorers in it.
         return (
             f'<iframe srcdoc="{html.escape(self.to_html())}" '
-            f'title="Topic explorer" sandbox="allow-scripts allow-downloads" '
+            f'title="Topic explorer" sandbox="allow-scripts allow-downloads allow-modals" '
             f'style="width: 100%; height: {NOTEBOOK_HEIGHT}px; box-sizing: border-box; '
             f'border: 1px solid #8884; border-radius: 8px"></iframe>'
         )

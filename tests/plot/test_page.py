@@ -168,7 +168,10 @@ def test_exported_names_are_what_edit_topics_takes(page, stories):
     page.find("#rename").click()
     page.press('Étoiles / <i>"x"', Keys.ENTER)
     assert page.each("#topics .topic-name")[0] == 'Étoiles / <i>"x"'
+    leaving = "return dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    assert not page.browser.execute_script(leaving)
     page.find("#export").click()
+    assert page.browser.execute_script(leaving)
     path = page.folder / "topic_names.json"
     WebDriverWait(path, 20, 0.05).until(lambda path: path.exists() and path.stat().st_size)
     named = edit_topics(stories.model, **json.loads(path.read_text("utf-8")))

@@ -2,6 +2,8 @@
 import { byId, html, percent, span } from "./dom.js";
 import { model, nameOf, state, update, watch } from "./state.js";
 
+let exportedNames = state.names;
+
 function drawHeading() {
   const topic = model.topics[state.topic];
   byId("overview").hidden = Boolean(topic);
@@ -27,6 +29,7 @@ function exportNames() {
   const text = JSON.stringify({ names: Object.fromEntries(named) }, null, 2);
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
   html("a", { href, download: "topic_names.json" }).click();
+  exportedNames = state.names;
   byId("exported-names").textContent = text;
   byId("exported").showModal();
 }
@@ -51,5 +54,11 @@ export function startNames() {
   byId("deselect").addEventListener("click", () => update({ topic: null }));
   byId("export").addEventListener("click", exportNames);
   byId("close").addEventListener("click", () => byId("exported").close());
+  // Names live only in the open page, so the browser asks before it drops new ones.
+  window.addEventListener("beforeunload", (event) => {
+    if (state.names.some((name, topic) => name !== exportedNames[topic])) {
+      event.preventDefault();
+    }
+  });
   watch(["topic"], drawHeading);
 }
