@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+import scipy.sparse as sp
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -20,6 +21,8 @@ from ._tables import check_memory
 from ._validation import check_integer, check_structure
 
 MAX_TOPICS = 65_535
+# Counts stay as they are, to be converted once.
+_DTYPES = [np.float64, np.float32, np.int64, np.int32]
 
 
 @contextmanager
@@ -152,8 +155,21 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
         check_structure(X)
         if reset:
             self._forget_topic_names()
-        X = validate_data(self, X, reset=reset, **_array_checks(self._needs_non_negative))
+        if reset or not self._is_plainly_valid(X):
+            X = validate_data(self, X, reset=reset, **_array_checks(self._needs_non_negative))
         return Corpus.from_matrix(X), _result_type(X)
+
+    def _is_plainly_valid(self, X: Any) -> bool:
+        """Spares the usual input scikit-learn's checks, which cost more than a document's topics."""
+        return (
+            sp.issparse(X)
+            and X.format == "csr"
+            and X.dtype in _DTYPES
+            and X.shape[1:] == (self.n_features_in_,)
+            and X.data.size > 0
+            and not hasattr(self, "feature_names_in_")
+            and 0 <= X.data.min() <= X.data.max() < np.inf
+        )
 
     def _read_anywhere(self, X: Any, *, reset: bool) -> tuple[AnyCorpus, type[np.floating]]:
         """The same, but a Dask array stays where it is."""
@@ -180,9 +196,7 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
 
 
 def _array_checks(non_negative: bool) -> dict[str, Any]:
-    # Counts stay as they are, to be converted once.
-    dtypes = [np.float64, np.float32, np.int64, np.int32]
-    return {"accept_sparse": "csr", "dtype": dtypes, "ensure_non_negative": non_negative}
+    return {"accept_sparse": "csr", "dtype": _DTYPES, "ensure_non_negative": non_negative}
 
 
 def _read_block(non_negative: bool, block: Any) -> Corpus:

@@ -135,19 +135,20 @@ def test_an_empty_document_gets_the_prior_and_an_empty_column_does_no_harm(kind,
     assert_allclose(model.components_.sum(axis=1), 1)
 
 
-def test_bad_input_names_its_cause(model, X):
-    dense = X.toarray()
+@pytest.mark.parametrize("convert", [sp.csr_array, lambda X: X.toarray()])
+def test_bad_input_names_its_cause(model, X, convert):
+    X = convert(X)
     with pytest.raises(ValueError, match=r"has 7 features.*expecting 80"):
-        model.transform(dense[:, :7])
+        model.transform(X[:, :7])
     with pytest.raises(NotFittedError):
         clone(model).transform(X)
     with pytest.raises(ValueError, match="NaN"):
-        model.transform(dense * np.nan)
+        model.transform(X * np.nan)
     with pytest.raises(ValueError, match="TopicModel"):
         clone(model).fit(["some text", "more text"])
     if not isinstance(model, LSI):
         with pytest.raises(ValueError, match="Negative values"):
-            clone(model).fit(-dense)
+            model.transform(-X)
 
 
 def test_an_interrupted_fit_keeps_the_earlier_one(model, X, monkeypatch):
