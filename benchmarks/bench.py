@@ -67,7 +67,7 @@ class Bench:
         if (*key, True) in self._measured:
             return self._measured[*key, True]
         if (*key, judged) not in self._measured:
-            label = getattr(job, "peer", None) or kw.get("estimator", "ours")
+            label = getattr(job, "peer", None) or kw.get("estimator", "ours") + _amount(kw)
             try:
                 if hasattr(job, "peer"):
                     result = self._measure_peer(request, environment, threads is None)
@@ -101,7 +101,7 @@ class Bench:
     def _measure_peer(self, request, environment, may_choose_threads, timed=True):
         job = request["job"]
         python, version = _locate(job.package, job.program, (sys.executable, *self.pythons))
-        label = f"{job.peer} {version}".strip()
+        label = f"{job.peer} {version}".strip() + _amount(request["parameters"])
         if python is None:
             return Measurement(label, notes=(f"{job.package or job.program} is not installed",))
 
@@ -149,6 +149,12 @@ def update_json(path, entries):
 def _name(request):
     job, corpus, parameters = request["job"], request["corpus"], request["parameters"]
     return f"{job.__module__}.{job.__name__} {corpus and corpus.name} {sorted(parameters.items())}"
+
+
+def _amount(parameters):
+    """What tells a fit of fixed length from the same library's usual one, in a label."""
+    units = {"max_iter": "iterations", "n_sweeps": "sweeps"}
+    return "".join(f", {parameters[key]} {units[key]}" for key in units if key in parameters)
 
 
 def _select(own, chosen, usual):

@@ -11,7 +11,7 @@ def rows(bench):
         yield Row(
             "EM, 30 passes of 10",
             setting,
-            fixed.named("PLSA, 30 passes"),
+            fixed,
             bigartm,
             target=20,
             goals=[at_most("perplexity", times=1.02)],
