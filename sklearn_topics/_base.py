@@ -160,7 +160,7 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
         return Corpus.from_matrix(X), _result_type(X)
 
     def _is_plainly_valid(self, X: Any) -> bool:
-        """Spares the usual input scikit-learn's checks, which cost more than a document's topics."""
+        """Spares the usual input scikit-learn's checks, which cost more than one transform."""
         return (
             sp.issparse(X)
             and X.format == "csr"
