@@ -55,6 +55,9 @@ class Chain:
         self._grid.map(lambda cell: self._documents.add_tokens(cell.documents, cell), workers)
         self._add_document_prior(1)
 
+        if start is not None:
+            self._draw_under(start)
+
         # Seeds stay out of the totals, where they would drive a subject's other words away.
         self._fixed_totals = _sum(fixed, axis=0) / unit
         if seeds:
@@ -63,10 +66,7 @@ class Chain:
                 fixed, seeds, corpus.word_totals.sum() + unit * self._fixed_totals.sum()
             )
         self._fixed = fixed
-        totals = np.maximum(corpus.word_totals + _sum(fixed, axis=1), _sum(start, axis=1))
-        self._words = CountTable(totals / unit + priors.word_limit, n_topics, workers)
-        if start is not None:
-            self._draw_under(start)
+        self._words = self._word_table(corpus.word_totals + _sum(fixed, axis=1))
         self._topic_totals: np.ndarray = np.sum(self._grid.map(self._join_words, workers), axis=0)
         self._add_word_prior(1)
 
@@ -115,14 +115,19 @@ class Chain:
         if self._fixed is not None:
             self._words.add_counts(self._fixed, sign / self._unit)
 
+    def _word_table(self, totals: np.ndarray) -> CountTable:
+        limits = totals / self._unit + self._priors.word_limit
+        return CountTable(limits, self._n_topics, self._workers)
+
     def _draw_under(self, counts: np.ndarray) -> None:
         """Let the documents find their topics before the tokens join the words' table."""
+        self._words = self._word_table(_sum(counts, axis=1))
         self._words.add_prior(self._priors.word, 1.0, 1)
         self._words.add_counts(counts, 1 / self._unit)
         totals = _sum(counts, axis=0) / self._unit
         for _ in range(_START_SWEEPS):
             self._sweep(np.zeros(self._n_topics), totals, move_words=False)
-        self._words.values.fill(0)
+        del self._words
 
     def _join_words(self, cell: Tokens) -> np.ndarray:
         self._words.add_tokens(cell.words, cell)

@@ -18,7 +18,7 @@ from ._chain import Chain
 from ._grid import token_unit
 from ._priors import Priors, resolve_priors
 from ._seeding import Seeds, add_seed_counts, seed_mass
-from ._solver import Estimate, run_chain, sample_block, starting_counts
+from ._solver import Estimate, fading, run_chain, sample_block, starting_counts
 
 
 class GibbsLDA(ProbabilisticTopicModel):
@@ -51,8 +51,8 @@ class GibbsLDA(ProbabilisticTopicModel):
         Averaging begins when a sweep gains less than this in log-likelihood per token. With 0,
         exactly ``max_iter`` sweeps are made.
     total_samples : int, default=None
-        For ``partial_fit``: the number of documents in the corpus. Once more have been seen,
-        old counts fade. With None they never do.
+        For ``partial_fit``: the number of documents in the corpus. The model then holds no
+        more than that many documents' counts, however many passes are made.
     warm_start : bool, default=False
         Whether ``fit`` starts from the fitted topics and priors.
     random_state : int, RandomState or Generator, default=None
@@ -204,14 +204,9 @@ class GibbsLDA(ProbabilisticTopicModel):
         if not corpus.n_entries:
             return
         counts = self._counts(seeds)
-        if self.total_samples is not None and n_earlier + n_new > self.total_samples:
-            n_kept = max(self.total_samples - n_new, 0)
-            fading = n_kept / min(n_earlier, self.total_samples)
-        else:
-            fading = 1.0
         seed = int(make_generator(self.random_state).integers(2**62)) + n_earlier
         block = sample_block(corpus, counts, priors, seeds, seed, workers)
-        counts *= fading
+        counts *= fading(n_earlier, n_new, self.total_samples)
         counts += block.counts
         priors = priors.towards(block.priors, corpus.word_totals.sum() / counts.sum())
         self._store(Estimate(counts, priors, block.history), seeds, self.components_.dtype.type)

@@ -22,6 +22,9 @@ _SWEEPS_PER_PRIOR_UPDATE = 10
 _WINDOW = 20
 _AVERAGED_SHARE = 0.4
 _BLOCK_SWEEPS = 20
+_T = 1
+# Earlier counts are never redrawn. At full strength they would lock in the first batch's mistakes.
+_TRUST = 0.3
 
 
 class Estimate(NamedTuple):
@@ -78,6 +81,17 @@ def _has_settled(log_likelihoods: list[float], tol: float) -> bool:
     return gain / _WINDOW**2 < tol
 
 
+def fading(n_earlier: int, n_new: int, total_samples: float | None) -> float:
+    """The share of a stream's counts that outlasts a new batch.
+
+    Later documents were drawn under better topics, so each weighs as its place in the stream. That
+    keeps half of the stream's counts, until they amount to the whole corpus.
+    """
+    if total_samples is None or n_earlier < 2 * total_samples:
+        return n_earlier / (n_earlier + n_new)
+    return max(1 - n_new / total_samples, 0)
+
+
 def sample_block(
     block: Corpus,
     counts: np.ndarray,
@@ -93,10 +107,11 @@ def sample_block(
     The blocks' counts add up, and their priors can be averaged. If ``is_counted``, then
     ``counts`` include the block's from an earlier pass, and each word sheds the block's share.
     """
-    others = counts
     if is_counted:
         totals = counts.sum(axis=1, dtype=float)
         shares = np.maximum(totals - block.word_totals, 0) / np.maximum(totals, 1e-300)
-        others = counts * shares[:, None]
+        others = counts * (_T * shares[:, None])
+    else:
+        others = counts * _TRUST
     chain = Chain(block, counts, others, priors, seeds, np.random.default_rng(seed), workers)
     return run_chain(chain, _BLOCK_SWEEPS, tol=0)
