@@ -9,14 +9,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
-from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, TopicModel, _corpus
+from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, TopicModel, _corpus
 from sklearn_topics.datasets import load_docstrings, make_topics
 from sklearn_topics.regularizers import PhiRegularizer
 
 da = pytest.importorskip("dask.array")
 distributed = pytest.importorskip("distributed")
 
-KINDS = [PLSA, ARTMTransformer, LSI]
+KINDS = [PLSA, ARTMTransformer, GibbsLDA, LSI]
 PLANTED = make_topics(2300, 400, 6, random_state=0)
 X, HELD_OUT = PLANTED.data[:2000], PLANTED.data[2000:]
 

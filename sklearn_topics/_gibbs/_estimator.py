@@ -9,16 +9,18 @@ import numpy as np
 
 from .._base import MAX_TOPICS
 from .._corpus import Corpus
+from .._dask import AnyCorpus
 from .._parallel import Workers
 from .._probabilistic import ProbabilisticTopicModel
 from .._seeds import seed_columns
 from .._tables import check_memory
 from .._validation import check_integer, check_number, make_generator
+from ._blocks import fading, refine_on_blocks, sample_blocks
 from ._chain import Chain
 from ._grid import token_unit
 from ._priors import Priors, resolve_priors
 from ._seeding import Seeds, add_seed_counts, seed_mass
-from ._solver import Estimate, fading, run_chain, sample_block, starting_counts
+from ._solver import Estimate, join_histories, make_history, run_chain, starting_counts
 
 
 class GibbsLDA(ProbabilisticTopicModel):
@@ -138,7 +140,7 @@ class GibbsLDA(ProbabilisticTopicModel):
 
         Parameters
         ----------
-        X : array-like or sparse matrix of shape (n_documents, n_words)
+        X : array-like, sparse matrix or Dask array of shape (n_documents, n_words)
             Counts or weights.
         y : None
             Ignored.
@@ -149,7 +151,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         """
         resume = self.warm_start and hasattr(self, "components_")
         with self._fitting() as workers:
-            corpus, dtype = self._read(X, reset=not resume)
+            corpus, dtype = self._read_anywhere(X, reset=not resume)
             self._fit(corpus, dtype, resume, workers)
         return self
 
@@ -160,7 +162,7 @@ class GibbsLDA(ProbabilisticTopicModel):
 
         Parameters
         ----------
-        X : array-like or sparse matrix of shape (n_documents, n_words)
+        X : array-like, sparse matrix or Dask array of shape (n_documents, n_words)
             Counts or weights.
         y : None
             Ignored.
@@ -171,79 +173,73 @@ class GibbsLDA(ProbabilisticTopicModel):
         """
         resume = hasattr(self, "components_")
         with self._fitting() as workers:
-            corpus, dtype = self._read(X, reset=not resume)
-            if resume and self.topic_totals_.any():
-                self._update(corpus, workers)
-            else:
+            corpus, dtype = self._read_anywhere(X, reset=not resume)
+            if not (resume and self.topic_totals_.any()):
                 self._fit(corpus, dtype, False, workers)
+            elif corpus.n_entries:
+                self._update(corpus, workers)
         return self
 
-    def _fit(self, corpus: Corpus, dtype: type, resume: bool, workers: Workers) -> None:
-        priors, seeds = self._check_parameters(corpus, resume)
+    def _fit(self, corpus: AnyCorpus, dtype: type, resume: bool, workers: Workers) -> None:
+        n_topics, seeds = self._check_parameters(corpus.n_words, resume)
         rng = make_generator(self.random_state)
+        sample = corpus if isinstance(corpus, Corpus) else corpus.sample(20 * n_topics, rng)
+        priors = self._priors(corpus.n_words, token_unit(sample), resume)
         if resume:
             start: np.ndarray | None = self._counts(seeds)
         else:
-            self.history_: dict[str, list[Any]] = {"perplexity": [], "averaged": []}
-            start = starting_counts(self.init, corpus, self.n_components, seeds, rng, workers)
+            start = starting_counts(self.init, sample, n_topics, seeds, rng, workers)
+            self.history_ = make_history([])
         if corpus.n_entries:
-            chain = Chain(corpus, start, None, priors, seeds, rng, workers)
+            chain = Chain(sample, start, None, priors, seeds, rng, workers)
             del start
             estimate = run_chain(chain, self.max_iter, self.tol, self.verbose)
             del chain
         else:
-            counts = np.zeros((corpus.n_words, self.n_components))
-            estimate = Estimate(counts, priors, {name: [] for name in self.history_})
+            estimate = Estimate(np.zeros((corpus.n_words, n_topics)), priors, make_history([]))
+        if sample.n_entries < corpus.n_entries:
+            estimate = refine_on_blocks(corpus, estimate, seeds, rng, workers, self.verbose)
         self._store(estimate, seeds, dtype)
         self.n_samples_seen_ = corpus.n_documents
 
-    def _update(self, corpus: Corpus, workers: Workers) -> None:
-        priors, seeds = self._check_parameters(corpus, resume=True)
-        n_earlier, n_new = self.n_samples_seen_, corpus.n_documents
-        self.n_samples_seen_ += n_new
-        if not corpus.n_entries:
-            return
+    def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
+        _, seeds = self._check_parameters(corpus.n_words, resume=True)
+        priors = self._priors(corpus.n_words, 1, resume=True)
         counts = self._counts(seeds)
-        seed = int(make_generator(self.random_state).integers(2**62)) + n_earlier
-        block = sample_block(corpus, counts, priors, seeds, seed, workers)
-        counts *= fading(n_earlier, n_new, self.total_samples)
-        counts += block.counts
-        priors = priors.towards(block.priors, corpus.word_totals.sum() / counts.sum())
-        self._store(Estimate(counts, priors, block.history), seeds, self.components_.dtype.type)
+        seed = int(make_generator(self.random_state).integers(2**62)) + self.n_samples_seen_
+        batch = sample_blocks(corpus, counts, priors, seeds, seed, workers, is_counted=False)
+        counts *= fading(self.n_samples_seen_, corpus.n_documents, self.total_samples)
+        counts += batch.counts
+        priors = priors.towards(batch.priors, corpus.word_totals.sum() / counts.sum())
+        self._store(Estimate(counts, priors, batch.history), seeds, self.components_.dtype.type)
+        self.n_samples_seen_ += corpus.n_documents
 
-    def _check_parameters(self, corpus: Corpus, resume: bool) -> tuple[Priors, Seeds]:
+    def _check_parameters(self, n_words: int, resume: bool) -> tuple[int, Seeds]:
         n_topics = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
         check_integer(self.max_iter, "max_iter", 1)
         check_number(self.tol, "tol", 0)
         if self.total_samples is not None:
             check_number(self.total_samples, "total_samples", 1)
-        check_memory(
-            n_topics * (4 * corpus.n_documents + 16 * corpus.n_words),
-            f"Sampling {n_topics:,} topics of {corpus.n_documents:,} documents "
-            f"and {corpus.n_words:,} words",
-        )
-        priors = resolve_priors(
-            self.doc_topic_prior,
-            self.topic_word_prior,
-            n_topics,
-            corpus.n_words,
-            token_unit(corpus),
-        )
         if resume:
             self._check_resumable(n_topics)
-            if priors.learn_document:
-                priors = replace(priors, document=self.doc_topic_prior_)
-            if priors.learn_word:
-                word = np.full(corpus.n_words, self.topic_word_prior_.mean())
-                priors = replace(priors, word=word)
+        check_memory(16 * n_topics * n_words, f"Sampling {n_topics:,} topics of {n_words:,} words")
         names = self._column_names()
         seeds = [] if self.seed_words is None else seed_columns(self.seed_words, names, n_topics)
-        return priors, seeds
+        return n_topics, seeds
+
+    def _priors(self, n_words: int, unit: float, resume: bool) -> Priors:
+        priors = resolve_priors(
+            self.doc_topic_prior, self.topic_word_prior, self.n_components, n_words, unit
+        )
+        if not resume:
+            return priors
+        word = np.full(n_words, self.topic_word_prior_.mean())
+        return priors.with_learned(replace(priors, document=self.doc_topic_prior_, word=word), 1)
 
     def _store(self, estimate: Estimate, seeds: Seeds, dtype: type) -> None:
         """Keep the posterior mean of the topics. This uses up the estimate's counts."""
         weights, priors, history = estimate
-        self.history_ = {name: self.history_[name] + history[name] for name in history}
+        self.history_ = join_histories(self.history_, history)
         self.n_iter_ = len(self.history_["perplexity"])
         self.doc_topic_prior_, self.topic_word_prior_ = priors.document, priors.word
         self.topic_totals_ = weights.sum(axis=0)

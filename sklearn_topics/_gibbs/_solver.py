@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._corpus import Corpus
 from .._em._steps import refine_topics
@@ -21,16 +22,14 @@ _SWEEPS_PER_PRIOR_UPDATE = 10
 # Progress is the difference between the mean log-likelihoods of two such runs of sweeps.
 _WINDOW = 20
 _AVERAGED_SHARE = 0.4
-_BLOCK_SWEEPS = 20
-_T = 1
-# Earlier counts are never redrawn. At full strength they would lock in the first batch's mistakes.
-_TRUST = 0.3
+
+History = dict[str, list[Any]]
 
 
 class Estimate(NamedTuple):
     counts: np.ndarray  # mean tokens of each word in each topic, without any prior
     priors: Priors
-    history: dict[str, list[Any]]
+    history: History
 
 
 def starting_counts(
@@ -56,7 +55,7 @@ def starting_counts(
 def run_chain(chain: Chain, max_iter: int, tol: float, verbose: int = 0) -> Estimate:
     """Sweep until the likelihood stops rising or time is short, then average the last sweeps."""
     log_likelihoods: list[float] = []
-    burn_in, n_sweeps = int(max_iter * (1 - _AVERAGED_SHARE)), max_iter
+    burn_in, n_sweeps = _longest_burn_in(max_iter), max_iter
     for sweep in progress(range(1, max_iter + 1), verbose, "Sampling", "sweep"):
         if sweep > n_sweeps:
             break
@@ -67,11 +66,7 @@ def run_chain(chain: Chain, max_iter: int, tol: float, verbose: int = 0) -> Esti
             chain.keep_sample()
         elif tol and _has_settled(log_likelihoods, tol):
             burn_in, n_sweeps = sweep, min(int(sweep / (1 - _AVERAGED_SHARE)), max_iter)
-    history = {
-        "perplexity": np.exp(np.negative(log_likelihoods)).tolist(),
-        "averaged": [sweep >= burn_in for sweep in range(n_sweeps)],
-    }
-    return Estimate(chain.finish(), chain.priors, history)
+    return Estimate(chain.finish(), chain.priors, make_history(log_likelihoods, burn_in))
 
 
 def _has_settled(log_likelihoods: list[float], tol: float) -> bool:
@@ -81,37 +76,17 @@ def _has_settled(log_likelihoods: list[float], tol: float) -> bool:
     return gain / _WINDOW**2 < tol
 
 
-def fading(n_earlier: int, n_new: int, total_samples: float | None) -> float:
-    """The share of a stream's counts that outlasts a new batch.
-
-    Later documents were drawn under better topics, so each weighs as its place in the stream. That
-    keeps half of the stream's counts, until they amount to the whole corpus.
-    """
-    if total_samples is None or n_earlier < 2 * total_samples:
-        return n_earlier / (n_earlier + n_new)
-    return max(1 - n_new / total_samples, 0)
+def make_history(log_likelihoods: ArrayLike, burn_in: int | None = None) -> History:
+    perplexities = np.exp(np.negative(log_likelihoods)).tolist()
+    if burn_in is None:
+        burn_in = _longest_burn_in(len(perplexities))
+    averaged = [sweep >= burn_in for sweep in range(len(perplexities))]
+    return {"perplexity": perplexities, "averaged": averaged}
 
 
-def sample_block(
-    block: Corpus,
-    counts: np.ndarray,
-    priors: Priors,
-    seeds: Seeds,
-    seed: int,
-    workers: Workers,
-    *,
-    is_counted: bool = False,
-) -> Estimate:
-    """The stateless step: a block's own counts, given ``counts`` of other documents.
+def join_histories(earlier: History, later: History) -> History:
+    return {name: earlier[name] + later[name] for name in later}
 
-    The blocks' counts add up, and their priors can be averaged. If ``is_counted``, then
-    ``counts`` include the block's from an earlier pass, and each word sheds the block's share.
-    """
-    if is_counted:
-        totals = counts.sum(axis=1, dtype=float)
-        shares = np.maximum(totals - block.word_totals, 0) / np.maximum(totals, 1e-300)
-        others = counts * (_T * shares[:, None])
-    else:
-        others = counts * _TRUST
-    chain = Chain(block, counts, others, priors, seeds, np.random.default_rng(seed), workers)
-    return run_chain(chain, _BLOCK_SWEEPS, tol=0)
+
+def _longest_burn_in(n_sweeps: int) -> int:
+    return int(n_sweeps * (1 - _AVERAGED_SHARE))
