@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Collection
 
 import numpy as np
-from scipy.special import rel_entr
 
 from .._unwrap import top_word_indices
 
@@ -53,9 +52,15 @@ def background_share(
     posterior = _topic_given_word(components, totals)
     prior = totals / (totals.sum() or 1)
     # In this direction the divergence is finite however sparse the topics are.
-    divergence = rel_entr(posterior, prior[:, None]).sum(axis=0)
+    divergence = np.einsum("tw,tw->w", posterior, _log(posterior)) - _log(prior) @ posterior
     in_background = posterior[list(background_topics)].sum(axis=0)
     return float(np.mean((divergence <= threshold) | (in_background > 0.5)))
+
+
+def _log(probabilities: np.ndarray) -> np.ndarray:
+    """Finite at 0, where it is only ever multiplied by 0."""
+    floored = np.maximum(probabilities, np.finfo(np.float64).tiny, dtype=np.float64)
+    return np.log(floored, out=floored)
 
 
 def _topic_given_word(components: np.ndarray, totals: np.ndarray) -> np.ndarray:

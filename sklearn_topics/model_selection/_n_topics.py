@@ -115,8 +115,8 @@ def select_n_topics(
     steps = progress(counts[::-1], verbose, "Choosing the number of topics", "count")
     scores = pd.DataFrame.from_dict(dict(zip(steps, results, strict=True)), orient="index")
     scores = scores.sort_index().rename_axis("n_components")
-    columns = scores[["coherence", "coherence_se", "perplexity"]].to_numpy().T
-    best = choose(np.array(counts), *columns, groups=np.zeros(len(counts), int))  # type: ignore[misc]
+    coherence, error, fit = scores[["coherence", "coherence_se", "perplexity"]].to_numpy().T
+    best = choose(np.array(counts), coherence, error, fit, groups=np.zeros(len(counts), int))
     return Bunch(n_components=counts[best], scores=scores)
 
 

@@ -12,6 +12,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 
 import sklearn_topics
 
+# Wide enough for what real text gains from five times the topics; ruinous sparsing costs far more.
 PERPLEXITY_TOLERANCE = 1.25
 
 Params = Mapping[str, Any]
@@ -20,7 +21,7 @@ Params = Mapping[str, Any]
 def best_tradeoff(cv_results: Mapping[str, Any]) -> int:
     """Pick the simplest model that is coherent and also fits; for ``refit=`` in a search.
 
-    Candidates go if their perplexity is far worse than the best with the same vectorizer. Of the
+    Candidates go if their perplexity is over 25% above the best with the same vectorizer. Of the
     rest, the one with the fewest topics wins, among those within a standard error of the best
     coherence.
 

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 from sklearn.decomposition import LatentDirichletAllocation
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, TopicModel
+from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, EmbeddingTopics, GibbsLDA, TopicModel
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.model_selection import select_n_topics
 
@@ -63,6 +63,19 @@ def test_each_text_is_read_once(texts, wrap):
     model = wrap(CountVectorizer(analyzer=lambda text: read.append(text) or text.split()))
     assert select_n_topics(model, iter(texts), [2, 4, 8]).n_components == 4
     assert read == texts
+
+
+def test_an_embedding_model_encodes_each_text_once(texts):
+    encoded = []
+
+    def encode(batch):
+        encoded.extend(batch)
+        return HashingVectorizer(n_features=64).transform(batch).toarray()
+
+    result = select_n_topics(EmbeddingTopics(encoder=encode), texts, [2, 4, 12])
+    assert result.n_components == 4
+    # Each of the nine fits may probe the encoder with one text.
+    assert len(texts) <= len(encoded) <= len(texts) + 9
 
 
 def test_a_frozen_vectorizer_is_not_refitted(texts):
