@@ -3,13 +3,19 @@
 import numpy as np
 
 from cpython.dict cimport PyDict_GetItemWithError
+from cpython.list cimport PyList_GET_ITEM
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from .common cimport offset_t, word_t
 
+# Declared here, since a kernel that uses vector.pxd is built once per instruction set.
+cdef extern from "vector.h":
+    void prefetch(const void *address)
+
 cdef enum:
     SKETCH_BITS = 16
+    LOOK_AHEAD = 24  # tokens
 
 
 cdef inline uint32_t sketch(str token) noexcept:
@@ -33,16 +39,20 @@ def look_up(documents, dict columns not None):
     cdef PyObject *column
     cdef list tokens
     for document in documents:
-        tokens = list(document)
+        tokens = document if type(document) is list else list(document)
         length = len(tokens)
         if n_tokens + length > words.shape[0]:
             result = np.empty(2 * (n_tokens + length), np.int32)
             result[:n_tokens] = words.base[:n_tokens]
             words = result
         for i in range(length):
+            if i + LOOK_AHEAD < length:
+                prefetch(PyList_GET_ITEM(tokens, i + LOOK_AHEAD))
             token, column = tokens[i], NULL
             if type(token) is not str or may_be_known[sketch(<str>token)]:
                 column = PyDict_GetItemWithError(columns, token)
+                if len(tokens) != length:
+                    raise RuntimeError("A list of tokens changed while it was being read.")
             words[n_tokens + i] = -1 if column == NULL else <object>column
         n_tokens += length
         offsets.append(n_tokens)
