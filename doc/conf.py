@@ -70,6 +70,8 @@ def write_mathml(translator, node):
     except MathError as error:
         logging.getLogger(__name__).warning(str(error), location=node)
         raise nodes.SkipNode from None
+    # Browsers leave no space after a function's name, as in "ln x".
+    mathml = mathml.replace("<mo>&ApplyFunction;", '<mo rspace="0.15em">&ApplyFunction;')
     translator.body.append(f'<div class="formula">{mathml}</div>' if is_block else mathml)
     raise nodes.SkipNode
 
