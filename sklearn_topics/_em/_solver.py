@@ -18,9 +18,9 @@ from ._regularization import Regularization
 from ._steps import clip, count, expect, normalize
 
 # The online statistics remember about the last 1 / _FORGETTING of the stream.
-_FORGETTING = 5
-# Online, every topic lends this share to the unigram, so that a zero need not be for ever.
-_ONLINE_FLOOR = 0.01
+_FORGETTING = 4
+# Online, each word is weighed as if it had also occurred this often, evenly over the topics.
+_PRIOR_OCCURRENCES = 100
 
 
 class Topics(NamedTuple):
@@ -71,14 +71,17 @@ def batch_weight(n_batch: int, n_seen: int) -> float:
 def update(problem: Problem, topics: Topics, weight: float, n_pass: int) -> tuple[Topics, Figures]:
     """One step of online EM: φ n_t moves toward the batch's n_wt + r_wt by ``weight``.
 
-    The fixed point is that of offline EM, so τ means the same in both.
+    The batch is scaled to the corpus, so τ means what it does offline.
     """
     modalities, word_totals = problem.regularization.modalities, problem.regularization.word_totals
     n_topics = len(topics.totals)
-    unigram = problem.regularization.unigram
+    # So a zero need not be for ever, and the many updates do not pin a rare word to the topics
+    # of its first documents.
+    prior = _PRIOR_OCCURRENCES * problem.corpus.word_totals.sum() / (problem.corpus.n_entries or 1)
+    floor = (problem.regularization.unigram * prior / (prior + word_totals + 1e-300)).astype(np.float32)
     floored = as_table(topics.phi)
-    floor = np.full(n_topics, _ONLINE_FLOOR, np.float32)
-    _kernels.m_step.add_scaled(floored[:, :n_topics], unigram[:, None], floor)
+    _kernels.m_step.add_scaled(floored[:, :n_topics], floor[:, None], np.ones(n_topics, np.float32))
+    normalize(floored, clip(floored, modalities), modalities)
     counts, sums, figures = _regularized_counts(problem, Topics(floored, topics.totals), n_pass)
 
     shares = modalities.totals(word_totals) / (word_totals.sum() or 1)
