@@ -6,7 +6,7 @@ import numpy as np
 
 from ..job import peer
 from ..peers import bigartm_batches
-from ..rows import Measurement, Row, at_most
+from ..rows import Measurement, Row, at_least, at_most
 
 N_TOPICS, N_PASSES = 10, 4
 PLAIN = {"tau_phi": 0, "tau_theta": 0, "tau_decorrelation": 0, "tol": 0}
@@ -18,7 +18,7 @@ PAIRS = {
     "decorrelation": ("DecorrelatePhi", "DecorrelatorPhiRegularizer", 1e5),
     "decorrelation, relative": ("DecorrelatePhi", "DecorrelatorPhiRegularizer", 0.03),
     "coherence": ("ImproveCoherence", "ImproveCoherencePhiRegularizer", 0.2),
-    "topic selection": ("SelectTopics", "TopicSelectionThetaRegularizer", 0.3),
+    "topic selection": ("SelectTopics", "TopicSelectionThetaRegularizer", 0.1),
     "label balancing": ("BalanceLabels", "LabelRegularizationPhiRegularizer", 20),
     "top words": ("KeepTopWords", "SpecifiedSparsePhiRegularizer", 0.5),
     "smoothing over time": ("SmoothOverTime", "SmoothTimeInTopicsPhiRegularizer", 1000),
@@ -57,7 +57,8 @@ def bigartm_regularized(run, pair):
     batches, dictionary = bigartm_batches(run.corpus)
     options = {"gamma": 1} if "relative" in pair else {}
     if pair == "top words":
-        options = {"num_max_elements": 100, "sparse_by_columns": True}
+        # BigARTM spends one of its places on the last word, whatever its weight.
+        options = {"num_max_elements": 101, "sparse_by_columns": True}
     if pair == "coherence":
         options = {"dictionary": linked_dictionary(batches)}
     regularizer = getattr(artm, name)(tau=tau, **options)
@@ -149,8 +150,12 @@ def ours_modalities(run):
         **PLAIN,
     )
     with run.timed():
-        model.fit(lenta.data)
-    return {"distance, %": distance(model.components_[:, columns], theirs)}
+        topics = model.fit(lenta.data).components_
+    plain = model.set_params(modality_weights=None).fit(lenta.data).components_
+    return {
+        "distance, %": distance(topics[:, columns], theirs),
+        "effect, %": distance(topics, plain),
+    }
 
 
 def lenta_path(folder):
@@ -175,7 +180,7 @@ def pass_time(run, n_topics, name):
 
 
 def rows(bench):
-    goals = [at_most("distance, %", 0.1)]
+    goals = [at_most("distance, %", 0.1), at_least("effect, %", 1)]
     for corpus in bench.corpora("kos"):
         jobs = [(pair, bigartm_regularized, ours_regularized, {"pair": pair}) for pair in PAIRS]
         if lenta_path(bench.data).exists():

@@ -78,7 +78,9 @@ def update(problem: Problem, topics: Topics, weight: float, n_pass: int) -> tupl
     # So a zero need not be for ever, and the many updates do not pin a rare word to the topics
     # of its first documents.
     prior = _PRIOR_OCCURRENCES * problem.corpus.word_totals.sum() / (problem.corpus.n_entries or 1)
-    floor = (problem.regularization.unigram * prior / (prior + word_totals + 1e-300)).astype(np.float32)
+    floor = (problem.regularization.unigram * prior / (prior + word_totals + 1e-300)).astype(
+        np.float32
+    )
     floored = as_table(topics.phi)
     _kernels.m_step.add_scaled(floored[:, :n_topics], floor[:, None], np.ones(n_topics, np.float32))
     normalize(floored, clip(floored, modalities), modalities)

@@ -72,7 +72,7 @@ class SelectTopics(ThetaRegularizer):
     """Starve the smallest topics, so that a model with too many ends with fewer.
 
     The addition is r_td = −n_td n / (T n_t), over this regularizer's T topics and their n tokens.
-    It is scale-free as it stands: a topic dies once it is under τ times the mean size. With
+    It is scale-free as it stands, and no topic under τ times the mean size survives it. With
     ``tau="auto"``, τ is 0.3.
 
     Parameters
