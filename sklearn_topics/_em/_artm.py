@@ -46,8 +46,8 @@ class ARTMTransformer(EMTopicModel):
         Makes the topics differ. See :class:`~sklearn_topics.regularizers.DecorrelatePhi`.
     n_background_topics : int or "auto", default="auto"
         How many of the last topics are smoothed, to gather general words; the three τ act on
-        the others. ``"auto"`` is 1 if all three are ``"auto"``, there are at least 5 topics and
-        the corpus still has its stop words, and 0 otherwise.
+        the others. ``"auto"`` is 1 if all three are ``"auto"``, the corpus still has its stop
+        words, and there are 5 or more topics, none seeded or given by ``init``; otherwise 0.
     regularizers : list of (str, regularizer), default=None
         More regularizers. Their parameters are searchable as ``name__tau`` and so on.
     seed_words : list of lists of str, or dict of int to list of str, default=None

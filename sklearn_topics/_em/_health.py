@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from .._validation import is_auto
+from .._warnings import warn
 from ._regularization import Regularization
 from ._settings import SHORTHANDS
 from ._solver import Figures, Topics
@@ -63,9 +63,8 @@ def warn_if_degraded(
         symptoms.append(f"{in_background:.0%} of the tokens were pushed into the background")
     if symptoms:
         parameter = culprit if culprit in SHORTHANDS else f"{culprit}__tau"
-        warnings.warn(
+        warn(
             f"Regularization is degrading the fit: {' and '.join(symptoms)}. The likely cause is "
             f"{parameter}={regularizer.tau:g}; bring it closer to 0, or use 'auto'.",
             ConvergenceWarning,
-            stacklevel=6,
         )

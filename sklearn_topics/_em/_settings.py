@@ -99,7 +99,8 @@ def count_background_topics(model: ARTMTransformer, corpus: AnyCorpus) -> int:
         return check_integer(model.n_background_topics, "n_background_topics", 0, most)
     all_auto = all(is_auto(getattr(model, name)) for name in SHORTHANDS)
     # Seeds may claim every topic, and given topics have their places already.
-    is_free = model.seed_words is None and not model.regularizers and is_auto(model.init)
+    is_seeded = any(isinstance(item, SeedWords) for item in model._members().values())
+    is_free = model.seed_words is None and not is_seeded and isinstance(model.init, str)
     return int(all_auto and is_free and model.n_components >= 5 and _has_stop_words(corpus))
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import reprlib
-import warnings
 from copy import copy
 from itertools import pairwise
 from numbers import Integral
@@ -16,6 +15,7 @@ from sklearn.utils import gen_batches
 from .._corpus import Corpus
 from .._unwrap import FittedTopics, largest, unwrap
 from .._validation import check_integer, check_number, is_auto
+from .._warnings import warn
 from ._documents import Documents
 from ._measures import unit_rows
 
@@ -206,4 +206,4 @@ def _report_empty(vectors: np.ndarray, queries: Any) -> None:
     if len(empty) == len(vectors):
         raise ValueError(message)
     if empty:
-        warnings.warn(f"{message} Such queries have no rows.", stacklevel=3)
+        warn(f"{message} Such queries have no rows.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Callable
 from functools import cache, partial
@@ -11,6 +10,7 @@ from importlib.resources import files
 from importlib.util import find_spec
 
 from .._optional import import_optional
+from .._warnings import warn
 
 _HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff]+")
 _KANA = re.compile("[\u3040-\u30ff]")
@@ -48,10 +48,9 @@ def guess_language(counts: Counter[str]) -> str:
         return "en"
     if find_spec("stopwordsiso") is None:
         if sum(n for word, n in counts.items() if not word.isascii()) > 0.03 * n_tokens:
-            warnings.warn(
+            warn(
                 "These texts do not look English, and other languages' stop words come with the "
-                'extra "text". In your clone of sklearn_topics, run: pip install ".[text]"',
-                stacklevel=2,
+                'extra "text". In your clone of sklearn_topics, run: pip install ".[text]"'
             )
         return "en"
     if script_share(_KANA) > 0.1:

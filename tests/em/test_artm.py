@@ -113,8 +113,9 @@ def test_auto_gathers_stop_words_in_a_background_topic():
     ],
 )
 def test_ruinous_regularizers_are_named_and_the_output_stays_valid(planted, parameters, message):
-    with pytest.warns(ConvergenceWarning, match=message):
+    with pytest.warns(ConvergenceWarning, match=message) as caught:
         model = ARTMTransformer(5, **parameters, random_state=0).fit(planted.data)
+    assert caught[0].filename == __file__
     mixtures = model.transform(planted.data)
     assert_allclose(mixtures.sum(axis=1), 1)
     assert_allclose(model.components_.sum(axis=1), 1)
