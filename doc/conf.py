@@ -3,10 +3,6 @@
 import tomllib
 from pathlib import Path
 
-from docutils import nodes
-from docutils.utils.math import MathError
-from docutils.utils.math.latex2mathml import tex2mathml
-from sphinx.util import logging
 from sphinx_gallery.sorting import ExplicitOrder
 
 project = "sklearn_topics"
@@ -17,6 +13,7 @@ extensions = [
     "sphinx.ext.autodoc",
     "sphinx.ext.autosummary",
     "numpydoc",
+    "sphinx-mathjax-offline",
     "sphinx_gallery.gen_gallery",
 ]
 templates_path = ["_templates"]
@@ -59,22 +56,3 @@ html_theme_options = {
 html_sidebars = {
     page: [] for page in ("index", "quick_start", "benchmarks", "contributing", "changelog")
 }
-html_math_renderer = "mathml"
-
-
-def write_mathml(translator, node):
-    """Browsers draw MathML by themselves, where MathJax would have to be downloaded."""
-    is_block = isinstance(node, nodes.math_block)
-    try:
-        mathml = tex2mathml(node.astext(), as_block=is_block)
-    except MathError as error:
-        logging.getLogger(__name__).warning(str(error), location=node)
-        raise nodes.SkipNode from None
-    # Browsers leave no space after a function's name, as in "ln x".
-    mathml = mathml.replace("<mo>&ApplyFunction;", '<mo rspace="0.15em">&ApplyFunction;')
-    translator.body.append(f'<div class="formula">{mathml}</div>' if is_block else mathml)
-    raise nodes.SkipNode
-
-
-def setup(app):
-    app.add_html_math_renderer("mathml", (write_mathml, None), (write_mathml, None))
