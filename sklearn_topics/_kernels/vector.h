@@ -159,7 +159,7 @@ PRIMITIVE void vstore(float *to, vec a) { memcpy(to, &a, sizeof a); }
 
 /* Also takes the cache line from other cores, which saves a second wait at the write. */
 #if defined(__GNUC__) && defined(X86)
-#define prefetch_to_write(address) __asm__("prefetchw %a0" : : "p"(address))
+#define prefetch_to_write(address) __asm__("prefetchw (%0)" : : "r"(address))
 #elif defined(__GNUC__)
 #define prefetch_to_write(address) __builtin_prefetch(address, 1)
 #else
