@@ -7,10 +7,18 @@ call, as ``_kernels.products.multiply(...)``, to get the build that ``instructio
 import os
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from .cpu import runnable_instruction_sets
+try:
+    from .cpu import runnable_instruction_sets
+except ModuleNotFoundError as error:
+    raise ImportError(
+        f"Python found the source of sklearn_topics in {Path(__file__).parents[2]}, where it is "
+        "not compiled. If you have installed it with `pip install .`, start Python in another "
+        "folder. To use it from this one, run `pip install -e .` in it."
+    ) from error
 
 if TYPE_CHECKING:
     from . import em as em
