@@ -23,7 +23,13 @@ else:
         "avx2": ["-mavx2", "-mfma"],
         "avx512": ["-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl", "-mfma"],
     }
-IS_X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+if sys.platform == "darwin":
+    # One command may compile for both Intel and Apple processors, and only Intel takes these.
+    X86_FLAGS = {
+        name: [word for flag in flags for word in ("-Xarch_x86_64", flag)]
+        for name, flags in X86_FLAGS.items()
+    }
+IS_X86 = sysconfig.get_platform().endswith(("x86_64", "amd64", "universal2"))
 INSTRUCTION_SETS = {"baseline": [], **(X86_FLAGS if IS_X86 else {})}
 
 
