@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -45,8 +46,8 @@ class Chain:
         self._priors = priors = priors.in_tokens(unit)
         self._n_topics = n_topics = len(priors.document)
         self._grid = make_grid(corpus, n_topics, unit, workers)
-        topics = self._grid.tokens.topics
-        topics[:] = rng.integers(n_topics, size=len(topics), dtype=topics.dtype)
+        for cell in itertools.chain(*self._grid.diagonals):
+            cell.topics[:] = rng.integers(n_topics, size=len(cell.topics), dtype=np.uint16)
         self._lengths = corpus.document_totals / unit
         self._length_histogram = np.unique(self._lengths, return_counts=True)
         self._sample_sum, self._n_samples = np.zeros((corpus.n_words, n_topics)), 0

@@ -49,7 +49,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         The topics under which the tokens are first drawn.
     max_iter : int, default=1000
         The most sweeps over the tokens. The last two fifths of the sweeps made are averaged.
-    tol : float, default=1e-4
+    tol : float, default=4e-4
         Averaging begins when a sweep gains less than this in log-likelihood per token. With 0,
         exactly ``max_iter`` sweeps are made.
     total_samples : int, default=None
@@ -114,7 +114,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         feature_names: Any = None,
         init: Any = "auto",
         max_iter: int = 1000,
-        tol: float = 1e-4,
+        tol: float = 4e-4,
         total_samples: int | None = None,
         warm_start: bool = False,
         random_state: Any = None,

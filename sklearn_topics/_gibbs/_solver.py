@@ -8,16 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._corpus import Corpus
-from .._em._steps import refine_topics
 from .._parallel import Workers
 from .._progress import progress
 from .._start import resolve_init
-from .._validation import is_auto
 from ._chain import Chain
 from ._priors import Priors
 from ._seeding import Seeds, steer_start
 
-_EM_PASSES = 3
 _SWEEPS_PER_PRIOR_UPDATE = 10
 # Progress is the difference between the mean log-likelihoods of two such runs of sweeps.
 _WINDOW = 20
@@ -40,14 +37,12 @@ def starting_counts(
     rng: np.random.Generator,
     workers: Workers,
 ) -> np.ndarray | None:
-    """The counts that the ``init`` parameter asks for, with topics of equal size; None if any."""
+    """The counts that the ``init`` parameter asks for, in topics of equal size. None is random."""
     if isinstance(init, str) and init == "random" and not seeds:
         return None
     table = resolve_init(init, corpus, n_topics, rng, workers)
     if isinstance(init, str):
         steer_start(table, n_topics, corpus, seeds)
-    if is_auto(init) and _EM_PASSES:
-        table = refine_topics(corpus, table, n_topics, _EM_PASSES, workers)[0]
     table *= corpus.word_totals.sum() / n_topics
     return table[:, :n_topics]
 
