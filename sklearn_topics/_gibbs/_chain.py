@@ -41,7 +41,8 @@ class Chain:
         workers: Workers,
     ) -> None:
         self._rng, self._workers = rng, workers
-        self._unit = unit = token_unit(corpus)
+        # The start may outweigh the tokens by more than float32 spans.
+        self._unit = unit = max(token_unit(corpus), 1e-20 * _sum(start, axis=0).max())
         self._given_priors = priors
         self._priors = priors = priors.in_tokens(unit)
         self._n_topics = n_topics = len(priors.document)

@@ -98,7 +98,7 @@ def learn_document_prior(
     for _ in range(_ITERATIONS):
         gains = frequencies * (digamma(counts + prior[topics]) - digamma(prior)[topics])
         losses = length_frequencies @ _rise(prior.sum(), lengths)
-        prior = np.clip(prior * np.bincount(topics, gains, len(prior)) / losses, *_LEARNED_RANGE)
+        prior = _rescale(prior, np.bincount(topics, gains, len(prior)), losses)
     return prior
 
 
@@ -111,8 +111,13 @@ def learn_word_prior(
     frequencies = np.bincount(positions, histogram.frequencies)
     for _ in range(_ITERATIONS):
         losses = n_words * _rise(n_words * prior, topic_totals).sum()
-        prior = np.clip(prior * (frequencies @ _rise(prior, counts)) / losses, *_LEARNED_RANGE)
+        prior = _rescale(prior, frequencies @ _rise(prior, counts), losses)
     return np.full(n_words, prior)
+
+
+def _rescale(prior: np.ndarray, gains: np.ndarray, losses: float) -> np.ndarray:
+    """One step. Tokens so light that they vanish beside the prior say nothing about it."""
+    return np.clip(prior * gains / losses, *_LEARNED_RANGE) if losses > 0 else prior
 
 
 def _rise(prior: float, counts: np.ndarray) -> np.ndarray:
