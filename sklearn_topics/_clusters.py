@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from ._corpus import Corpus
-from ._dense import row_blocks
+from ._dense import row_blocks, unit_rows
 from ._parallel import Workers
 from ._svd import rough_svd, simple_rotation
 from ._tables import as_table, multiply
@@ -58,16 +58,12 @@ def _tfidf(corpus: Corpus) -> Corpus:
     return Corpus.from_matrix(weighted.to_csr()[:, kept])
 
 
-def _unit_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    return rows / np.maximum(lengths, 1e-30)[:, None], lengths
-
-
 def _add_centers(
     points: np.ndarray, centers: np.ndarray, n_more: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Greedy k-means++ on a sample. Judging candidates by their gain passes over outliers."""
-    directions, lengths = _unit_rows(points[rng.permutation(len(points))[: 2000 + 2 * n_more]])
+    sample = points[rng.permutation(len(points))[: 2000 + 2 * n_more]]
+    directions, lengths = unit_rows(sample), np.linalg.norm(sample, axis=1)
     similarities = (directions @ centers.T).max(axis=1)
     chosen = []
     for draws in rng.random((n_more, _CANDIDATES_PER_CENTER)):
@@ -83,7 +79,7 @@ def _add_centers(
 def _mean_directions(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Of the clusters that have members."""
     members = sp.csc_array((np.ones(len(points), np.float32), labels, np.arange(len(points) + 1)))
-    return _unit_rows((members @ points)[np.bincount(labels) > 0])[0]
+    return unit_rows((members @ points)[np.bincount(labels) > 0])
 
 
 def _nearest(points: np.ndarray, centers: np.ndarray, workers: Workers) -> np.ndarray:

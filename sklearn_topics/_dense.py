@@ -82,3 +82,9 @@ def subtract_multiple(out: np.ndarray, factor: float, table: np.ndarray, workers
         lambda rows: np.subtract(out[rows], np.float32(factor) * table[rows], out=out[rows]),
         row_blocks(len(out), 128 * out.shape[1]),
     )
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """A copy with each row scaled to length 1. A row of zeros stays 0."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, np.newaxis]
+    return vectors / np.where(lengths > 0, lengths, 1)

@@ -61,6 +61,11 @@ class Modalities:
             raise ValueError(f"There is no modality {name!r}; the modalities are {self.names}.")
         return self.names.index(name)
 
+    @property
+    def largest(self) -> int:
+        """The position of the modality with the most columns."""
+        return int(np.bincount(self.of_column).argmax())
+
     @cached_property
     def columns(self) -> list[slice | np.ndarray]:
         """Each modality's columns."""

@@ -24,7 +24,6 @@ from ._factorization._nmf import NMF
 from ._unwrap import unwrap
 from ._validation import is_auto
 from .inspection._notebook import topics_as_html
-from .inspection._words import modality_columns, plain_words
 from .metrics import perplexity
 from .text import TopicVectorizer
 
@@ -223,7 +222,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
         check_is_fitted(self)
         topics = unwrap(self)
-        words = plain_words(topics)[modality_columns(topics, modality)]
+        words = topics.plain_words[topics.modality_columns(modality)]
         if isinstance(self.vectorizer_, ColumnTransformer):
             counts = _transform_without(self.vectorizer_, X, modality, len(words))
         else:

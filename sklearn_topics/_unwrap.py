@@ -59,10 +59,6 @@ class FittedTopics:
         return hasattr(self.estimator, "topic_embeddings_")
 
     @property
-    def topic_embeddings(self) -> np.ndarray | None:
-        return getattr(self.estimator, "topic_embeddings_", None)
-
-    @property
     def topic_names(self) -> np.ndarray | None:
         return getattr(self.estimator, "topic_names_", None)
 
@@ -72,6 +68,10 @@ class FittedTopics:
         is_dead = np.logical_not(np.any(self.components, axis=1))
         is_dead[np.asarray(getattr(self.estimator, "dead_topics_", []), np.intp)] = True
         return np.flatnonzero(is_dead)
+
+    @property
+    def background_topics(self) -> np.ndarray:
+        return getattr(self.estimator, "background_topics_", np.empty(0, np.intp))
 
     @cached_property
     def topic_lengths(self) -> np.ndarray:
@@ -148,19 +148,19 @@ class FittedTopics:
             )
         return self.known_words
 
-    @cached_property
-    def modalities(self) -> dict[str, np.ndarray]:
-        """The columns of each modality; empty unless every word is named ``modality__word``."""
-        found = self.vocabulary
-        return {
-            name: np.flatnonzero(found.of_column == position)
-            for position, name in enumerate(found.names)
-            if name is not None
-        }
+    @property
+    def plain_words(self) -> np.ndarray:
+        """The words without their modality's prefix."""
+        return self.words if self.modalities.words is None else self.modalities.words
 
     @cached_property
-    def vocabulary(self) -> Modalities:
+    def modalities(self) -> Modalities:
         return Modalities.from_names(self.known_words, self.estimator.components_.shape[1])
+
+    def modality_columns(self, modality: str | None = None) -> np.ndarray | slice:
+        """The columns of one modality, by default the largest: their weights do not compare."""
+        found = self.modalities
+        return found.columns[found.largest if modality is None else found.position(modality)]
 
     @property
     def vectorizer(self) -> Any:
@@ -188,12 +188,6 @@ class FittedTopics:
     def transform(self, X: Any) -> np.ndarray:
         """Documents by topics, whatever follows the estimator in a pipeline."""
         return np.asarray(self.estimator.transform(self.estimator_input(X)))
-
-    def embed_documents(self, X: Any) -> np.ndarray:
-        return self.estimator.embed_documents(self.estimator_input(X))
-
-    def embed_words(self, words: Sequence[str] | np.ndarray) -> np.ndarray:
-        return self.estimator.embed_words(list(words))
 
     @property
     def counting_steps(self) -> tuple[Any, ...]:

@@ -11,7 +11,7 @@ from ..metrics._cooccurrence import as_table, word_coherence
 from ._documents import Documents
 from ._junk import junk_reasons
 from ._measures import as_distributions, exclusivity
-from ._words import modality_columns, plain_words, top_columns, topic_labels
+from ._words import top_columns, topic_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -94,7 +94,7 @@ def topic_table(
     """``describe_topics`` for documents that are already transformed."""
     import pandas as pd
 
-    words = plain_words(topics)
+    words = topics.plain_words
     shown = top_columns(topics, top_n, method, frequency_weight, modality)
     judged = top_columns(topics, _N_JUDGED_WORDS, modality=modality)
     columns: dict[str, Any] = {
@@ -124,7 +124,7 @@ def topic_table(
 def _mean_exclusivity(
     topics: FittedTopics, top: list[np.ndarray], modality: str | None
 ) -> np.ndarray:
-    selected = modality_columns(topics, modality)
+    selected = topics.modality_columns(modality)
     phi = np.zeros_like(topics.components)
     phi[:, selected] = as_distributions(topics.components[:, selected], "K")
     phi[topics.dead_topics] = 0

@@ -13,7 +13,7 @@ from .._corpus import Corpus
 from .._unwrap import FittedTopics
 from .._validation import check_structure
 from ..metrics._cooccurrence import read_matrix
-from ._measures import mixtures, token_shares
+from ._measures import as_distributions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,10 +64,13 @@ class Documents:
     def mixtures(self) -> np.ndarray:
         """Weights as shares of each document; all 0 for an empty one."""
         topics, weights = self.topics, self.weights
-        if not (topics.is_probabilistic or topics.has_embeddings or topics.is_signed):
+        if topics.is_signed:
+            # Coordinates share out the squared length.
+            weights = np.square(weights, dtype=np.float64)
+        elif not (topics.is_probabilistic or topics.has_embeddings):
             # NMF may trade a topic's scale for its weights'; the tokens that it explains stay.
             weights = weights * topics.components.sum(axis=1)
-        shares = mixtures(weights, signed=topics.is_signed)
+        shares = as_distributions(weights)
         shares[self.is_empty] = 0
         return shares
 
@@ -92,7 +95,8 @@ class Documents:
     @cached_property
     def shares(self) -> np.ndarray:
         """Each topic's share of these documents' tokens."""
-        return token_shares(self.mixtures, self.lengths)
+        totals = self.lengths @ self.mixtures
+        return totals / (totals.sum() or 1)
 
     @cached_property
     def main_topic_counts(self) -> np.ndarray:

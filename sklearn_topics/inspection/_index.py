@@ -13,11 +13,11 @@ import scipy.sparse as sp
 from sklearn.utils import gen_batches
 
 from .._corpus import Corpus
+from .._dense import unit_rows
 from .._unwrap import FittedTopics, largest, unwrap
 from .._validation import check_integer, check_number, is_auto
 from .._warnings import warn
 from ._documents import Documents
-from ._measures import unit_rows
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,7 +11,6 @@ import numpy as np
 
 from .._unwrap import FittedTopics
 from ._documents import Documents
-from ._words import plain_words
 
 # Only ASCII is judged by its length, since in other scripts two characters often make a word.
 _NOT_A_WORD = re.compile(r"[!-~]{1,2}|[!-~]*[0-9_][!-~]*")
@@ -48,7 +47,7 @@ def _mostly(
     pattern: re.Pattern[str], share: float, topics: FittedTopics, top: list[np.ndarray]
 ) -> np.ndarray:
     """Whether such a share of each topic's words match, unless most of the vocabulary does."""
-    words = plain_words(topics)
+    words = topics.plain_words
 
     def matching(some: np.ndarray) -> float:
         return sum(pattern.fullmatch(word) is not None for word in some) / max(len(some), 1)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from .._dense import unit_rows
 from .._unwrap import FittedTopics, unwrap
-from ._measures import unit_rows
-from ._words import modality_columns, plain_words, topic_labels
+from ._words import topic_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,18 +67,14 @@ def match_topics(
 
 def topic_similarities(left: FittedTopics, right: FittedTopics) -> np.ndarray:
     """Every topic of one model against every topic of the other. A dead topic is like none."""
-    a, b = (_roots(topics.components[:, modality_columns(topics)]) for topics in (left, right))
+    a, b = (_roots(topics.components[:, topics.modality_columns()]) for topics in (left, right))
     if left.known_words is not None or right.known_words is not None or a.shape[1] != b.shape[1]:
-        words = [plain_words(topics)[modality_columns(topics)] for topics in (left, right)]
+        words = [topics.plain_words[topics.modality_columns()] for topics in (left, right)]
         _, in_left, in_right = np.intersect1d(words[0], words[1], return_indices=True)
         a, b = a[:, in_left], b[:, in_right]
     a[left.dead_topics] = b[right.dead_topics] = 0
-    return _cosines(a, b)
-
-
-def match_components(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """``best_pairs`` for two arrays of topics over the same words."""
-    return best_pairs(_cosines(_roots(a), _roots(b)))
+    # An axis of LSI is the same axis with its sign flipped.
+    return np.minimum(np.abs(a @ b.T), 1)
 
 
 def best_pairs(similarities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -94,8 +90,3 @@ def _roots(components: np.ndarray) -> np.ndarray:
     """
     roots = np.sqrt(np.abs(components, dtype=np.float64))
     return unit_rows(np.copysign(roots, components))
-
-
-def _cosines(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    # An axis of LSI is the same axis with its sign flipped.
-    return np.minimum(np.abs(a @ b.T), 1)

@@ -19,25 +19,6 @@ def as_distributions(weights: np.ndarray, order: Literal["C", "K"] = "C") -> np.
     return positive
 
 
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """A copy with each row scaled to length 1. A row of zeros stays 0."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, np.newaxis]
-    return vectors / np.where(lengths > 0, lengths, 1)
-
-
-def token_shares(weights: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Each topic's share of the tokens, from documents' topic weights and lengths."""
-    totals = lengths @ mixtures(weights)
-    return totals / (totals.sum() or 1)
-
-
-def mixtures(weights: np.ndarray, *, signed: bool | None = None) -> np.ndarray:
-    """Documents' topic weights as shares. Signed coordinates share out the squared length."""
-    if signed is None:
-        signed = weights.min(initial=0) < 0
-    return as_distributions(np.square(weights, dtype=np.float64) if signed else weights)
-
-
 def relevance(phi: np.ndarray, shares: np.ndarray, frequency_weight: float) -> np.ndarray:
     """LDAvis's λ·ln φ + (1 − λ)·ln(φ / p(w)); minus infinity where φ is 0."""
     with np.errstate(divide="ignore"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from html import escape
 
 from .._unwrap import FittedTopics
-from ._words import plain_words, top_columns
+from ._words import top_columns
 
 _N_WORDS = 10
 _LEFT = 'style="text-align:left"'
@@ -17,9 +17,9 @@ def topics_as_html(topics: FittedTopics) -> str:
     names = [""] * topics.n_topics if topics.topic_names is None else topics.topic_names
     lines = [""] * topics.n_topics
     if topics.known_words is not None:
-        words = plain_words(topics)
+        words = topics.plain_words
         lines = [", ".join(words[columns]) for columns in top_columns(topics, _N_WORDS)]
-    for topic in getattr(topics.estimator, "background_topics_", ()):
+    for topic in topics.background_topics:
         lines[topic] = f"(background) {lines[topic]}"
     for topic in topics.dead_topics:
         lines[topic] = "(dead)"

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from .._dense import unit_rows
 from .._unwrap import FittedTopics, largest, unwrap
 from .._validation import check_integer
-from ._measures import as_distributions, unit_rows
-from ._words import modality_columns, plain_words
+from ._measures import as_distributions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,8 +65,8 @@ def similar_words(
 
     top_n = check_integer(top_n, "top_n", 1)
     topics = unwrap(model, feature_names)
-    words = plain_words(topics)
-    candidates = np.arange(len(words))[modality_columns(topics, modality)]
+    words = topics.plain_words
+    candidates = np.arange(len(words))[topics.modality_columns(modality)]
     column = _column_of(word, topics, candidates)
     vectors = _word_vectors(topics)
     if not vectors[column].any():
@@ -84,7 +84,7 @@ def _word_vectors(topics: FittedTopics) -> np.ndarray:
     if topics.has_embeddings and topics.estimator.encoder_ is not None:
         vectorizer = topics.estimator.vectorizer_
         if vectorizer not in _embedded_vocabularies:
-            _embedded_vocabularies[vectorizer] = topics.embed_words(plain_words(topics))
+            _embedded_vocabularies[vectorizer] = topics.estimator.embed_words(topics.plain_words)
         return _embedded_vocabularies[vectorizer]
     if topics.is_signed:
         return unit_rows(topics.components.T * getattr(topics.estimator, "singular_values_", 1))
@@ -96,8 +96,8 @@ def _word_vectors(topics: FittedTopics) -> np.ndarray:
 def _column_of(word: str, topics: FittedTopics, candidates: np.ndarray) -> int:
     if not isinstance(word, str):
         raise TypeError(f"word must be a string, got {word!r}.")
-    columns = dict(zip(plain_words(topics)[candidates], candidates, strict=True))
-    if topics.modalities:
+    columns = dict(zip(topics.plain_words[candidates], candidates, strict=True))
+    if topics.modalities.names != [None]:
         columns |= {name: column for column, name in enumerate(topics.words)}
     tokens = [] if topics.analyzer is None or word in columns else list(topics.analyzer(word))
     for form in word, word.lower(), " ".join(tokens):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._kernels.cooccurrence import look_up
 from .._unwrap import unwrap
 from ._documents import Documents
 from ._measures import as_distributions
@@ -98,13 +98,14 @@ def _reading_order(documents: Documents, rows: np.ndarray) -> np.ndarray:
     if topics.analyzer is None:
         return np.arange(corpus.n_entries)
     texts = topics.texts(documents.X)
-    if topics.vectorizer is topics.counting_steps[-1] and hasattr(topics.vectorizer, "_token_ids"):
-        offsets, columns = topics.vectorizer._token_ids(texts)
+    if topics.vectorizer is topics.counting_steps[-1] and hasattr(
+        topics.vectorizer, "_token_table"
+    ):
+        offsets, table = topics.vectorizer._token_table(texts)
+        offsets, columns = offsets * table.shape[1], table.ravel()
     else:
         column_of = {word: column for column, word in enumerate(topics.words)}
-        found = [[column_of.get(token, -1) for token in topics.analyzer(text)] for text in texts]
-        offsets = np.cumsum([0, *map(len, found)])
-        columns = np.fromiter(chain.from_iterable(found), np.intp)
+        offsets, columns = look_up(map(topics.analyzer, texts), column_of)
     token_rows = np.repeat(np.arange(len(documents)), np.diff(offsets))
     tokens = (token_rows * corpus.n_words + columns)[columns >= 0]
     # Appending the entries puts last any that the analyser does not yield.

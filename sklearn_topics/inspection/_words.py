@@ -57,7 +57,7 @@ def top_words(
     [['cat', 'dog'], ['tea', 'milk']]
     """
     topics = unwrap(model, feature_names)
-    words = plain_words(topics)
+    words = topics.plain_words
     ranked = top_columns(topics, top_n, method, frequency_weight, modality)
     return [words[columns].tolist() for columns in ranked]
 
@@ -79,7 +79,7 @@ def top_columns(
         raise ValueError("frequency_weight needs method='relevance' or method='frex'.")
     check_number(frequency_weight, "frequency_weight", 0, 1)
 
-    selected = modality_columns(topics, modality)
+    selected = topics.modality_columns(modality)
     scores = topics.components[:, selected] if sign > 0 else -topics.components[:, selected]
     if method == "relevance":
         scores = exp_relevance(as_distributions(scores, "K"), topics.topic_shares, frequency_weight)
@@ -89,28 +89,14 @@ def top_columns(
     return [columns[positions] for positions in top_word_indices(scores, top_n)]
 
 
-def modality_columns(topics: FittedTopics, modality: str | None = None) -> np.ndarray | slice:
-    """The columns of one modality, by default the largest: their weights do not compare."""
-    if modality is None:
-        return max(topics.modalities.values(), key=len, default=slice(None))
-    if modality not in topics.modalities:
-        raise ValueError(f"Unknown modality {modality!r}; the model has {list(topics.modalities)}.")
-    return topics.modalities[modality]
-
-
-def plain_words(topics: FittedTopics) -> np.ndarray:
-    """The words without their modality's prefix."""
-    return topics.words if topics.vocabulary.words is None else topics.vocabulary.words
-
-
 def topic_labels(topics: FittedTopics) -> list[str]:
     """Each topic's given name or, failing that, three relevant words or its number."""
     labels = [f"topic {topic}" for topic in range(topics.n_topics)]
     if topics.known_words is not None:
-        words = plain_words(topics)
+        words = topics.plain_words
         for topic, columns in enumerate(top_columns(topics, 3, "relevance", 0.6)):
             labels[topic] = ", ".join(words[columns]) or labels[topic]
-    for topic in getattr(topics.estimator, "background_topics_", ()):
+    for topic in topics.background_topics:
         labels[topic] += " (background)"
     for topic in topics.dead_topics:
         labels[topic] = f"topic {topic} (dead)"

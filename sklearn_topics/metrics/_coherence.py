@@ -8,7 +8,7 @@ import numpy as np
 
 from .._unwrap import FittedTopics, unwrap
 from .._validation import check_integer, check_option, is_auto
-from ..inspection._words import modality_columns, top_columns
+from ..inspection._words import top_columns
 from ._cooccurrence import Windows, as_table, read_matrix
 from ._measures import MEASURES
 from ._tokens import reads_text, sliding_windows
@@ -76,7 +76,7 @@ def coherence(
     """
     check_settings(measure, top_n, window)
     topics = unwrap(model, feature_names)
-    n_words = topics.components[0, modality_columns(topics, modality)].size
+    n_words = topics.components[0, topics.modality_columns(modality)].size
     top = top_table(topics, min(top_n, max(n_words, 2)), modality)
     windows = read_windows(topics, X, top, window_size(topics, measure, window), modality)
     return MEASURES[measure](*windows.count(top)).mean(axis=1)

@@ -10,7 +10,6 @@ from .._unwrap import FittedTopics, unwrap
 from .._validation import check_integer, check_number
 from ..inspection._documents import Documents
 from ..inspection._measures import as_distributions
-from ..inspection._words import modality_columns
 from ._diagnostics import (
     BACKGROUND_THRESHOLD,
     KERNEL_THRESHOLD,
@@ -169,7 +168,7 @@ def background_ratio(
     return background_share(
         as_distributions(_live_topics(topics, modality)),
         _sizes(topics, X),
-        getattr(topics.estimator, "background_topics_", ()),
+        topics.background_topics,
         threshold,
     )
 
@@ -187,7 +186,7 @@ def _sizes(topics: FittedTopics, X: Any) -> np.ndarray:
 
 def _live_topics(topics: FittedTopics, modality: str | None) -> np.ndarray:
     """One modality's weights, without the unigram that a dead topic shows."""
-    components = np.array(topics.components[:, modality_columns(topics, modality)])
+    components = np.array(topics.components[:, topics.modality_columns(modality)])
     components[topics.dead_topics] = 0
     return components
 

@@ -14,7 +14,6 @@ from sklearn.utils import _safe_indexing
 
 from .._kernels.cooccurrence import look_up
 from .._unwrap import FittedTopics, flatten
-from ..inspection._words import plain_words
 from ._cooccurrence import Windows
 
 _SEQUENCES = (list, tuple, np.ndarray)
@@ -27,10 +26,8 @@ def sliding_windows(
     if isinstance(X, str):
         raise ValueError("X must be a collection of documents, not one string.")
     columns = np.unique(top[top >= 0])
-    wanted = dict(zip(plain_words(topics)[columns], columns.tolist(), strict=True))
-    modality = modality or max(
-        topics.modalities, key=lambda m: len(topics.modalities[m]), default=None
-    )
+    wanted = dict(zip(topics.plain_words[columns], columns.tolist(), strict=True))
+    modality = modality or topics.modalities.names[topics.modalities.largest]
     vectorizer, texts = _find_texts(topics.counting_steps, X, modality)
     if hasattr(vectorizer, "_token_table"):
         indptr, words = _read_at_once(vectorizer, texts, wanted)

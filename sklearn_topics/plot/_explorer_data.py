@@ -11,7 +11,7 @@ from .._unwrap import largest
 from ..inspection._describe import topic_table
 from ..inspection._documents import Documents
 from ..inspection._top_documents import top_rows
-from ..inspection._words import plain_words, top_columns
+from ..inspection._words import top_columns
 from ._excerpts import Excerpter
 from ._explorer_words import N_WORDS, describe_words, rounded
 from ._groups import PrevalenceGrid
@@ -31,7 +31,7 @@ def describe_model(documents: Documents, n_excerpts: int) -> dict[str, Any]:
     table = topic_table(topics, documents).to_dict("records")
     layout = map_topics(topics, documents.shares)
     vocabulary, word_lists = describe_words(documents)
-    words, frequent = plain_words(topics), top_columns(topics, N_SUMMARY_WORDS)
+    words, frequent = topics.plain_words, top_columns(topics, N_SUMMARY_WORDS)
     excerpts = _excerpts(documents, n_excerpts)
     is_dead = np.isin(np.arange(topics.n_topics), topics.dead_topics)
 
@@ -86,7 +86,7 @@ def _excerpts(documents: Documents, n_excerpts: int) -> list[list[dict[str, Any]
     topics = documents.topics
     if n_excerpts == 0:
         return [[] for _ in range(topics.n_topics)]
-    words = plain_words(topics)
+    words = topics.plain_words
     frequent = top_columns(topics, N_WORDS)
     relevant = top_columns(topics, N_WORDS, "relevance")
     excerpter = Excerpter(topics.analyzer if _analyses_strings(documents) else None)

@@ -9,7 +9,6 @@ import numpy as np
 from .._unwrap import largest
 from ..inspection._documents import Documents
 from ..inspection._measures import as_distributions, relevance, saliency
-from ..inspection._words import modality_columns, plain_words
 
 N_WORDS = 30
 N_NEGATIVE_WORDS = 10
@@ -23,7 +22,7 @@ MAX_TOPICS_OF_LISTED_WORD, MAX_TOPICS_OF_OTHER_WORD = 30, 4
 def describe_words(documents: Documents) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """What the page needs about the vocabulary as a whole, and about each topic's words."""
     topics = documents.topics
-    selected = modality_columns(topics)
+    selected = topics.modality_columns()
     components = topics.components[:, selected]
     phi = as_distributions(np.square(components) if topics.is_signed else components)
     totals = np.abs(documents.corpus.word_totals[selected])
@@ -56,7 +55,7 @@ def describe_words(documents: Documents) -> tuple[dict[str, Any], list[dict[str,
     limits = np.where(is_listed[kept], MAX_TOPICS_OF_LISTED_WORD, MAX_TOPICS_OF_OTHER_WORD)
     vocabulary = {
         "nWords": len(totals),
-        "words": plain_words(topics)[selected][kept].tolist(),
+        "words": topics.plain_words[selected][kept].tolist(),
         "wordTotals": rounded(totals[kept]),
         "wordTopics": _topics_of_words(counts.T[kept], limits),
         "salient": numbers[salient].tolist(),

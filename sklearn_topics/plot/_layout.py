@@ -11,7 +11,6 @@ from scipy.spatial import KDTree
 from .._parallel import Workers
 from .._unwrap import FittedTopics
 from ..inspection._measures import as_distributions
-from ..inspection._words import modality_columns
 
 # About the part of the map that circles cover, and bounds on their radii. The map is 2 wide.
 COVERAGE = 0.38
@@ -32,7 +31,7 @@ class TopicMap:
 
 def map_topics(topics: FittedTopics, shares: np.ndarray) -> TopicMap:
     """Place topics by classical scaling of their divergences, then part those that overlap."""
-    phi = as_distributions(topics.components[:, modality_columns(topics)])
+    phi = as_distributions(topics.components[:, topics.modality_columns()])
     divergences = pairwise_jensen_shannon(phi)
     return TopicMap(*fit_circles(classical_scaling(divergences), shares, COVERAGE), divergences)
 

@@ -96,7 +96,7 @@ class TopicNetworkDisplay:
         check_integer(max_documents, "max_documents", 1)
         topics = unwrap(model, feature_names)
         documents = Documents(topics, X)
-        rows = np.flatnonzero(~documents.is_empty & documents.mixtures.any(axis=1))
+        rows = np.flatnonzero(documents.mixtures.any(axis=1))
         if len(rows) == 0:
             raise ValueError("No document in X has a word that the model knows.")
         sample = np.sort(np.random.default_rng(0).permutation(rows)[:max_documents])

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..metrics._scorers import coherence_scorer, perplexity_scorer
+from ..model_selection._tradeoff import standard_error
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +38,7 @@ class SearchResults:
                 means = results[f"mean_test_{key}"]
                 self.means[name] = np.abs(means) if is_cost(name) else means
                 deviations = results[f"std_test_{key}"]
-                self.errors[name] = deviations / np.sqrt(max(search.n_splits_ - 1, 1))
+                self.errors[name] = standard_error(deviations, search.n_splits_)
 
     @property
     def parameters(self) -> list[str]:

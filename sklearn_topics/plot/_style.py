@@ -93,12 +93,8 @@ def shorten(text: Any, length: int = MAX_LABEL_LENGTH) -> str:
 
 
 def choose_topics(fitted: FittedTopics, topics: Any) -> list[int]:
-    """The numbers of the topics to draw, from numbers or names; all of them for None."""
-    if topics is None:
-        return list(range(fitted.n_topics))
-    numbers = [
-        fitted.topic_number(topic) for topic in ([topics] if np.isscalar(topics) else topics)
-    ]
+    """The numbers of the topics to draw, from numbers, names or a mask; all of them for None."""
+    numbers = fitted.topic_numbers(range(fitted.n_topics) if topics is None else topics)
     if not numbers:
         raise ValueError("topics is empty; give None for all of them.")
     return numbers

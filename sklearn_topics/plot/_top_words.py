@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from .._unwrap import unwrap
-from ..inspection._words import plain_words, top_columns
+from ..inspection._words import top_columns
 from ._style import BLUE, LITERAL, choose_topics, get_axes, shorten
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class TopWordsDisplay:
         """
         fitted = unwrap(model, feature_names)
         shown = choose_topics(fitted, topics)
-        words = plain_words(fitted)
+        words = fitted.plain_words
         columns = top_columns(fitted, top_n, method, frequency_weight, modality)
         names = fitted.topic_names
         titles = [

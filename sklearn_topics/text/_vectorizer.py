@@ -358,13 +358,11 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         tokens = self._read_terms([document])
         return [tokens.words[i] for i in tokens.ids.tolist() if i != GAP]
 
-    def _token_ids(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The analyser's terms for many documents at once: offsets, and columns or -1."""
-        offsets, columns = self._read_terms(X).table(self.vocabulary_, 1)
-        return offsets, columns.ravel()
-
     def _token_table(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The same with a row for each word, which holds the n-grams that start there."""
+        """The analyser's terms for many documents at once, as offsets and a table.
+
+        Each word has a row, which holds the columns of the n-grams that start there, or -1.
+        """
         shortest, longest = self.ngram_range
         return self._read_terms(X).table(self.vocabulary_, longest - shortest + 1)
 

@@ -51,7 +51,7 @@ def test_modalities_are_listed_apart():
     words = ["tags__pets", "tags__food", "text__cat", "text____init__", "text__dog"]
     assert top_words(model, feature_names=words) == [["cat", "__init__", "dog"]]
     assert top_words(model, modality="tags", feature_names=words) == [["pets", "food"]]
-    with pytest.raises(ValueError, match=r"Unknown modality 'tag'.*'tags', 'text'"):
+    with pytest.raises(ValueError, match=r"no modality 'tag'.*'tags', 'text'"):
         top_words(model, modality="tag", feature_names=words)
 
 

@@ -62,12 +62,13 @@ def test_every_way_of_counting_agrees(parameters):
     assert (counts != vectorizer.transform(TEXTS)).nnz == 0
 
     analyze, words = vectorizer.build_analyzer(), vectorizer.get_feature_names_out()
-    offsets, columns = vectorizer._token_ids(TEXTS)
+    offsets, table = vectorizer._token_table(TEXTS)
     for row, text in enumerate(TEXTS):
         terms = analyze(text)
         assert counts[row].toarray()[0].tolist() == list(map(Counter(terms).__getitem__, words))
-        expected = [vectorizer.vocabulary_.get(term, -1) for term in terms]
-        assert columns[offsets[row] : offsets[row + 1]].tolist() == expected
+        columns = table[offsets[row] : offsets[row + 1]]
+        expected = [term for term in terms if term in vectorizer.vocabulary_]
+        assert words[columns[columns >= 0]].tolist() == expected
 
 
 @pytest.mark.parametrize("parameters", SETTINGS)
