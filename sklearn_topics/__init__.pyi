@@ -1,3 +1,4 @@
+# Type checkers read this list of the public names, and so does __init__.py when it is imported.
 from . import datasets as datasets
 from . import inspection as inspection
 from . import io as io
