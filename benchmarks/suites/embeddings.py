@@ -8,16 +8,17 @@ import pickle
 import re
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import adjusted_mutual_info_score
 
-from ..corpora import make_vectorizer
+from ..corpora import Corpus, make_vectorizer
 from ..job import peer
 from ..judge import npmi
-from ..rows import Row, at_least, at_most
+from ..rows import Row, at_least, at_most, mean_quality
 
 SAMPLE_SIZES = {"newsgroups": 5000}
 
@@ -69,27 +70,35 @@ def fit(run, n_topics):
     return quality(run.corpus, topics, model.components_, model.vectorizer_.get_feature_names_out())
 
 
-@cache
-def compile_umap():
+@peer("bertopic", "bertopic", try_one_thread=False)
+def bertopic_fits(run, folder, names, n_runs):
+    """All corpora in one process, since numba takes minutes to compile UMAP in each."""
+    from bertopic import BERTopic
     from umap import UMAP
 
-    vectors = np.random.default_rng(0).random((300, 20), np.float32)
-    UMAP(n_components=5, metric="cosine", force_approximation_algorithm=True).fit(vectors)
+    warm_up = UMAP(n_components=5, metric="cosine", force_approximation_algorithm=True)
+    warm_up.fit(np.random.default_rng(0).random((300, 20), np.float32))
+    for corpus in (Corpus(Path(folder), name) for name in names):
+        texts, vectors = documents(corpus)[0], embeddings(corpus)
+        seconds, qualities = [], []
+        for _ in range(n_runs):
+            model = BERTopic()
+            with run.timed():
+                topics, _ = model.fit_transform(texts, vectors)
+            words = model.vectorizer_model.get_feature_names_out()
+            weights = model.c_tf_idf_[int(-1 in topics) :]
+            seconds.append(run.seconds)
+            qualities.append(quality(corpus, topics, weights.toarray(), words))
+        save(corpus, "figures", {"values": seconds, "quality": mean_quality(qualities)})
+        save(corpus, "model", (topics, weights, words))
 
 
-@peer("bertopic", "bertopic", try_one_thread=False)
-def bertopic_fit(run):
-    from bertopic import BERTopic
+def save(corpus, name, result):
+    (corpus.cache / f"bertopic-{name}").write_bytes(pickle.dumps(result))
 
-    texts, vectors = documents(run.corpus)[0], embeddings(run.corpus)
-    compile_umap()
-    model = BERTopic()
-    with run.timed():
-        topics, _ = model.fit_transform(texts, vectors)
-    words = model.vectorizer_model.get_feature_names_out()
-    weights = model.c_tf_idf_[int(-1 in topics) :]
-    (run.corpus.cache / "bertopic").write_bytes(pickle.dumps((topics, weights, words)))
-    return quality(run.corpus, topics, weights.toarray(), words)
+
+def load(corpus, name):
+    return pickle.loads((corpus.cache / f"bertopic-{name}").read_bytes())
 
 
 def time_encoding(run, encode, one_in):
@@ -132,7 +141,7 @@ def class_tfidf(run):
     from sklearn_topics import BERTopic
     from sklearn_topics.text import embed
 
-    topics, theirs, words = pickle.loads((run.corpus.cache / "bertopic").read_bytes())
+    topics, theirs, words = load(run.corpus, "model")
     # The peer deletes all but ASCII letters, digits and spaces.
     texts = [
         re.sub("[^A-Za-z0-9 ]", "", re.sub("[\n\t]", " ", t)) for t in documents(run.corpus)[0]
@@ -163,11 +172,24 @@ def plus(fitting, encoding):
 
 def rows(bench):
     goals = [at_least("AMI", plus=0.1), at_least("NPMI"), at_most("left out", 0)]
-    encoding = {"one_in": 1 if bench.peer_seconds == math.inf else 10, "n_seeds": 1}
-    for corpus in bench.corpora("stackoverflow", "newsgroups"):
-        setting = f"{corpus.name}, {len(embeddings(corpus)):,} texts"
+    is_full = bench.peer_seconds == math.inf
+    encoding = {"one_in": 1 if is_full else 10, "n_seeds": 1}
+    # Encoded here, since the peer's Python cannot run our encoder.
+    sizes = {c: len(embeddings(c)) for c in bench.corpora("stackoverflow", "newsgroups")}
+    if not sizes or bench.peer_quality_only:
+        return
+    fits = bench.measure(
+        bertopic_fits,
+        n_seeds=1,
+        judged=False,
+        folder=str(bench.data),
+        names=[corpus.name for corpus in sizes],
+        n_runs=bench.n_seeds if is_full else 1,
+    )
+    for corpus, size in sizes.items():
+        setting = f"{corpus.name}, {size:,} texts"
         mine = bench.measure(fit, corpus, n_topics="auto")
-        theirs = bench.measure(bertopic_fit, corpus)
+        theirs = replace(fits, **load(corpus, "figures")) if fits.values else fits
         note = "the peer's compilation by numba is not counted"
         yield Row("EmbeddingTopics, after encoding", setting, mine, theirs, 10, goals, note)
 
@@ -179,7 +201,7 @@ def rows(bench):
         if corpus.name == "stackoverflow":
             given = bench.measure(fit, corpus, n_topics=20)
             yield Row("EmbeddingTopics, K=20", setting, given, goals=[at_least("AMI", 0.7)])
-        if (corpus.cache / "bertopic").exists():
+        if fits.values:
             agreement = bench.measure(class_tfidf, corpus, n_seeds=1)
             goal = at_most("difference over rounding", 1)
             yield Row("c-TF-IDF of bertopic's clusters", setting, agreement, goals=[goal])
