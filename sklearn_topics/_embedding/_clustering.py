@@ -18,6 +18,7 @@ _N_DIMENSIONS = 100
 _MAX_NEIGHBOURS = 15
 _SMOOTHING_STEPS = 8
 _N_STARTS = 3
+_TIE_TOLERANCE = 0.05
 _TREE_LEAVES = (1500, 4000)
 
 
@@ -82,10 +83,27 @@ def _neighbour_graph(points: np.ndarray, workers: Workers) -> sp.csr_array:
 
 
 def _best_count(tree: np.ndarray, distances: np.ndarray, most: int) -> int:
-    """The count whose cut of the tree has the best silhouette, weighted by how evenly it divides.
+    """The count of the cuts that have a good silhouette and divide evenly.
 
     The silhouette alone is content to split one remote group from all the rest.
     """
+    if most < 2:
+        return 1
+    counts, silhouettes, evenness = np.array(_judge_cuts(tree, distances, most)).reshape(-1, 3).T
+    merits = silhouettes * evenness
+    if not (merits > 0).any():
+        return 1
+    # Where clusters overlap, many counts nearly tie and the best is a matter of chance, so take
+    # their middle on a log scale. Where clusters are distinct, this is the best count itself.
+    tolerance = _TIE_TOLERANCE * (1 - silhouettes[merits.argmax()]) + 1e-9
+    weights = np.exp((merits - merits.max()) / tolerance) / counts
+    return round(np.exp(np.average(np.log(counts), weights=weights)))
+
+
+def _judge_cuts(
+    tree: np.ndarray, distances: np.ndarray, most: int
+) -> list[tuple[int, float, float]]:
+    """The count, silhouette and evenness of each cut of the tree, from ``most`` clusters to 2."""
     finest = hierarchy.fcluster(tree, most, "maxclust")
     nodes, numbers = hierarchy.leaders(tree, finest)
     rows = dict(zip(nodes.tolist(), numbers - 1, strict=True))
@@ -93,10 +111,10 @@ def _best_count(tree: np.ndarray, distances: np.ndarray, most: int) -> int:
     # Each cluster's mean distance to each leaf; a cluster that has been merged is infinitely far.
     sizes = np.bincount(labels)
     means = membership(labels) @ distances / sizes[:, None]
-    merits = {1: 0.0}
+    cuts = []
     for count in range(len(nodes), 1, -1):
         evenness = np.sqrt(1 - np.square(sizes / n_leaves).sum())
-        merits[count] = _silhouette(means, labels, sizes) * evenness
+        cuts.append((count, _silhouette(means, labels, sizes), evenness))
         step = n_leaves - count
         kept, gone = (rows[int(node)] for node in tree[step, :2])
         rows[n_leaves + step] = kept
@@ -104,7 +122,7 @@ def _best_count(tree: np.ndarray, distances: np.ndarray, most: int) -> int:
         means[gone] = np.inf
         sizes[kept], sizes[gone] = sizes[kept] + sizes[gone], 0
         labels[labels == gone] = kept
-    return max(merits, key=merits.__getitem__)
+    return cuts
 
 
 def _silhouette(means: np.ndarray, labels: np.ndarray, sizes: np.ndarray) -> float:

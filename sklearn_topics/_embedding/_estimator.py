@@ -95,7 +95,7 @@ class EmbeddingTopics(TopicNamesMixin, TransformerMixin, BaseEstimator):
     __module__ = "sklearn_topics"
 
     # What the presets vary, beside the default reducer and clusterer.
-    _n_discounted_axes = 32
+    _n_discounted_axes = 96
     _merge = staticmethod(_merging.merge_smallest)
 
     def __init__(

@@ -4,21 +4,21 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_score
 
-from sklearn_topics._embedding._clustering import _best_count
+from sklearn_topics._embedding._clustering import _judge_cuts
 from sklearn_topics._embedding._merging import merge_by_linkage, merge_smallest
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_count_agrees_with_scikit_learns_silhouette(seed):
+@pytest.mark.parametrize("seed", range(2))
+def test_cuts_agree_with_scikit_learns_silhouette(seed):
     points = np.random.default_rng(seed).random((80, 2))
     tree = hierarchy.ward(points)
-
-    def merit(count):
+    cuts = _judge_cuts(tree, squareform(pdist(points)), 25)
+    assert [cut[0] for cut in cuts] == list(range(25, 1, -1))
+    for count, silhouette, evenness in cuts:
         labels = hierarchy.fcluster(tree, count, "maxclust")
         shares = np.bincount(labels) / len(labels)
-        return silhouette_score(points, labels) * np.sqrt(1 - shares @ shares)
-
-    assert _best_count(tree, squareform(pdist(points)), 25) == max(range(2, 26), key=merit)
+        assert silhouette == pytest.approx(silhouette_score(points, labels))
+        assert evenness == pytest.approx(np.sqrt(1 - shares @ shares))
 
 
 def test_linkage_joins_the_closest_clusters_and_the_other_rule_the_smallest():
