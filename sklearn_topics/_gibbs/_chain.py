@@ -91,7 +91,9 @@ class Chain:
         if self._priors.learn_word:
             self._add_word_prior(-1)
             totals = np.maximum(self._topic_totals, 0)
-            word = learn_word_prior(self._priors.word, self._words.histogram(), totals)
+            word = learn_word_prior(
+                self._priors.word, self._words.histogram(), totals, self._fixed_totals.sum()
+            )
             self._priors = replace(self._priors, word=word)
             self._add_word_prior(1)
 

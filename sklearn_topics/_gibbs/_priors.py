@@ -17,6 +17,8 @@ _USABLE_RANGE = (1e-9, 1e18)
 _LEARNED_RANGE = (1e-5, 1e3)
 _ITERATIONS = 5
 _FIRST_DOCUMENT_TOTAL = 5
+_FIRST_WORD_PRIOR = 0.01
+_MAX_WORD_PRIOR_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,7 @@ def resolve_priors(document: Any, word: Any, n_topics: int, n_words: int, unit: 
     if learn_document:
         document = unit * min(0.1, _FIRST_DOCUMENT_TOTAL / n_topics)
     if learn_word:
-        word = unit * 0.01
+        word = unit * _FIRST_WORD_PRIOR
     return Priors(
         _check_prior(document, "doc_topic_prior", n_topics, "topic"),
         _check_prior(word, "topic_word_prior", n_words, "word"),
@@ -103,7 +105,7 @@ def learn_document_prior(
 
 
 def learn_word_prior(
-    by_word: np.ndarray, histogram: Histogram, topic_totals: np.ndarray
+    by_word: np.ndarray, histogram: Histogram, topic_totals: np.ndarray, n_other_tokens: float
 ) -> np.ndarray:
     """Move a symmetric β towards the most likely for the topics' word counts."""
     prior, n_words = by_word[0], len(by_word)
@@ -112,7 +114,10 @@ def learn_word_prior(
     for _ in range(_ITERATIONS):
         losses = n_words * _rise(n_words * prior, topic_totals).sum()
         prior = _rescale(prior, frequencies @ _rise(prior, counts), losses)
-    return np.full(n_words, prior)
+    # On a small corpus the likeliest β is so large that it drowns the counts, and topics are noise.
+    mean_topic = (topic_totals.sum() + n_other_tokens) / len(topic_totals)
+    ceiling = max(_MAX_WORD_PRIOR_SHARE * mean_topic / n_words, _FIRST_WORD_PRIOR)
+    return np.full(n_words, min(prior, ceiling))
 
 
 def _rescale(prior: np.ndarray, gains: np.ndarray, losses: float) -> np.ndarray:

@@ -42,6 +42,14 @@ def test_defaults_recover_the_planted_topics_and_priors():
     assert model.n_iter_ < model.max_iter
 
 
+def test_the_learned_word_prior_does_not_drown_a_tiny_corpus():
+    rng = np.random.default_rng(0)
+    blocks = [rng.permuted(np.tile(np.arange(14) < 4, (5, 1)), axis=1) for _ in range(4)]
+    model = GibbsLDA(4, random_state=0).fit(sp.block_diag(blocks, dtype=float))
+    assert model.topic_word_prior_.sum() <= 2.001
+    assert model.components_.reshape(4, 4, 14).sum(axis=2).max(axis=1).mean() > 0.8
+
+
 def test_fitted_attributes():
     model = lda(max_iter=20, tol=0).fit(X)
     history = pd.DataFrame(model.history_)
