@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from copy import copy, deepcopy
 from typing import Any, Self
 
@@ -21,14 +21,16 @@ from ._dask import is_dask
 from ._em._artm import ARTMTransformer
 from ._factorization._lsi import LSI
 from ._factorization._nmf import NMF
-from ._unwrap import unwrap
-from ._validation import is_auto
+from ._unwrap import flatten, output_names, unwrap
+from ._validation import is_auto, rereadable
 from .inspection._notebook import topics_as_html
 from .metrics import perplexity
 from .text import TopicVectorizer
 
 # Parameters of TopicModel that stand for the estimator's own.
 _SHORTCUTS = ("n_components", "random_state")
+# On raw counts, their squared error spends the topics on a few long documents.
+_LINEAR = LSI, NMF, decomposition.TruncatedSVD, decomposition.NMF, decomposition.MiniBatchNMF
 
 
 def _estimator_has(method: str) -> Callable[[TopicModel], bool]:
@@ -264,7 +266,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         float
         """
         check_is_fitted(self)
-        return perplexity(self, _rereadable(X))
+        return perplexity(self, X)
 
     @property
     def components_(self) -> np.ndarray:
@@ -347,20 +349,17 @@ class TopicModel(TransformerMixin, BaseEstimator):
             estimator = last = deepcopy(self.estimator_).set_params(**last.get_params(deep=False))
         else:
             vectorizer = clone(self._part("vectorizer"))
-            # Squared error on raw counts spends the topics on a few long documents.
-            is_linear = isinstance(
-                estimator, LSI | NMF | decomposition.TruncatedSVD | decomposition.NMF
-            )
-            if is_linear and is_auto(getattr(vectorizer, "weighting", None)):
+            if isinstance(estimator, _LINEAR) and is_auto(getattr(vectorizer, "weighting", None)):
                 vectorizer.set_params(weighting="log_entropy")
-            counts = vectorizer.fit_transform(_rereadable(X), y)
-        if "feature_names" in last.get_params() and hasattr(vectorizer, "get_feature_names_out"):
-            last.set_params(feature_names=vectorizer.get_feature_names_out())
+            counts = vectorizer.fit_transform(rereadable(X), y)
+        if "feature_names" in last.get_params():
+            words = _words_at_last_step(vectorizer, counts, estimator, y)
+            last.set_params(feature_names=last.feature_names if words is None else words)
         return vectorizer, counts, estimator
 
     def _vectorize(self, X: Any) -> Any:
         check_is_fitted(self)
-        return self.vectorizer_.transform(_rereadable(X))
+        return self.vectorizer_.transform(rereadable(X))
 
     def _weights(self, X: Any) -> np.ndarray:
         counts = self._vectorize(X)
@@ -392,6 +391,17 @@ def _last_step(estimator: Any) -> Any:
     return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
 
 
+def _words_at_last_step(vectorizer: Any, counts: Any, estimator: Any, y: Any) -> Any:
+    """The names of the columns that reach the topic model, or None if a step does not tell."""
+    steps = [vectorizer]
+    if isinstance(estimator, Pipeline) and len(estimator) > 1:
+        earlier = clone(estimator[:-1])
+        counts = earlier.fit_transform(counts, y)
+        steps += flatten(earlier)
+    names = output_names(steps)
+    return names if names is not None and len(names) == counts.shape[1] else None
+
+
 def _transform_without(parts: ColumnTransformer, X: Any, name: str, width: int) -> Any:
     """Transform with zeros for one part, whose columns may be absent or hold anything."""
     zeros = FunctionTransformer(lambda _: sp.csr_array((len(X), width)))
@@ -406,8 +416,3 @@ def _transform_without(parts: ColumnTransformer, X: Any, name: str, width: int) 
 
 def _as_array(weights: Any) -> Any:
     return weights if is_dask(weights) else np.asarray(weights)
-
-
-def _rereadable(X: Any) -> Any:
-    """Each part of a ``FeatureUnion`` reads the documents anew."""
-    return list(X) if isinstance(X, Iterator) else X

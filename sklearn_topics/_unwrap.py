@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._modalities import Modalities
 from ._probabilistic import ProbabilisticTopicModel
+from ._validation import rereadable
 
 # What scikit-learn calls a column whose name it was never told.
 _PLACEHOLDER = re.compile(r"x\d+")
@@ -173,17 +174,26 @@ class FittedTopics:
         """The model's own function from one of ``texts(X)`` to its tokens."""
         return None if self.vectorizer is None else self.vectorizer.build_analyzer()
 
+    def as_input(self, X: Any) -> Any:
+        """The user's documents, in a form that the first step cannot misread or use up."""
+        if hasattr(X, "columns") and self._vectorizer_position == 0:
+            # A vectorizer would take the frame's column names for the documents.
+            if len(X.columns) != 1:
+                raise TypeError("X is a data frame, but this model takes texts. Pass their column.")
+            return X[X.columns[0]]
+        return rereadable(X)
+
     def texts(self, X: Any) -> Any:
         """The documents as they reach the analyser."""
-        return _apply(self.counting_steps[: self._vectorizer_position], X)
+        return _apply(self.counting_steps[: self._vectorizer_position], self.as_input(X))
 
     def estimator_input(self, X: Any) -> Any:
         """What the estimator's own methods take."""
-        return _apply(self.steps, X)
+        return _apply(self.steps, self.as_input(X))
 
     def vectorize(self, X: Any) -> Any:
         """Documents by words: the estimator's input or, for an embedding model, word counts."""
-        return _apply(self.counting_steps, X)
+        return _apply(self.counting_steps, self.as_input(X))
 
     def transform(self, X: Any) -> np.ndarray:
         """Documents by topics, whatever follows the estimator in a pipeline."""
@@ -204,14 +214,7 @@ class FittedTopics:
     def _candidate_words(self) -> Iterator[Any]:
         yield getattr(self.estimator, "feature_names", None)
         yield getattr(self.estimator, "feature_names_in_", None)
-        names = None
-        for step in self.counting_steps:
-            # A step that names nothing, such as np.log1p, is taken to keep its columns.
-            try:
-                names = step.get_feature_names_out(names)
-            except AttributeError:
-                names = getattr(step, "feature_names_in_", names)
-        yield names
+        yield output_names(self.counting_steps)
 
 
 def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
@@ -274,9 +277,19 @@ def flatten(model: Any) -> Iterator[Any]:
         yield model
 
 
+def output_names(steps: Iterable[Any]) -> Any:
+    """The columns that come out of fitted steps, or None if none of them names any."""
+    names = None
+    for step in steps:
+        # A step that names nothing, such as np.log1p, is taken to keep its columns.
+        try:
+            names = step.get_feature_names_out(names)
+        except AttributeError:
+            names = getattr(step, "feature_names_in_", names)
+    return names
+
+
 def _apply(steps: Sequence[Any], X: Any) -> Any:
-    # Each part of a FeatureUnion reads the documents anew.
-    X = list(X) if steps and isinstance(X, Iterator) else X
     for step in steps:
         X = step.transform(X)
     return X

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from numbers import Integral, Real
 from typing import Any
 
@@ -29,6 +29,11 @@ def check_option(value: Any, name: str, options: Collection[str]) -> str:
     if not isinstance(value, str) or value not in options:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}.")
     return value
+
+
+def rereadable(X: Any) -> Any:
+    """A list in place of an iterator: each part of a ``FeatureUnion``, for one, reads X anew."""
+    return list(X) if isinstance(X, Iterator) else X
 
 
 def is_auto(value: Any) -> bool:

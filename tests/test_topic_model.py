@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.feature_selection import SelectKBest
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import FeatureUnion, make_pipeline
@@ -64,6 +65,7 @@ def test_any_estimator_finds_the_subjects(estimator):
     [
         (three_topics(LSI()), True),
         (three_topics(decomposition.NMF()).set_params(vectorizer__min_df=2), True),
+        (three_topics(decomposition.MiniBatchNMF()), True),
         (three_topics(NMF(), TopicVectorizer(weighting=None)), False),
         (three_topics(make_pipeline(TfidfTransformer(), LSI())), False),
         (three_topics(PLSA()), False),
@@ -112,6 +114,12 @@ def test_seed_words_are_given_by_name(topic):
     model = three_topics(GibbsLDA(seed_words={topic: ["moon"]}), CountVectorizer()).fit(TEXTS)
     assert topic_of(model)["space"] == topic
     assert model.estimator.feature_names is None
+
+
+def test_the_estimator_is_told_the_words_that_earlier_steps_keep():
+    model = three_topics(make_pipeline(SelectKBest(k=12), ARTMTransformer())).fit(TEXTS, LABELS)
+    kept = model.vectorizer_.get_feature_names_out()[model.estimator_[0].get_support()]
+    assert_array_equal(model.estimator_[-1].feature_names, kept)
 
 
 def test_modalities_in_cross_validation():
@@ -199,6 +207,11 @@ def test_the_notebook_table_shows_text_as_text():
     assert page.tags.count("tr") == 3
     assert not {"script", "img"} & set(page.tags)
     assert all(text in page.text for text in ("<script>", "a&b", "<img src=x>", "50.0%"))
+
+
+@pytest.mark.parametrize(("estimator", "n_shares"), [(NMF(), 3), (decomposition.NMF(), 0)])
+def test_the_notebook_table_shows_only_shares_that_are_known(estimator, n_shares):
+    assert three_topics(estimator).fit(TEXTS)._repr_html_().count("%</td>") == n_shares
 
 
 def test_errors():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sized
+from collections.abc import Sized
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -24,15 +24,7 @@ class Documents:
 
     def __init__(self, topics: FittedTopics, X: Any) -> None:
         self.topics = topics
-        if isinstance(X, str):
-            X = [X]
-        elif isinstance(X, Iterator):
-            X = list(X)
-        elif hasattr(X, "columns") and topics.counting_steps[:1] == (topics.vectorizer,):
-            # A vectorizer would take the frame's column names for the documents.
-            if len(X.columns) != 1:
-                raise TypeError("X is a data frame, but this model takes texts. Pass their column.")
-            X = X[X.columns[0]]
+        X = [X] if isinstance(X, str) else topics.as_input(X)
         if not sp.issparse(X) and isinstance(X, Sized) and not len(X):
             raise ValueError("X holds no documents.")
         self.X = X

@@ -12,8 +12,9 @@ _LEFT = 'style="text-align:left"'
 
 
 def topics_as_html(topics: FittedTopics) -> str:
-    """A row per topic: its number and any name, its share as a figure and a bar, and its words."""
-    shares = topics.topic_shares
+    """A row per topic: its number and any name, any share as a figure and a bar, and its words."""
+    shares = topics.topic_shares * (topics.topic_totals is not None)
+    figures = [f"{share:.1%}" if shares.any() else "" for share in shares]
     names = [""] * topics.n_topics if topics.topic_names is None else topics.topic_names
     lines = [""] * topics.n_topics
     if topics.known_words is not None:
@@ -27,9 +28,9 @@ def topics_as_html(topics: FittedTopics) -> str:
     rows = "".join(
         f"<tr><th {_LEFT}>{topic} {escape(name)}</th>"
         f'<td style="min-width:5em;background:linear-gradient(to left,#4c8bd655 {bar:.0%},'
-        f'transparent 0)">{share:.1%}</td><td {_LEFT}>{escape(line)}</td></tr>'
-        for topic, (name, share, bar, line) in enumerate(
-            zip(names, shares, shares / (shares.max() or 1), lines, strict=True)
+        f'transparent 0)">{figure}</td><td {_LEFT}>{escape(line)}</td></tr>'
+        for topic, (name, figure, bar, line) in enumerate(
+            zip(names, figures, shares / (shares.max() or 1), lines, strict=True)
         )
     )
     n_words = topics.components.shape[1]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._unwrap import unwrap
-from .._validation import check_integer, check_number, make_generator
+from .._validation import check_integer, check_number, make_generator, rereadable
 from ._documents import Documents
 from ._words import topic_labels
 
@@ -168,7 +167,7 @@ def _aligned(groups: Any, documents: Documents) -> pd.Series:
                 "groups.to_numpy()."
             )
         return groups.reindex(X.index)
-    groups = pd.Series(list(groups) if isinstance(groups, Iterator) else groups)
+    groups = pd.Series(rereadable(groups))
     if len(groups) != len(documents):
         raise ValueError(f"groups has {len(groups):,} values for {len(documents):,} documents.")
     return groups

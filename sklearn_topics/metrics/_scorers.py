@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from .._unwrap import unwrap
+from .._validation import rereadable
 from ._coherence import Window, check_settings, read_windows, top_table, window_size
 from ._handover import vectorized
 from ._measures import MEASURES
@@ -114,9 +114,7 @@ def make_coherence_scorer(
     0.75
     """
     check_settings(measure, top_n, window)
-    if isinstance(reference, Iterator):
-        reference = list(reference)
-    return CoherenceScorer(measure, top_n, reference, window, modality)
+    return CoherenceScorer(measure, top_n, rereadable(reference), window, modality)
 
 
 @dataclass(frozen=True, eq=False)

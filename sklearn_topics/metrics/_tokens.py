@@ -28,7 +28,7 @@ def sliding_windows(
     columns = np.unique(top[top >= 0])
     wanted = dict(zip(topics.plain_words[columns], columns.tolist(), strict=True))
     modality = modality or topics.modalities.names[topics.modalities.largest]
-    vectorizer, texts = _find_texts(topics.counting_steps, X, modality)
+    vectorizer, texts = _find_texts(topics.counting_steps, topics.as_input(X), modality)
     if hasattr(vectorizer, "_token_table"):
         indptr, words = _read_at_once(vectorizer, texts, wanted)
     else:

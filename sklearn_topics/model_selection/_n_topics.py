@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -22,7 +22,7 @@ from .._corpus import Corpus
 from .._parallel import Workers
 from .._progress import progress
 from .._unwrap import unwrap
-from .._validation import check_integer, check_structure, make_generator
+from .._validation import check_integer, check_structure, make_generator, rereadable
 from ..inspection._matching import best_pairs, topic_similarities
 from ..metrics._perplexity import perplexity
 from ..metrics._scorers import coherence_scorer
@@ -90,7 +90,7 @@ def select_n_topics(
     check_integer(cv, "cv", 2)
     counts = None if n_components is None else _check_counts(n_components)
     n_threads = Workers(n_jobs).n_threads
-    estimator, X = _vectorize(model, list(X) if isinstance(X, Iterator) else X)
+    estimator, X = _vectorize(model, rereadable(X))
     documents, rows = _read(estimator, X)
     if rows.shape[0] < cv:
         raise ValueError(

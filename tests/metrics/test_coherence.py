@@ -195,3 +195,12 @@ def test_windows_follow_the_vectorizer_of_a_modality(model_of, in_columns):
         X, parts = TEXTS, FeatureUnion([("tags", tags), ("text", text)])
     model = make_pipeline(parts.fit(X), model_of([[9, 3, 2, 1]]))
     assert_allclose(coherence(model, X, "npmi", window=3), [0.1890131369], atol=1e-9)
+
+
+@pytest.mark.parametrize("window", [None, 3])
+def test_a_frame_of_texts_is_not_read_as_its_column_names(text_model, window):
+    model, frame = text_model(["a", "b", "c"]), pd.DataFrame({"text": TEXTS})
+    expected = coherence(model, TEXTS, window=window)
+    assert_array_equal(coherence(model, frame, window=window), expected)
+    with pytest.raises(TypeError, match="Pass their column"):
+        coherence(model, frame.assign(year=2000), window=window)
