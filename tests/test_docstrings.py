@@ -14,12 +14,18 @@ PUBLIC = {
     for module in MODULES
     for name in module.__all__
 }
-CLASSES = {name: item for name, item in PUBLIC.items() if inspect.isclass(item)}
+# Classes, and the functions that a fitted search holds.
+SAVED = [
+    *(name for name, item in PUBLIC.items() if inspect.isclass(item)),
+    "sklearn_topics.coherence_scorer",
+    "sklearn_topics.perplexity_scorer",
+    "sklearn_topics.model_selection.best_tradeoff",
+]
 
 
-@pytest.mark.parametrize("name", CLASSES)
-def test_a_class_has_its_public_path_and_working_examples(name):
-    kind = CLASSES[name]
+@pytest.mark.parametrize("name", SAVED)
+def test_what_is_saved_has_its_public_path_and_working_examples(name):
+    kind = PUBLIC[name]
     assert f"{kind.__module__}.{kind.__name__}" == name
     runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
     for test in doctest.DocTestFinder().find(kind, module=False, globs={kind.__name__: kind}):

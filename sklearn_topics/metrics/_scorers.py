@@ -148,3 +148,7 @@ def _topics_per_pair(top: np.ndarray) -> np.ndarray:
     pairs = np.minimum(first, second) * (top.max() + 2) + np.maximum(first, second)
     _, inverse, counts = np.unique(pairs, return_inverse=True, return_counts=True)
     return counts[inverse]
+
+
+# A saved search names its scorers, so they go by their public path.
+coherence_scorer.__module__ = perplexity_scorer.__module__ = "sklearn_topics"

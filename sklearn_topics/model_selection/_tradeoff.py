@@ -146,3 +146,7 @@ def _model_parameters() -> frozenset[str]:
 
 def _params_of(value: Any) -> dict[str, Any]:
     return value.get_params() if hasattr(value, "get_params") else {}
+
+
+# A saved search names its rule, so that goes by its public path.
+best_tradeoff.__module__ = "sklearn_topics.model_selection"
