@@ -11,11 +11,14 @@ from scipy.optimize import linear_sum_assignment
 
 from ._modalities import NAMES_NEEDED, split_names
 
+# Each seeded topic, and its words' columns.
+Seeds = list[tuple[int, np.ndarray]]
+
 
 def seed_columns(
     seed_words: Any, feature_names: Sequence[str] | np.ndarray | None, n_topics: int
-) -> list[tuple[int, np.ndarray]]:
-    """Each seeded topic and its words' columns, from a list of word lists or a dict of them."""
+) -> Seeds:
+    """Look up a list of word lists, or a dict of them by topic."""
     columns = columns_by_word(feature_names, "Seed words")
     seeds = []
     for topic, words in words_by_topic(seed_words):
@@ -47,7 +50,7 @@ def columns_by_word(
     return columns
 
 
-def arrange_topics(table: np.ndarray, n_topics: int, seeds: list[tuple[int, np.ndarray]]) -> None:
+def arrange_topics(table: np.ndarray, n_topics: int, seeds: Seeds) -> None:
     """Reorder the columns of a start, so that each seeded topic gets the one that suits it."""
     if not seeds:
         return

@@ -13,7 +13,7 @@ from ._parallel import Workers, single_threaded_blas
 from ._tables import as_table, zero_table
 from ._validation import check_option
 
-_MIN_DOCUMENTS_PER_TOPIC = 20
+SAMPLED_DOCUMENTS_PER_TOPIC = 20  # at least
 _UNIGRAM_SHARE = 0.3
 _NOISE_ROWS = 4099
 
@@ -35,7 +35,7 @@ def initial_topics(
     corpus: AnyCorpus, n_topics: int, rng: np.random.Generator, workers: Workers
 ) -> np.ndarray:
     """A table of words by topics, from clusters of a bounded sample of the documents."""
-    sample = corpus.sample(_MIN_DOCUMENTS_PER_TOPIC * n_topics, rng)
+    sample = corpus.sample(SAMPLED_DOCUMENTS_PER_TOPIC * n_topics, rng)
     with single_threaded_blas():
         labels = cluster_documents(sample, n_topics, rng, workers)
         totals = np.bincount(labels + 1, sample.document_totals, n_topics + 1)[1:]

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._dask import AnyCorpus
 from .._modalities import Modalities
-from .._seeds import seed_columns
+from .._seeds import Seeds, seed_columns
 from .._validation import check_integer, is_auto
 from ..regularizers import DecorrelatePhi, SeedWords, SmoothSparsePhi, SmoothSparseTheta
 from ..regularizers._base import CorpusScale, Regularizer, check_tau
@@ -84,8 +84,8 @@ def _check_pairs(pairs: Any, taken: set[str]) -> dict[str, Regularizer]:
 
 def seeds_of(
     regularizers: dict[str, Regularizer], modalities: Modalities, n_subjects: int
-) -> list[tuple[int, np.ndarray]]:
-    """Each seeded topic, once, and its words' columns."""
+) -> Seeds:
+    """The seeds of all regularizers, with each topic once."""
     seeds: dict[int, np.ndarray] = {}
     for regularizer in regularizers.values():
         if isinstance(regularizer, SeedWords):

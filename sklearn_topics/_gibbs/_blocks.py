@@ -15,9 +15,9 @@ from .._corpus import Corpus
 from .._dask import AnyCorpus
 from .._parallel import Workers
 from .._progress import progress
+from .._seeds import Seeds
 from ._chain import Chain
 from ._priors import Priors
-from ._seeding import Seeds
 from ._solver import Estimate, join_histories, make_history, run_chain
 
 _BLOCK_SWEEPS = 20

@@ -11,10 +11,11 @@ from .. import _kernels
 from .._corpus import Corpus
 from .._kernels import gibbs_counts
 from .._parallel import Workers
+from .._seeds import Seeds
 from ._counts import CountTable
 from ._grid import Tokens, make_grid, token_unit
 from ._priors import Priors, learn_document_prior, learn_word_prior
-from ._seeding import Seeds, add_seed_counts
+from ._seeding import add_seed_counts
 
 # In a smaller corpus, tokens drawn side by side would miss too much of each other.
 _MIN_BATCHED_TOKENS = 5000

@@ -12,14 +12,15 @@ from .._corpus import Corpus
 from .._dask import AnyCorpus
 from .._parallel import Workers
 from .._probabilistic import ProbabilisticTopicModel
-from .._seeds import seed_columns
+from .._seeds import Seeds, seed_columns
+from .._start import SAMPLED_DOCUMENTS_PER_TOPIC
 from .._tables import check_memory
 from .._validation import check_integer, check_number, make_generator
 from ._blocks import fading, refine_on_blocks, sample_blocks
 from ._chain import Chain
 from ._grid import token_unit
 from ._priors import Priors, resolve_priors
-from ._seeding import Seeds, add_seed_counts, seed_mass
+from ._seeding import add_seed_counts, seed_mass
 from ._solver import Estimate, join_histories, make_history, run_chain, starting_counts
 
 
@@ -183,7 +184,8 @@ class GibbsLDA(ProbabilisticTopicModel):
     def _fit(self, corpus: AnyCorpus, dtype: type, resume: bool, workers: Workers) -> None:
         n_topics, seeds = self._check_parameters(corpus.n_words, resume)
         rng = make_generator(self.random_state)
-        sample = corpus if isinstance(corpus, Corpus) else corpus.sample(20 * n_topics, rng)
+        at_least = SAMPLED_DOCUMENTS_PER_TOPIC * n_topics
+        sample = corpus if isinstance(corpus, Corpus) else corpus.sample(at_least, rng)
         priors = self._priors(corpus.n_words, token_unit(sample), resume)
         if resume:
             start: np.ndarray | None = self._counts(seeds)

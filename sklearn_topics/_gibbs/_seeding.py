@@ -5,9 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .._corpus import Corpus
-from .._seeds import arrange_topics
-
-Seeds = list[tuple[int, np.ndarray]]
+from .._seeds import Seeds, arrange_topics
 
 
 def seed_mass(n_tokens: float, n_topics: int) -> float:

@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 from .._corpus import Corpus
 from .._parallel import Workers
 from .._progress import progress
+from .._seeds import Seeds
 from .._start import resolve_init
 from ._chain import Chain
 from ._priors import Priors
-from ._seeding import Seeds, steer_start
+from ._seeding import steer_start
 
 _SWEEPS_PER_PRIOR_UPDATE = 10
 # Progress is the difference between the mean log-likelihoods of two such runs of sweeps.

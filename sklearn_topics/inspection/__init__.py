@@ -6,8 +6,8 @@ from ._matching import match_topics
 from ._prevalence import topic_prevalence
 from ._similar_words import similar_words
 from ._top_documents import top_documents
+from ._top_words import top_words
 from ._word_topics import word_topics
-from ._words import top_words
 
 __all__ = [
     "DocumentIndex",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._unwrap import FittedTopics, unwrap
-from ..metrics._cooccurrence import as_table, word_coherence
+from ..metrics._cooccurrence import rank_table, word_coherence
 from ._documents import Documents
 from ._junk import junk_reasons
 from ._measures import as_distributions, exclusivity
@@ -109,7 +109,7 @@ def topic_table(
     else:
         columns["share"] = documents.shares
         columns["n_documents"] = documents.main_topic_counts
-        table = as_table(judged, _N_JUDGED_WORDS, topics.dead_topics)
+        table = rank_table(judged, _N_JUDGED_WORDS, topics.dead_topics)
         columns["coherence"] = word_coherence(table, documents.corpus)
     columns["exclusivity"] = _mean_exclusivity(topics, judged, modality)
     reasons = junk_reasons(topics, judged, documents, columns.get("coherence"))

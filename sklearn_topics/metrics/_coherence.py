@@ -9,7 +9,7 @@ import numpy as np
 from .._unwrap import FittedTopics, unwrap
 from .._validation import check_integer, check_option, is_auto
 from ..inspection._words import top_columns
-from ._cooccurrence import Windows, as_table, read_matrix
+from ._cooccurrence import Windows, rank_table, read_matrix
 from ._measures import MEASURES
 from ._tokens import reads_text, sliding_windows
 
@@ -90,7 +90,7 @@ def check_settings(measure: str, top_n: int, window: Window) -> None:
 
 
 def top_table(topics: FittedTopics, top_n: int, modality: str | None) -> np.ndarray:
-    return as_table(top_columns(topics, top_n, modality=modality), top_n, topics.dead_topics)
+    return rank_table(top_columns(topics, top_n, modality=modality), top_n, topics.dead_topics)
 
 
 def window_size(topics: FittedTopics, measure: str, window: Window) -> int | None:

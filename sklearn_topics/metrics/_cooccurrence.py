@@ -12,7 +12,7 @@ from sklearn.utils import check_array
 from .._corpus import Corpus
 from .._kernels import cooccurrence
 from .._validation import check_structure
-from ._measures import MEASURES
+from ._measures import smoothed_npmi
 
 # The table of counts has n_topics * top_n**2 cells, and the measures make a few copies of it.
 MAX_CELLS = 10**8
@@ -33,7 +33,7 @@ class Windows:
         return cls(corpus.indptr, corpus.words[:, None], corpus.n_words, WHOLE_DOCUMENT)
 
     def count(self, top: np.ndarray) -> tuple[np.ndarray, int]:
-        """The two arguments of a measure, for a table from ``as_table``."""
+        """The two arguments of a measure, for a table from ``rank_table``."""
         places = np.argwhere(top >= 0)
         words = top[top >= 0]
         order = np.argsort(words, kind="stable")
@@ -49,7 +49,7 @@ class Windows:
         )
 
 
-def as_table(
+def rank_table(
     columns: Sequence[np.ndarray], top_n: int, dead_topics: Collection[int] = ()
 ) -> np.ndarray:
     """Topics by ranks, holding columns; -1 fills short and dead topics."""
@@ -65,9 +65,9 @@ def as_table(
     return top
 
 
-def word_coherence(top: np.ndarray, corpus: Corpus, measure: str = "smoothed_npmi") -> np.ndarray:
-    """Each topic's coherence by co-occurrence in documents."""
-    return MEASURES[measure](*Windows.of_documents(corpus).count(top)).mean(axis=1)
+def word_coherence(top: np.ndarray, corpus: Corpus) -> np.ndarray:
+    """Each topic's coherence by the default measure."""
+    return smoothed_npmi(*Windows.of_documents(corpus).count(top)).mean(axis=1)
 
 
 def read_matrix(X: Any, estimator: Any, *, non_negative: bool = False) -> Corpus:

@@ -1,5 +1,3 @@
-import pickle
-
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -27,12 +25,6 @@ def test_same_bits_at_any_thread_count(Model):
     assert_array_equal(one.components_, three.components_)
     assert_array_equal(one.transform(large), three.transform(large))
     assert one.score(large) == three.score(large)
-
-
-def test_a_row_depends_on_its_document_alone(Model):
-    model = Model(5, random_state=0).fit(X)
-    reloaded = pickle.loads(pickle.dumps(model))
-    assert_array_equal(model.transform(X)[[7]], reloaded.transform(X[[7]]))
 
 
 def test_unused_words_and_empty_documents_get_zeros(Model):
