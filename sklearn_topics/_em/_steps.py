@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _kernels
 from .._corpus import Corpus, even_slices
-from .._mixtures import MixtureRule, fold_in
+from .._mixtures import MixtureRule
 from .._modalities import Modalities
 from .._parallel import Workers
 from .._tables import add_transposed, word_shares, zero_table
@@ -92,17 +92,3 @@ def normalize(table: np.ndarray, sums: np.ndarray, modalities: Modalities) -> No
     """Make each modality's block of each topic sum to 1. A block of zeros stays so."""
     factors = np.divide(1, sums, out=np.zeros(sums.shape), where=sums > 1e-37)
     _kernels.m_step.scale(table, modalities.of_column, factors.astype(np.float32))
-
-
-def refine_topics(
-    corpus: Corpus, phi: np.ndarray, n_topics: int, n_passes: int, workers: Workers
-) -> tuple[np.ndarray, np.ndarray]:
-    """A few passes of plain EM: tables of words by topics, and of documents by topics."""
-    modalities = Modalities.from_names(None, corpus.n_words)
-    unigram = modalities.unigram(corpus.word_totals).astype(np.float32)
-    rule = MixtureRule(np.ones(n_topics, bool), 5)
-    for _ in range(n_passes):
-        table = expect(corpus, phi, rule, unigram, workers).ratio_sums
-        normalize(table, count(table, phi, modalities), modalities)
-        phi = table
-    return phi, fold_in(corpus, phi, rule, workers)
