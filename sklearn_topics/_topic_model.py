@@ -194,6 +194,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """Give each document the number of its heaviest topic.
 
+        Background topics are passed over, since stop words outweigh any one subject. A document
+        with no known word gets the topic that the prior favours, or else the first.
+
         Parameters
         ----------
         X : iterable of documents, or what the vectorizer takes
@@ -202,7 +205,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         -------
         ndarray of shape (n_documents,)
         """
-        return np.abs(self._weights(X)).argmax(axis=1)
+        return unwrap(self).main_topics(self._weights(X))
 
     @available_if(_estimator_has("predict_modality"))
     def predict_modality(self, X: Any, modality: str) -> Any:

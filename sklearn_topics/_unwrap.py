@@ -199,6 +199,15 @@ class FittedTopics:
         """Documents by topics, whatever follows the estimator in a pipeline."""
         return np.asarray(self.estimator.transform(self.estimator_input(X)))
 
+    def main_topics(self, weights: np.ndarray) -> np.ndarray:
+        """Each document's heaviest subject. The background wins only where there is none."""
+        sizes = np.abs(weights)
+        main = sizes.argmax(axis=1)
+        if len(self.background_topics):
+            sizes[:, self.background_topics] = 0
+            return np.where(sizes.any(axis=1), sizes.argmax(axis=1), main)
+        return main
+
     @property
     def counting_steps(self) -> tuple[Any, ...]:
         """The steps that ``vectorize`` applies."""
@@ -260,21 +269,28 @@ def largest(values: np.ndarray, top_n: int, above: float = -np.inf) -> np.ndarra
 
 def flatten(model: Any) -> Iterator[Any]:
     """The estimators that ``X`` passes through, in order."""
+    return (item for item in walk(model) if _parts(item) is None)
+
+
+def walk(model: Any) -> Iterator[Any]:
+    """The same, each after the pipelines, searches and other wrappers that hold it."""
+    yield model
+    for part in _parts(model) or ():
+        yield from walk(part)
+
+
+def _parts(model: Any) -> list[Any] | None:
     if isinstance(model, FittedTopics):
-        yield from (*model.steps, model.estimator)
-    elif isinstance(model, FrozenEstimator):
-        yield from flatten(model.estimator)
-    elif isinstance(model, Pipeline):
-        for _, step in model.steps:
-            if step not in (None, "passthrough"):
-                yield from flatten(step)
-    elif hasattr(model, "best_estimator_"):
-        yield from flatten(model.best_estimator_)
-    elif hasattr(model, "vectorizer_") and hasattr(model, "estimator_"):
-        yield from flatten(model.vectorizer_)
-        yield from flatten(model.estimator_)
-    else:
-        yield model
+        return [*model.steps, model.estimator]
+    if isinstance(model, FrozenEstimator):
+        return [model.estimator]
+    if isinstance(model, Pipeline):
+        return [step for _, step in model.steps if step not in (None, "passthrough")]
+    if hasattr(model, "best_estimator_"):
+        return [model.best_estimator_]
+    if hasattr(model, "vectorizer_") and hasattr(model, "estimator_"):
+        return [model.vectorizer_, model.estimator_]
+    return None
 
 
 def output_names(steps: Iterable[Any]) -> Any:

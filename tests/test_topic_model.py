@@ -19,7 +19,7 @@ from sklearn.preprocessing import OneHotEncoder
 from subjects import LABELS, SUBJECTS, TEXTS, topic_of
 
 from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, TopicModel, edit_topics
-from sklearn_topics.inspection import top_words
+from sklearn_topics.inspection import describe_topics, top_words
 from sklearn_topics.text import LogEntropyTransformer, TopicVectorizer
 
 FOLDS = KFold(3, shuffle=True, random_state=0)
@@ -230,3 +230,12 @@ def test_a_failed_fit_leaves_the_earlier_one():
     with pytest.raises(ValueError, match="n_components"):
         model.set_params(n_components=-1).fit(["other words"])
     assert_array_equal(model.transform(TEXTS), before)
+
+
+def test_the_background_is_no_documents_main_topic():
+    texts = [text + " the of and" * 20 for text in TEXTS]
+    estimator = ARTMTransformer(4, n_background_topics=1, random_state=0)
+    model = TopicModel(estimator, CountVectorizer()).fit(texts)
+    assert (model.transform(texts).argmax(axis=1) == 3).mean() > 0.5
+    assert adjusted_rand_score(LABELS, model.predict(texts)) == 1
+    assert sorted(describe_topics(model, texts)["n_documents"]) == [0, 10, 20, 30]

@@ -56,8 +56,8 @@ def describe_topics(
         share
             The topic's share of the tokens; for LSI, of the documents' squared coordinates.
         n_documents
-            The documents in which it is the largest topic. Empty ones count nowhere; their
-            number is in the table's ``attrs["n_empty_documents"]``.
+            The documents in which it is the largest topic, the background aside. Empty ones count
+            nowhere; their number is in the table's ``attrs["n_empty_documents"]``.
         coherence
             The smoothed NPMI of its ten most probable words: above 0 if they go together.
         exclusivity

@@ -92,8 +92,8 @@ class Documents:
 
     @cached_property
     def main_topic_counts(self) -> np.ndarray:
-        """In how many documents each topic is the largest."""
-        main_topics = np.abs(self.weights).argmax(axis=1)[self.mixtures.any(axis=1)]
+        """In how many documents each topic is the main one."""
+        main_topics = self.topics.main_topics(self.weights)[self.mixtures.any(axis=1)]
         return np.bincount(main_topics, minlength=self.topics.n_topics)
 
     @cached_property

@@ -101,6 +101,9 @@ class TopicNetworkDisplay:
             raise ValueError("No document in X has a word that the model knows.")
         sample = np.sort(np.random.default_rng(0).permutation(rows)[:max_documents])
         shares = documents.mixtures[sample]
+        # The background is the largest part of most documents, and would gather them all.
+        has_subject = ~np.isin(topics.main_topics(shares), topics.background_topics)
+        shares[np.ix_(has_subject, topics.background_topics)] = 0
         linked = shares >= np.minimum(threshold, shares.max(axis=1, keepdims=True))
         positions = map_topics(topics, documents.shares).positions
         return cls(links=shares * linked, positions=positions, labels=topic_labels(topics)).plot(ax)
