@@ -11,7 +11,8 @@ import numpy as np
 from ._base import TopicNamesMixin
 from ._named_decompositions import allow_names
 from ._regrouping import TopicEdit, apply_edit
-from ._unwrap import FittedTopics, flatten, unwrap
+from ._topic_model import TopicModel
+from ._unwrap import FittedTopics, flatten, unwrap, walk
 
 
 def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any = None) -> Any:
@@ -62,6 +63,9 @@ def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any =
     estimator = unwrap(edited).estimator
     if changes_topics:
         apply_edit(estimator, topics, edit)
+        for wrapper in walk(edited):
+            if isinstance(wrapper, TopicModel):
+                wrapper._adopt_fitted_parameters()
     vars(estimator).pop("topic_names_", None)
     if any(new_names):
         if not isinstance(estimator, TopicNamesMixin):

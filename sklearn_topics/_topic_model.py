@@ -17,12 +17,13 @@ from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from ._base import MatrixTopicModel
 from ._dask import is_dask
 from ._em._artm import ARTMTransformer
 from ._factorization._lsi import LSI
 from ._factorization._nmf import NMF
-from ._unwrap import flatten, output_names, unwrap
-from ._validation import is_auto, rereadable
+from ._unwrap import flatten, input_for, output_names, unwrap
+from ._validation import is_auto
 from .inspection._notebook import topics_as_html
 from .metrics import perplexity
 from .text import TopicVectorizer
@@ -147,7 +148,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self
         """
         if hasattr(self, "estimator_"):
-            self.estimator_.partial_fit(self._vectorize(X), y)
+            self.estimator_ = self._resumed().partial_fit(self._vectorize(X), y)
         else:
             vectorizer, counts, estimator = self._prepare(X, y)
             self.vectorizer_, self.estimator_ = vectorizer, estimator.partial_fit(counts, y)
@@ -342,27 +343,57 @@ class TopicModel(TransformerMixin, BaseEstimator):
                     f"{name} must be a transformer or None, got {getattr(self, name)!r:.50}. "
                     "To choose the number of topics, write TopicModel(n_components=20)."
                 )
-        estimator = clone(self._part("estimator"))
+        estimator = self._new_estimator()
         last = _last_step(estimator)
-        shortcuts = {name: v for name in _SHORTCUTS if (v := getattr(self, name)) is not None}
-        last.set_params(**shortcuts)
+        if getattr(last, "warm_start", False) and hasattr(self, "estimator_"):
+            return self.vectorizer_, self._vectorize(X), self._resumed()
 
-        if getattr(estimator, "warm_start", False) and hasattr(self, "estimator_"):
-            vectorizer, counts = self.vectorizer_, self._vectorize(X)
-            estimator = last = deepcopy(self.estimator_).set_params(**last.get_params(deep=False))
-        else:
-            vectorizer = clone(self._part("vectorizer"))
-            if isinstance(estimator, _LINEAR) and is_auto(getattr(vectorizer, "weighting", None)):
-                vectorizer.set_params(weighting="log_entropy")
-            counts = vectorizer.fit_transform(rereadable(X), y)
+        vectorizer = clone(self._part("vectorizer"))
+        if isinstance(estimator, _LINEAR) and is_auto(getattr(vectorizer, "weighting", None)):
+            vectorizer.set_params(weighting="log_entropy")
+        counts = vectorizer.fit_transform(input_for(vectorizer, X), y)
         if "feature_names" in last.get_params():
             words = _words_at_last_step(vectorizer, counts, estimator, y)
             last.set_params(feature_names=last.feature_names if words is None else words)
         return vectorizer, counts, estimator
 
+    def _new_estimator(self) -> Any:
+        estimator = clone(self._part("estimator"))
+        shortcuts = {name: v for name in _SHORTCUTS if (v := getattr(self, name)) is not None}
+        _last_step(estimator).set_params(**shortcuts)
+        return estimator
+
+    def _resumed(self) -> Any:
+        """A copy of the fitted estimator, under the parameters as they are now."""
+        wanted = _last_step(self._new_estimator())
+        # A fit replaces a model's arrays, so they need no copy; a pipeline's steps do.
+        is_ours = isinstance(self.estimator_, MatrixTopicModel)
+        estimator = copy(self.estimator_) if is_ours else deepcopy(self.estimator_)
+        last = _last_step(estimator)
+        if not isinstance(last, type(wanted)):
+            raise ValueError(
+                f"The estimator is now a {type(wanted).__name__}, but the model to continue is a "
+                f"{type(last).__name__}. Fit a clone to start afresh."
+            )
+        parameters = wanted.get_params(deep=False)
+        parameters.pop("feature_names", None)
+        last.set_params(**parameters)
+        return estimator
+
+    def _adopt_fitted_parameters(self) -> None:
+        """After ``edit_topics``, which renumbers the fitted estimator's seeds, priors and so on."""
+        given = _last_step(self._part("estimator"))
+        estimator = clone(self.estimator_)
+        last = _last_step(estimator)
+        for name in {"feature_names", "random_state"} & given.get_params().keys():
+            setattr(last, name, getattr(given, name))
+        self.estimator = estimator
+        if self.n_components is not None:
+            self.n_components = last.n_components
+
     def _vectorize(self, X: Any) -> Any:
         check_is_fitted(self)
-        return self.vectorizer_.transform(rereadable(X))
+        return self.vectorizer_.transform(input_for(self.vectorizer_, X))
 
     def _weights(self, X: Any) -> np.ndarray:
         counts = self._vectorize(X)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from ._modalities import Modalities
@@ -175,13 +175,8 @@ class FittedTopics:
         return None if self.vectorizer is None else self.vectorizer.build_analyzer()
 
     def as_input(self, X: Any) -> Any:
-        """The user's documents, in a form that the first step cannot misread or use up."""
-        if hasattr(X, "columns") and self._vectorizer_position == 0:
-            # A vectorizer would take the frame's column names for the documents.
-            if len(X.columns) != 1:
-                raise TypeError("X is a data frame, but this model takes texts. Pass their column.")
-            return X[X.columns[0]]
-        return rereadable(X)
+        """The user's documents, made fit for the first step."""
+        return input_for(next(iter(self.counting_steps), None), X)
 
     def texts(self, X: Any) -> Any:
         """The documents as they reach the analyser."""
@@ -303,6 +298,25 @@ def output_names(steps: Iterable[Any]) -> Any:
         except AttributeError:
             names = getattr(step, "feature_names_in_", names)
     return names
+
+
+def input_for(step: Any, X: Any) -> Any:
+    """``X`` in a form that a step cannot misread or use up."""
+    if hasattr(X, "columns") and _takes_texts(step):
+        # scikit-learn's vectorizers would take the names of the columns for the documents.
+        if len(X.columns) != 1:
+            raise ValueError(
+                f"X is a data frame of {len(X.columns)} columns, but this model takes one column "
+                "of texts. Pass that column, or give a ColumnTransformer a vectorizer for each."
+            )
+        return X[X.columns[0]]
+    return rereadable(X)
+
+
+def _takes_texts(step: Any) -> bool:
+    if isinstance(step, FeatureUnion):
+        return any(_takes_texts(part) for _, part in step.transformer_list)
+    return hasattr(next(flatten(step), None), "build_analyzer")
 
 
 def _apply(steps: Sequence[Any], X: Any) -> Any:

@@ -152,3 +152,14 @@ def test_a_classifier_after_the_topics_allows_names_only():
 def test_bad_edits_say_what_is_wrong(edit, message):
     with pytest.raises((ValueError, TypeError), match=message):
         edit_topics(fitted("sklearn NMF"), **edit)
+
+
+@pytest.mark.parametrize("kind", [ARTMTransformer, GibbsLDA])
+def test_the_parameters_of_a_topic_model_follow_the_edit(kind):
+    estimator = kind(seed_words=[["cat"], ["tea"], ["moon"]], warm_start=True)
+    model = make_pipeline(TopicModel(estimator, n_components=3, random_state=0)).fit(TEXTS)
+    edited = edit_topics(model, drop=0, names={2: "space"})
+    assert feature_names(edited.fit(TEXTS[30:]))[1:] == ["space"]
+    assert [words[0] for words in top_words(clone(edited).fit(TEXTS[30:]))] == ["tea", "moon"]
+    assert edited[0].estimator.feature_names is None
+    assert (model[0].n_components, len(estimator.seed_words)) == (3, 3)

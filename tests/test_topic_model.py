@@ -18,7 +18,16 @@ from sklearn.pipeline import FeatureUnion, make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from subjects import LABELS, SUBJECTS, TEXTS, topic_of
 
-from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, TopicModel, edit_topics
+from sklearn_topics import (
+    LSI,
+    NMF,
+    PLSA,
+    ARTMTransformer,
+    GibbsLDA,
+    TopicModel,
+    coherence_scorer,
+    edit_topics,
+)
 from sklearn_topics.inspection import describe_topics, top_words
 from sklearn_topics.text import LogEntropyTransformer, TopicVectorizer
 
@@ -239,3 +248,37 @@ def test_the_background_is_no_documents_main_topic():
     assert (model.transform(texts).argmax(axis=1) == 3).mean() > 0.5
     assert adjusted_rand_score(LABELS, model.predict(texts)) == 1
     assert sorted(describe_topics(model, texts)["n_documents"]) == [0, 10, 20, 30]
+
+
+@pytest.mark.parametrize(
+    "vectorizer",
+    [
+        CountVectorizer(),
+        make_pipeline(CountVectorizer(), TfidfTransformer()),
+        FeatureUnion([("words", CountVectorizer())]),
+    ],
+)
+def test_the_names_of_a_frames_columns_are_never_taken_for_texts(vectorizer):
+    model = three_topics(vectorizer=vectorizer).fit(FRAME[["text"]])
+    assert adjusted_rand_score(LABELS, model.predict(FRAME[["text"]])) == 1
+    assert coherence_scorer(model, FRAME[["text"]]) == coherence_scorer(model, TEXTS)
+    for call in (model.fit, model.transform, model.perplexity):
+        with pytest.raises(ValueError, match="data frame of 2 columns"):
+            call(FRAME)
+
+
+def test_a_model_of_modalities_asks_for_a_frame():
+    with pytest.raises(TypeError, match="takes a data frame"):
+        describe_topics(text_and_tags().fit(FRAME), "cat")
+
+
+def test_a_stream_follows_changed_parameters():
+    model = three_topics().partial_fit(TEXTS).set_params(estimator__tau_phi=0.5)
+    assert model.partial_fit(TEXTS).estimator_.regularizers_["tau_phi"].tau == 0.5
+    with pytest.raises(ValueError, match="now a PLSA"):
+        model.set_params(estimator=PLSA()).partial_fit(TEXTS)
+
+
+def test_warm_start_reaches_the_end_of_a_pipeline():
+    estimator = make_pipeline(TfidfTransformer(), PLSA(max_iter=2, tol=0, warm_start=True))
+    assert three_topics(estimator).fit(TEXTS).fit(TEXTS).estimator_[-1].n_iter_ == 4

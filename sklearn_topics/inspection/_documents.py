@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy.sparse as sp
+from sklearn.compose import ColumnTransformer
 
 from .._corpus import Corpus
 from .._unwrap import FittedTopics
@@ -24,6 +25,11 @@ class Documents:
 
     def __init__(self, topics: FittedTopics, X: Any) -> None:
         self.topics = topics
+        if isinstance(X, str) and isinstance(next(iter(topics.steps), None), ColumnTransformer):
+            raise TypeError(
+                "This model takes a data frame, not a text. Pass a frame of one row, with the "
+                "columns that it was fitted on."
+            )
         X = [X] if isinstance(X, str) else topics.as_input(X)
         if not sp.issparse(X) and isinstance(X, Sized) and not len(X):
             raise ValueError("X holds no documents.")

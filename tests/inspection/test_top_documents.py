@@ -41,7 +41,7 @@ def test_a_matrix_needs_no_words_and_has_no_text():
 def test_a_data_frame_is_not_mistaken_for_texts():
     model, frame = fitted("sklearn NMF"), pd.DataFrame({"cat": TEXTS, "dog": LABELS})
     assert top_documents(model, frame[["cat"]]).equals(top_documents(model, TEXTS))
-    with pytest.raises(TypeError, match="Pass their column"):
+    with pytest.raises(ValueError, match="Pass that column"):
         top_documents(model, frame)
 
 

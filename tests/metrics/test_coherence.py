@@ -202,5 +202,5 @@ def test_a_frame_of_texts_is_not_read_as_its_column_names(text_model, window):
     model, frame = text_model(["a", "b", "c"]), pd.DataFrame({"text": TEXTS})
     expected = coherence(model, TEXTS, window=window)
     assert_array_equal(coherence(model, frame, window=window), expected)
-    with pytest.raises(TypeError, match="Pass their column"):
+    with pytest.raises(ValueError, match="Pass that column"):
         coherence(model, frame.assign(year=2000), window=window)
