@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy.sparse as sp
 from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction.text import CountVectorizer
 
 from .._corpus import Corpus
 from .._unwrap import FittedTopics
@@ -53,6 +54,21 @@ class Documents:
         return self.corpus.to_csr()
 
     @cached_property
+    def tokens(self) -> Corpus:
+        """The same before any weighting, if the model's vectorizer can tell."""
+        vectorizer, matrix = self.topics.vectorizer, self._estimator_input
+        is_weighted = getattr(matrix, "dtype", np.dtype(int)).kind == "f"
+        if not is_weighted or len(getattr(vectorizer, "vocabulary_", ())) != self.corpus.n_words:
+            return self.corpus
+        texts = self.topics.texts(self.X)
+        if isinstance(vectorizer, CountVectorizer):
+            # A TfidfVectorizer is one too.
+            return Corpus.from_matrix(CountVectorizer.transform(vectorizer, texts))
+        if hasattr(vectorizer, "_count_texts"):
+            return Corpus.from_matrix(vectorizer._count_texts(texts))
+        return self.corpus
+
+    @cached_property
     def weights(self) -> np.ndarray:
         """The model's ``transform``."""
         check_structure(None if self.topics.has_embeddings else self._estimator_input)
@@ -79,7 +95,7 @@ class Documents:
     @cached_property
     def lengths(self) -> np.ndarray:
         """Tokens, or their total weight, among the words that the model uses."""
-        magnitudes = self.corpus.with_counts(np.abs(self.corpus.counts)).to_csr()
+        magnitudes = self.tokens.with_counts(np.abs(self.tokens.counts)).to_csr()
         return (magnitudes @ self.topics.is_word_used.astype(np.float32)).astype(np.float64)
 
     @cached_property

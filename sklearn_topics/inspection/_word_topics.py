@@ -37,7 +37,7 @@ def word_topics(model: Any, X: Any, *, feature_names: Any = None) -> pd.DataFram
     -------
     DataFrame
         One row for each different word of each document, in reading order where ``X`` is text:
-        ``document``, ``word``, its ``count`` (or weight), its ``topic`` and that topic's
+        ``document``, ``word``, its ``count`` (or entry in a matrix), its ``topic`` and that topic's
         ``label``, and the ``probability`` of that topic for this word here. Words that the model
         does not know have no row.
 
@@ -57,7 +57,7 @@ def word_topics(model: Any, X: Any, *, feature_names: Any = None) -> pd.DataFram
     topics = unwrap(model, feature_names)
     words = topics.words
     documents = Documents(topics, X)
-    corpus = documents.corpus
+    corpus = documents.tokens
     rows = np.repeat(np.arange(len(documents)), np.diff(corpus.indptr))
     best, probabilities = _likeliest_topics(documents, rows)
     entries = _reading_order(documents, rows)
@@ -76,7 +76,7 @@ def word_topics(model: Any, X: Any, *, feature_names: Any = None) -> pd.DataFram
 
 def _likeliest_topics(documents: Documents, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each entry of the corpus, the topic that adds most to it, and that topic's part."""
-    topics, columns = documents.topics, documents.corpus.words
+    topics, columns = documents.topics, documents.tokens.words
     best, probabilities = np.empty(len(rows), np.intp), np.empty(len(rows))
     step = max(_CELLS_PER_BLOCK // topics.n_topics, 1)
     for start in range(0, len(rows), step):
@@ -94,7 +94,7 @@ def _likeliest_topics(documents: Documents, rows: np.ndarray) -> tuple[np.ndarra
 
 def _reading_order(documents: Documents, rows: np.ndarray) -> np.ndarray:
     """The entries of the corpus, with each document's words as they first appear in its text."""
-    topics, corpus = documents.topics, documents.corpus
+    topics, corpus = documents.topics, documents.tokens
     if topics.analyzer is None:
         return np.arange(corpus.n_entries)
     texts = topics.texts(documents.X)

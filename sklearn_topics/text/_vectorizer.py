@@ -180,7 +180,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         check_is_fitted(self)
         if is_dask(X):
             return _partitions.vectorize(self, X)
-        return self._weigh(self._count(self._read_terms(X)))
+        return self._weigh(self._count_texts(X))
 
     def grow_vocabulary(self, X: Any) -> Self:
         """Add the new words of these documents as further columns.
@@ -323,6 +323,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
 
     def _weigh(self, counts: sp.csr_matrix | sp.csr_array) -> sp.csr_matrix | sp.csr_array:
         return counts if self._weigher is None else self._weigher.transform(counts)
+
+    def _count_texts(self, X: Any) -> sp.csr_matrix | sp.csr_array:
+        return self._count(self._read_terms(X))
 
     def _read_terms(self, X: Any) -> Tokens:
         return self._terms(self._reader().read(as_documents(X)))

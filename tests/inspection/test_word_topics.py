@@ -1,9 +1,13 @@
 import pandas as pd
+import pytest
 from numpy.testing import assert_allclose
 from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
+from sklearn.pipeline import make_pipeline
 from subjects import topic_of, with_topics
 
-from sklearn_topics.inspection import word_topics
+from sklearn_topics import NMF, PLSA, TopicModel
+from sklearn_topics.inspection import describe_topics, word_topics
 
 
 def test_words_come_in_reading_order_with_their_subjects_topic(model):
@@ -31,3 +35,18 @@ def test_probabilities_follow_bayes_rule():
     joint = model.transform(X[2:]).T * phi
     table = word_topics(model, X[2:], feature_names=list("abc"))
     assert_allclose(table["probability"], joint.max(axis=0) / joint.sum(axis=0))
+
+
+@pytest.mark.parametrize(
+    "weighted",
+    [
+        TopicModel(NMF(2, random_state=0)),
+        make_pipeline(TfidfVectorizer(), NMF(2, random_state=0)),
+        make_pipeline(CountVectorizer(), TfidfTransformer(), PLSA(2, random_state=0)),
+    ],
+)
+def test_counts_and_shares_are_of_tokens_under_any_weighting(weighted):
+    texts = ["cat dog " * 9, "tea milk"]
+    weighted.fit(texts)
+    assert word_topics(weighted, texts)["count"].tolist() == [9, 9, 1, 1]
+    assert_allclose(sorted(describe_topics(weighted, texts)["share"]), [0.1, 0.9], atol=0.01)
