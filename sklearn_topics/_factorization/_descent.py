@@ -19,6 +19,7 @@ _WORK_PER_TASK = 1 << 21
 _RELAXATION = 1.6
 _MAX_SWEEPS = 1000
 _SWEEP_TOL = 1e-5
+_MAX_STRETCH = 1e5
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,10 @@ def factorize(
         agreement = words.update(documents, relaxation, word_penalty, workers)
         error = max(total - 2 * agreement + np.vdot(documents.overlaps, words.overlaps), 0)
         if document_penalty and word_penalty:
-            _shift_scale(words, documents, _cheapest_stretch(*words.costs(), *documents.costs()))
+            stretch = _cheapest_stretch(*words.costs(), *documents.costs())
+            # Very unequal penalties would drive the factors out of float32's range.
+            even = np.sqrt(_ratio(documents.lengths, words.lengths))
+            _shift_scale(words, documents, stretch.clip(even / _MAX_STRETCH, even * _MAX_STRETCH))
         objective = error / 2 + sum(cost.sum() for cost in (*documents.costs(), *words.costs()))
         history["error"].append(float(np.sqrt(error)))
         history["objective"].append(float(objective))
