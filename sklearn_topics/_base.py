@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, Self
@@ -14,15 +14,13 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _dask
-from ._corpus import MAX_WORDS, Corpus
+from ._corpus import MAX_ENTRY, MAX_WORDS, Corpus
 from ._dask import AnyCorpus
 from ._parallel import Workers, single_threaded_blas
-from ._tables import check_memory
-from ._validation import check_integer, check_structure
+from ._tables import as_table, check_memory
+from ._validation import COUNT_TYPES, array_checks, check_integer, check_structure
 
 MAX_TOPICS = 65_535
-# Counts stay as they are, to be converted once.
-_DTYPES = [np.float64, np.float32, np.int64, np.int32]
 
 
 @contextmanager
@@ -72,6 +70,7 @@ class GrowingVocabularyMixin:
 
     components_: np.ndarray
     n_features_in_: int
+    _check_components: Callable[..., None]
 
     def grow_vocabulary(self, vocabulary: int | Sequence[str] | np.ndarray) -> Self:
         """Make room for new words, as columns after the present ones.
@@ -88,6 +87,7 @@ class GrowingVocabularyMixin:
         self
         """
         check_is_fitted(self, "components_")
+        self._check_components()
         n_words = self.n_features_in_
         named = [a for a in ("feature_names", "feature_names_in_") if vars(self).get(a) is not None]
         if np.ndim(vocabulary) == 0:
@@ -132,7 +132,8 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
         if _dask.is_dask(X):
             self._check_columns(X, reset=False)
             return _dask.transform(self, X)
-        corpus, dtype = self._read(X, reset=False)
+        # Only the weights that it needs are checked, so that a short document is quick.
+        corpus, dtype = self._read(X, reset=False, check_weights=False)
         with Workers(self.n_jobs) as workers:
             return np.ascontiguousarray(self._transform(corpus, workers), dtype)
 
@@ -145,7 +146,9 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
         with restored_on_failure(self), single_threaded_blas(), Workers(self.n_jobs) as workers:
             yield workers
 
-    def _read(self, X: Any, *, reset: bool) -> tuple[Corpus, type[np.floating]]:
+    def _read(
+        self, X: Any, *, reset: bool, check_weights: bool = True
+    ) -> tuple[Corpus, type[np.floating]]:
         """The validated documents, and the type of results: float32 only if X is."""
         if _dask.is_dask(X):
             raise TypeError(
@@ -155,8 +158,10 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
         check_structure(X)
         if reset:
             self._forget_topic_names()
+        else:
+            self._check_components(check_weights)
         if reset or not self._is_plainly_valid(X):
-            X = validate_data(self, X, reset=reset, **_array_checks(self._needs_non_negative))
+            X = validate_data(self, X, reset=reset, **array_checks(self._needs_non_negative))
         return Corpus.from_matrix(X), _result_type(X)
 
     def _is_plainly_valid(self, X: Any) -> bool:
@@ -164,7 +169,7 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
         return (
             sp.issparse(X)
             and X.format == "csr"
-            and X.dtype in _DTYPES
+            and X.dtype in COUNT_TYPES
             and X.shape[1:] == (self.n_features_in_,)
             and X.data.size > 0
             and not hasattr(self, "feature_names_in_")
@@ -183,9 +188,53 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
         _dask.check_row_blocks(X)
         if reset:
             self._forget_topic_names()
+        else:
+            self._check_components()
         validate_data(self, X, reset=reset, skip_check_array=True)
 
+    def _check_components(self, check_weights: bool = True) -> None:
+        """Users may edit or replace ``components_``, and kernels trust its shape."""
+        components, shape = self.components_, (self._n_fitted_topics, self.n_features_in_)
+        is_array = isinstance(components, np.ndarray) and not isinstance(components, np.matrix)
+        if not (is_array and components.dtype.char in "fd"):
+            got = components.dtype if is_array else type(components).__name__
+            raise TypeError(f"components_ must be an array of float32 or float64, got {got}.")
+        if components.shape != shape:
+            raise ValueError(
+                f"components_ has shape {components.shape}, but the model was fitted with "
+                f"{shape}. Change the topics with edit_topics, or add words with grow_vocabulary."
+            )
+        if check_weights:
+            self._check_weights(components)
+
+    def _check_weights(self, weights: np.ndarray) -> None:
+        low, high = self._weight_range
+        for extreme in float(weights.min(initial=0)), float(weights.max(initial=0)):
+            if not low <= extreme / 1.001 <= high:
+                raise ValueError(
+                    f"components_ holds {extreme:g}, but the weights of {type(self).__name__} "
+                    f"must lie between {low:g} and {high:g}."
+                )
+
+    def _gather_words(self, corpus: Corpus) -> tuple[Corpus, np.ndarray]:
+        """A table of words by topics, and the corpus numbered to match it.
+
+        A small corpus gets one row per entry, so that its cost does not grow with the vocabulary.
+        """
+        weights = self.components_.T
+        if corpus.n_entries < corpus.n_words:
+            weights = weights[corpus.words]
+            renumbered = np.arange(corpus.n_entries, dtype=np.int32)
+            corpus = Corpus(corpus.indptr, renumbered, corpus.counts, corpus.n_entries)
+        self._check_weights(weights)
+        return corpus, as_table(weights)
+
+    @property
+    def _n_fitted_topics(self) -> int:
+        return len(self.topic_totals_)
+
     _needs_non_negative = True
+    _weight_range = 0.0, MAX_ENTRY
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -195,13 +244,9 @@ class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
         return tags
 
 
-def _array_checks(non_negative: bool) -> dict[str, Any]:
-    return {"accept_sparse": "csr", "dtype": _DTYPES, "ensure_non_negative": non_negative}
-
-
 def _read_block(non_negative: bool, block: Any) -> Corpus:
     check_structure(block)
-    return Corpus.from_matrix(check_array(block, input_name="X", **_array_checks(non_negative)))
+    return Corpus.from_matrix(check_array(block, input_name="X", **array_checks(non_negative)))
 
 
 def _result_type(X: Any) -> type[np.floating]:

@@ -36,23 +36,19 @@ class Corpus:
     n_words: int
 
     @classmethod
-    def from_matrix(cls, X: Any) -> Corpus:
+    def from_matrix(cls, X: Any, name: str = "X") -> Corpus:
         """Convert a finite matrix, dense or sparse, that has passed ``check_structure``."""
-        if X.shape[1] > MAX_WORDS:
-            raise ValueError(f"X has {X.shape[1]:,} columns; the limit is {MAX_WORDS:,}.")
+        check_width(X.shape[1])
         if not (sp.issparse(X) and X.format == "csr"):
             X = sp.csr_array(X)
-        largest = max(float(X.data.max(initial=0)), -float(X.data.min(initial=0)))
-        if largest > MAX_ENTRY:
-            raise ValueError(
-                f"X has an entry of size {largest:g}; the limit is {MAX_ENTRY:g}. Scale X down."
-            )
+        _check_entries(X.data, name)
         n_entries = X.indptr[-1]
         indptr = np.ascontiguousarray(X.indptr, np.int64)
         words = np.ascontiguousarray(X.indices[:n_entries], np.int32)
         counts = np.ascontiguousarray(X.data[:n_entries], np.float32)
         if not csr.is_canonical(indptr, words, counts):
             indptr, words, counts = csr.canonicalize(indptr, words, counts)
+            _check_entries(counts, name)
         return cls(indptr, words, counts, X.shape[1])
 
     @property
@@ -137,6 +133,19 @@ class Corpus:
         """A SciPy view, for reading only."""
         indptr = self.indptr.astype(np.int32) if self.n_entries < 2**31 else self.indptr
         return sp.csr_array((self.counts, self.words, indptr), (self.n_documents, self.n_words))
+
+
+def check_width(n_words: int) -> None:
+    if n_words > MAX_WORDS:
+        raise ValueError(f"X has {n_words:,} columns; the limit is {MAX_WORDS:,}.")
+
+
+def _check_entries(values: np.ndarray, name: str) -> None:
+    largest = max(float(values.max(initial=0)), -float(values.min(initial=0)))
+    if largest > MAX_ENTRY:
+        raise ValueError(
+            f"{name} has an entry of size {largest:g}; the limit is {MAX_ENTRY:g}. Scale it down."
+        )
 
 
 def sample_size(n_filled: int, n_entries: int, at_least: int) -> int:

@@ -21,6 +21,7 @@ from threadpoolctl import ThreadpoolController
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+_MOST_THREADS = 1024
 _n_cores = cache(joblib.cpu_count)
 
 
@@ -36,7 +37,7 @@ class Workers:
     @cached_property
     def n_threads(self) -> int:
         if self._n_jobs > 0:
-            return self._n_jobs
+            return min(self._n_jobs, _MOST_THREADS)
         # joblib sets this variable in its workers to their share of the cores.
         share = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
         n_threads = _n_cores() + 1 + self._n_jobs

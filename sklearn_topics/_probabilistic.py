@@ -11,8 +11,8 @@ from ._base import GrowingVocabularyMixin, MatrixTopicModel
 from ._completion import held_out_log_likelihood
 from ._corpus import Corpus
 from ._mixtures import MixtureRule, fold_in, make_terms
+from ._modalities import Modalities
 from ._parallel import Workers
-from ._tables import gather_words
 
 
 class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
@@ -20,6 +20,8 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
 
     topic_totals_: np.ndarray
     dead_topics_: np.ndarray
+
+    _weight_range = 0.0, 1.0
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log-likelihood per held-out token, by document completion.
@@ -40,6 +42,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         """
         check_is_fitted(self, "components_")
         corpus, _ = self._read_anywhere(X, reset=False)
+        self._check_sums()
         living = self._living()
         topics = self.components_ if living.all() else self.components_[living]
         with Workers(self.n_jobs) as workers:
@@ -58,6 +61,18 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         float
         """
         return float(np.exp(-self.score(X)))
+
+    def _check_sums(self) -> None:
+        """Topics edited to hold more than all the probability would flatter the score."""
+        largest = np.einsum("tw->t", self.components_, dtype=float).max() / 1.001
+        if largest > 1 and largest > len(self._modalities().names):
+            raise ValueError(
+                "Each topic in components_ (each modality's part of it) must sum to 1. "
+                "After editing a topic, divide it by its sum."
+            )
+
+    def _modalities(self) -> Modalities:
+        return Modalities.from_names(None, self.n_features_in_)
 
     def _check_resumable(self, n_topics: int) -> None:
         if n_topics != len(self.components_):
@@ -91,7 +106,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
         living = self._living()
         rule = self._mixture_rule(living)
-        corpus, phi = gather_words(corpus, self.components_)
+        corpus, phi = self._gather_words(corpus)
         theta = fold_in(corpus, phi, rule, workers)[:, : len(living)]
         totals = theta.sum(axis=1, keepdims=True, dtype=float)
         if totals.all():

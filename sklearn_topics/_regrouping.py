@@ -125,5 +125,5 @@ def _edit_regularizers(model: ARTMTransformer, topics: FittedTopics, edit: Topic
     if isinstance(model.n_background_topics, Integral):
         model.n_background_topics = len(model.background_topics_)
     model._mixture_terms, _ = split_theta_regularizers(
-        model._with_topics(model.regularizers_), model.n_iter_ - 1, model.topic_totals_
+        model._with_topics(len(edit.groups)), model.n_iter_ - 1, model.topic_totals_
     )

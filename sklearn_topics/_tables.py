@@ -55,20 +55,6 @@ def as_table(array: np.ndarray) -> np.ndarray:
     return table
 
 
-def gather_words(corpus: Corpus, components: np.ndarray) -> tuple[Corpus, np.ndarray]:
-    """A table of words by topics, and the corpus numbered to match it.
-
-    A small corpus gets one row per entry, so that its cost does not grow with the vocabulary.
-    """
-    if corpus.n_entries >= corpus.n_words:
-        return corpus, as_table(components.T)
-    renumbered = np.arange(corpus.n_entries, dtype=np.int32)
-    return (
-        Corpus(corpus.indptr, renumbered, corpus.counts, corpus.n_entries),
-        as_table(components.T[corpus.words]),
-    )
-
-
 def task_blocks(corpus: Corpus, work_per_entry: int) -> list[slice]:
     """Runs of documents, each the right size for one call of a kernel."""
     return corpus.blocks(_WORK_PER_TASK // work_per_entry)

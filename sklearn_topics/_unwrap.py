@@ -15,6 +15,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from ._base import MatrixTopicModel
 from ._modalities import Modalities
 from ._probabilistic import ProbabilisticTopicModel
 from ._validation import rereadable
@@ -35,6 +36,8 @@ class FittedTopics:
     def components(self) -> np.ndarray:
         """Topics by words, for reading only. Probabilistic models' rows are normalised."""
         components = np.asarray(self.estimator.components_)
+        if isinstance(self.estimator, MatrixTopicModel):
+            self.estimator._check_weights(components)
         if isinstance(self.estimator, LatentDirichletAllocation):
             return components / components.sum(axis=1, keepdims=True)
         return components
@@ -228,6 +231,8 @@ def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
     steps = list(flatten(model))
     for position, step in enumerate(steps):
         if hasattr(step, "components_"):
+            if isinstance(step, MatrixTopicModel):
+                step._check_components(check_weights=False)
             return FittedTopics(step, tuple(steps[:position]), feature_names)
     if steps and hasattr(steps[-1], "fit"):
         check_is_fitted(steps[-1])

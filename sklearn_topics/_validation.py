@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Collection, Iterator
 from numbers import Integral, Real
 from typing import Any
@@ -9,6 +10,13 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import check_random_state, check_scalar
+
+from ._corpus import check_width
+from ._sparse_faults import find_fault
+from ._tables import check_memory
+
+# Counts of these types stay as they are, to be converted once.
+COUNT_TYPES = [np.float64, np.float32, np.int64, np.int32]
 
 
 def check_integer(value: Any, name: str, low: int, high: int | None = None) -> int:
@@ -20,7 +28,7 @@ def check_number(
 ) -> float:
     """A finite number within inclusive bounds."""
     check_scalar(value, name, Real, min_val=low, max_val=high)
-    if not np.isfinite(value):
+    if not abs(value) <= sys.float_info.max:
         raise ValueError(f"{name} must be finite, got {value}.")
     return float(value)
 
@@ -43,19 +51,33 @@ def is_auto(value: Any) -> bool:
 
 def make_generator(random_state: Any) -> np.random.Generator:
     """A generator from None, a seed, a ``RandomState`` or a ``Generator``."""
-    if isinstance(random_state, np.random.Generator | Integral):
-        return np.random.default_rng(random_state)  # type: ignore[arg-type]
-    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1, size=4))
+    if isinstance(random_state, np.random.RandomState | None):
+        random_state = check_random_state(random_state).randint(2**31 - 1, size=4)
+    elif not isinstance(random_state, np.random.Generator):
+        random_state = check_integer(random_state, "random_state", 0)
+    return np.random.default_rng(random_state)
 
 
-def check_structure(X: Any) -> None:
-    """Refuse raw text, and sparse arrays that point outside themselves.
+def array_checks(non_negative: bool) -> dict[str, Any]:
+    """What to ask of scikit-learn's ``check_array`` for a matrix of documents."""
+    return {"accept_sparse": "csr", "dtype": COUNT_TYPES, "ensure_non_negative": non_negative}
 
-    SciPy checks neither indices set by hand nor those given to its constructors.
+
+def check_structure(X: Any, name: str = "X") -> None:
+    """Refuse raw text, and sparse arrays that point outside themselves or could never be read.
+
+    SciPy checks neither indices set by hand nor those given to its constructors, and its
+    conversions between formats trust them.
     """
     if sp.issparse(X):
-        if X.format in ("csr", "csc") and X.ndim == 2:
-            _check_compressed(X)
+        if X.ndim != 2:
+            raise ValueError(f"{name} must have 2 dimensions, got shape {X.shape}.")
+        check_width(X.shape[1])
+        # A sparse shape costs nothing until each row and column gets its totals.
+        n_rows, n_columns = X.shape
+        check_memory(32 * (n_rows + n_columns), f"A matrix of {n_rows:,} by {n_columns:,}")
+        if fault := find_fault(X):
+            raise ValueError(f"{name} is a malformed sparse matrix: {fault}.")
     elif _holds_text(X):
         raise ValueError(
             "X holds strings, but this estimator takes a matrix of documents by words. For raw "
@@ -67,19 +89,3 @@ def _holds_text(X: Any) -> bool:
     if isinstance(X, list | tuple):
         return any(isinstance(item, str | bytes) for item in X[:100])
     return isinstance(X, str) or (getattr(X, "ndim", 0) == 1 and _holds_text(list(X[:100])))
-
-
-def _check_compressed(X: Any) -> None:
-    n_major, n_minor = X.shape if X.format == "csr" else X.shape[::-1]
-    indptr, indices = X.indptr, X.indices
-    if indptr.dtype.kind != "i" or indices.dtype.kind != "i":
-        fault = "indptr and indices must be signed integers"
-    elif indptr.shape != (n_major + 1,) or indptr[0] != 0 or (indptr[1:] < indptr[:-1]).any():
-        fault = f"indptr must hold {n_major + 1} offsets that start at 0 and never decrease"
-    elif indices.ndim != 1 or indices.shape != X.data.shape or indptr[-1] > len(indices):
-        fault = "indptr, indices and data disagree on the number of entries"
-    elif indptr[-1] and not 0 <= indices.min() <= indices.max() < n_minor:
-        fault = f"indices must lie between 0 and {n_minor - 1}"
-    else:
-        return
-    raise ValueError(f"X is a malformed sparse matrix: {fault}.")

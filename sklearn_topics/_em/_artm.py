@@ -244,21 +244,21 @@ class ARTMTransformer(EMTopicModel):
     ) -> list[NamedRegularizer]:
         if not (resume and is_auto(self.n_background_topics)):
             n_subjects = self.n_components - count_background_topics(self, corpus)
-            self.background_topics_ = np.arange(n_subjects, self.n_components)
+            self.background_topics_ = np.arange(n_subjects, self.n_components, dtype=int)
         self.regularizers_ = resolve_regularizers(self, corpus, modalities)
-        return self._with_topics(self.regularizers_)
+        return self._with_topics(self.n_components)
 
-    def _with_topics(self, regularizers: dict[str, Regularizer]) -> list[NamedRegularizer]:
-        is_background = np.isin(np.arange(self.n_components), self.background_topics_)
+    def _with_topics(self, n_topics: int) -> list[NamedRegularizer]:
+        is_background = np.isin(np.arange(n_topics), self.background_topics_)
         named = [
             NamedRegularizer(name, regularizer, regularizer._chosen_topics(is_background, name))
-            for name, regularizer in regularizers.items()
+            for name, regularizer in self.regularizers_.items()
         ]
         return [item for item in named if len(item.topics)]
 
     def _start(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
         modalities, n_background = problem.regularization.modalities, len(self.background_topics_)
-        n_subjects = self.n_components - n_background
+        n_subjects = int(self.n_components) - n_background
         if n_background and is_auto(self.init):
             subjects = resolve_init("auto", problem.corpus, n_subjects, rng, problem.workers)
             noise = rng.uniform(0.5, 1.5, (len(subjects), n_background)).astype(np.float32)
@@ -285,6 +285,6 @@ class ARTMTransformer(EMTopicModel):
         rule = MixtureRule(living, self._n_inner_iterations, self._mixture_terms)
         if self._has_mixture_additions:
             rule.additions = split_theta_regularizers(
-                self._with_topics(self.regularizers_), self.n_iter_ - 1, self.topic_totals_
+                self._with_topics(len(living)), self.n_iter_ - 1, self.topic_totals_
             )[1]
         return rule

@@ -105,7 +105,7 @@ class EMTopicModel(ProbabilisticTopicModel):
             topics = Topics(phi, np.full(self.n_components, mean_total))
             del phi
         topics, history = solve(
-            problem, topics, self.n_iter_, self.max_iter, self.tol, self.verbose
+            problem, topics, self.n_iter_, int(self.max_iter), self.tol, self.verbose
         )
         self.n_samples_seen_, self.word_totals_ = corpus.n_documents, word_totals
         self._store(topics, history, problem, dtype)
@@ -157,7 +157,7 @@ class EMTopicModel(ProbabilisticTopicModel):
             corpus,
             scale,
             regularization,
-            self.max_doc_update_iter,
+            int(self.max_doc_update_iter),
             self._diagnose,
             workers,
         )
@@ -209,9 +209,6 @@ class EMTopicModel(ProbabilisticTopicModel):
     def _mixture_rule(self, living: np.ndarray) -> MixtureRule:
         return MixtureRule(living, self._n_inner_iterations)
 
-    def _modalities(self) -> Modalities:
-        return Modalities.from_names(None, self.n_features_in_)
-
     def _weigh_words(self, modalities: Modalities) -> np.ndarray | None:
         return None
 
@@ -221,7 +218,8 @@ class EMTopicModel(ProbabilisticTopicModel):
         return []
 
     def _start(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
-        return resolve_init(self.init, problem.corpus, self.n_components, rng, problem.workers)
+        n_topics = int(self.n_components)
+        return resolve_init(self.init, problem.corpus, n_topics, rng, problem.workers)
 
     def _diagnose(self, topics: Topics, theta_sparsity: float) -> Figures:
         return {}

@@ -43,7 +43,7 @@ def warn_if_degraded(
     }
     pressures = regularization.pressures.items()
     suspects = {name: pressure for name, pressure in pressures if pressure > 0 and name in chosen}
-    if not suspects:
+    if not (suspects and regularization.word_totals.any()):
         return
     culprit = max(suspects, key=suspects.__getitem__)
     regularizer = model.regularizers_[culprit]

@@ -13,7 +13,7 @@ from .._base import MatrixTopicModel
 from .._corpus import Corpus
 from .._dense import inner_products
 from .._parallel import Workers, single_threaded_blas
-from .._tables import check_memory, gather_words, multiply, task_blocks
+from .._tables import check_memory, multiply, task_blocks
 
 
 class Factorization(MatrixTopicModel):
@@ -67,7 +67,7 @@ class Factorization(MatrixTopicModel):
         self, corpus: Corpus, overlaps: np.ndarray, workers: Workers
     ) -> tuple[float, float]:
         """What the model reconstructs of the documents' squared norm, and all of it."""
-        corpus, table = gather_words(corpus, self.components_)
+        corpus, table = self._gather_words(corpus)
         n_topics = len(overlaps)
 
         def reconstructed(rows: slice) -> float:

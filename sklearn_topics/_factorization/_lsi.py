@@ -13,7 +13,7 @@ from .._dask import AnyCorpus
 from .._dense import combine_columns, inner_products
 from .._parallel import Workers
 from .._svd import truncated_svd
-from .._tables import gather_words, multiply, multiply_gram
+from .._tables import multiply, multiply_gram
 from .._validation import check_integer, check_number, is_auto, make_generator
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 
@@ -96,6 +96,7 @@ class LSI(GrowingVocabularyMixin, Factorization):
 
     __module__ = "sklearn_topics"
     _needs_non_negative = False
+    _weight_range = -1.0, 1.0
 
     singular_values_: np.ndarray
     mean_: np.ndarray
@@ -228,8 +229,12 @@ class LSI(GrowingVocabularyMixin, Factorization):
         self.explained_variance_ = np.clip(variances, 0, total)
         self.explained_variance_ratio_ = self.explained_variance_ / (total or 1)
 
+    @property
+    def _n_fitted_topics(self) -> int:
+        return len(self.singular_values_)
+
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
-        projections = multiply(*gather_words(corpus, self.components_), workers)
+        projections = multiply(*self._gather_words(corpus), workers)
         return projections[:, : len(self.components_)]
 
 

@@ -13,7 +13,7 @@ from .._dense import combine_columns
 from .._parallel import Workers
 from .._start import resolve_init
 from .._svd import rough_svd, simple_rotation
-from .._tables import gather_words, multiply
+from .._tables import multiply
 from .._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 from ._descent import Penalty, best_weights, factorize
@@ -174,7 +174,7 @@ class NMF(Factorization):
         )
 
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
-        projections = multiply(*gather_words(corpus, self.components_), workers)
+        projections = multiply(*self._gather_words(corpus), workers)
         weights = self._weights(projections, self._overlaps(workers), workers)
         return weights[:, : len(self.components_)]
 
@@ -188,11 +188,13 @@ class NMF(Factorization):
         checksum, overlaps = self._kept_overlaps
         if len(overlaps) == len(self.components_) and checksum == _checksum(self.components_):
             return overlaps
+        self._check_components()
         return super()._overlaps(workers)
 
 
 def _checksum(components: np.ndarray) -> int:
-    weights = np.asarray(components, np.float32).ravel(order="F")
+    with np.errstate(over="ignore"):
+        weights = np.asarray(components, np.float32).ravel(order="F")
     return _kernels.nmf.checksum(weights.view(np.uint32))
 
 

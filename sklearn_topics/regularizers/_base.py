@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator, clone
 
+from .._corpus import MAX_ENTRY
 from .._validation import check_integer, check_number, check_option, is_auto
 
 MAX_TAU = 1e15
@@ -98,20 +99,22 @@ class Regularizer(BaseEstimator):
     def _tau_at(self, n_pass: int) -> float:
         """The τ of a pass, counted from 0."""
         tau = float(self.tau)
-        step = n_pass - self.start
+        step = n_pass - int(self.start)
         if step < 0:
             return 0.0
+        if self.schedule is None:
+            return tau
         if callable(self.schedule):
-            return check_tau(tau * self.schedule(step), "tau times its schedule")
-        if self.schedule is not None:
-            return tau * self.schedule[min(step, len(self.schedule) - 1)]
-        return tau
+            factor = self.schedule(step)
+        else:
+            factor = self.schedule[min(step, len(self.schedule) - 1)]
+        return check_tau(tau * factor, "tau times its schedule")
 
     @property
     def _last_change(self) -> int:
         """The pass from which τ is settled, as far as is known beforehand."""
         is_listed = self.schedule is not None and not callable(self.schedule)
-        return self.start + (len(self.schedule) - 1 if is_listed else 0)  # type: ignore[arg-type]
+        return int(self.start) + (len(self.schedule) - 1 if is_listed else 0)  # type: ignore[arg-type]
 
     def _chosen_topics(self, is_background: np.ndarray, name: str) -> np.ndarray:
         if isinstance(self.topics, str):
@@ -135,8 +138,10 @@ def check_distribution(values: Any, length: int, items: str) -> np.ndarray:
             f"got shape {np.shape(values)}."
         )
     weights = np.asarray(values, float)
-    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
-        raise ValueError("distribution must be finite and non-negative, and not all zeros.")
+    if not (weights.min() >= 0 and 0 < weights.max() <= MAX_ENTRY):
+        raise ValueError(
+            f"distribution must be non-negative and at most {MAX_ENTRY:g}, and not all zeros."
+        )
     return weights
 
 

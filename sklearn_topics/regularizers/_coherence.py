@@ -8,6 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import check_array
 
+from .._corpus import Corpus
+from .._validation import array_checks, check_structure
 from ._base import CorpusScale, FitState, ModalityNames, PhiRegularizer, Schedule, Tau, Topics
 
 _N_FREQUENT_WORDS = 2000
@@ -62,12 +64,13 @@ class ImproveCoherence(PhiRegularizer):
         if self.cooccurrence is None:
             return gather_cooccurrence(state.sample())
         n_words = len(state.word_totals)
-        matrix = check_array(self.cooccurrence, accept_sparse=True, input_name="cooccurrence")
+        check_structure(self.cooccurrence, "cooccurrence")
+        matrix = check_array(self.cooccurrence, input_name="cooccurrence", **array_checks(False))
         if matrix.shape != (n_words, n_words):
             raise ValueError(
                 f"cooccurrence must have shape {(n_words, n_words)}, got {matrix.shape}."
             )
-        return sp.csr_array(matrix, dtype=np.float32)
+        return Corpus.from_matrix(matrix, "cooccurrence").to_csr()
 
 
 def gather_cooccurrence(documents: sp.csr_array) -> sp.csr_array:

@@ -210,9 +210,10 @@ class BalanceLabels(PhiRegularizer):
     def addition(self, state: FitState) -> np.ndarray:
         totals = np.einsum("tw->w", state.counts)
         factors = np.divide(1, totals, out=np.zeros_like(totals), where=totals > 1e-30)
+        shares = state.counts * factors
         if self.distribution is not None:
-            factors *= check_distribution(self.distribution, len(totals), "words")
-        return state.counts * factors
+            shares *= check_distribution(self.distribution, len(totals), "words")
+        return shares
 
 
 class KeepTopWords(PhiRegularizer):
