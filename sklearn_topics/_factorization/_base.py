@@ -14,6 +14,7 @@ from .._corpus import Corpus
 from .._dense import inner_products
 from .._parallel import Workers, single_threaded_blas
 from .._tables import check_memory, multiply, task_blocks
+from .._validation import check_structure
 
 
 class Factorization(MatrixTopicModel):
@@ -32,6 +33,8 @@ class Factorization(MatrixTopicModel):
         ndarray of shape (n_documents, n_words)
         """
         check_is_fitted(self, "components_")
+        self._check_components()
+        check_structure(X)
         weights = check_array(X, accept_sparse="csr", dtype=[np.float64, np.float32])
         if weights.shape[1] != len(self.components_):
             raise ValueError(

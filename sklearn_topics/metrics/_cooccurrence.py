@@ -11,7 +11,7 @@ from sklearn.utils import check_array
 
 from .._corpus import Corpus
 from .._kernels import cooccurrence
-from .._validation import check_structure
+from .._validation import array_checks, check_structure
 from ._measures import smoothed_npmi
 
 # The table of counts has n_topics * top_n**2 cells, and the measures make a few copies of it.
@@ -76,7 +76,7 @@ def read_matrix(X: Any, estimator: Any, *, non_negative: bool = False) -> Corpus
     fitted_names = getattr(estimator, "feature_names_in_", None)
     if fitted_names is not None and list(getattr(X, "columns", fitted_names)) != list(fitted_names):
         raise ValueError("X must have the columns that the model was fitted on, in their order.")
-    X = check_array(X, accept_sparse="csr", ensure_non_negative=non_negative, input_name="X")
+    X = check_array(X, input_name="X", **array_checks(non_negative))
     n_words = estimator.components_.shape[1]
     if X.shape[1] != n_words:
         raise ValueError(

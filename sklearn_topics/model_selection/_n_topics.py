@@ -22,7 +22,7 @@ from .._corpus import Corpus
 from .._parallel import Workers
 from .._progress import progress
 from .._unwrap import unwrap
-from .._validation import check_integer, check_structure, make_generator, rereadable
+from .._validation import array_checks, check_integer, check_structure, make_generator, rereadable
 from ..inspection._matching import best_pairs, topic_similarities
 from ..metrics._perplexity import perplexity
 from ..metrics._scorers import coherence_scorer
@@ -164,7 +164,7 @@ def _read(estimator: Any, X: Any) -> tuple[Any, sp.csr_array]:
         check_structure(X)
         if hasattr(X, "columns") and getattr(estimator, "feature_names", ()) is None:
             estimator.set_params(feature_names=np.asarray(X.columns, object))
-        matrix = check_array(X, accept_sparse="csr", input_name="X")
+        matrix = check_array(X, input_name="X", **array_checks(non_negative=False))
         documents = rows = Corpus.from_matrix(matrix).to_csr()
     has_words = np.flatnonzero(np.diff(rows.indptr))
     return documents[has_words], rows[has_words]

@@ -65,7 +65,9 @@ class ImproveCoherence(PhiRegularizer):
             return gather_cooccurrence(state.sample())
         n_words = len(state.word_totals)
         check_structure(self.cooccurrence, "cooccurrence")
-        matrix = check_array(self.cooccurrence, input_name="cooccurrence", **array_checks(False))
+        matrix = check_array(
+            self.cooccurrence, input_name="cooccurrence", **array_checks(non_negative=False)
+        )
         if matrix.shape != (n_words, n_words):
             raise ValueError(
                 f"cooccurrence must have shape {(n_words, n_words)}, got {matrix.shape}."
