@@ -17,6 +17,7 @@ from . import _dask
 from ._corpus import MAX_ENTRY, MAX_WORDS, Corpus
 from ._dask import AnyCorpus
 from ._parallel import Workers, single_threaded_blas
+from ._saving import VersionedStateMixin
 from ._tables import as_table, check_memory
 from ._validation import COUNT_TYPES, array_checks, check_integer, check_structure
 
@@ -109,7 +110,7 @@ class GrowingVocabularyMixin:
         return self
 
 
-class MatrixTopicModel(TopicNamesMixin, TransformerMixin, BaseEstimator):
+class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, BaseEstimator):
     """Validation and ``transform``; a subclass supplies ``fit``, ``score`` and ``_transform``."""
 
     n_jobs: int | None

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ._base import TopicNamesMixin
-from ._named_decompositions import allow_names
 from ._regrouping import TopicEdit, apply_edit
 from ._topic_model import TopicModel
 from ._unwrap import FittedTopics, flatten, unwrap, walk
+from .named_decompositions import allow_names
 
 
 def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any = None) -> Any:

@@ -22,6 +22,7 @@ from ._dask import is_dask
 from ._em._artm import ARTMTransformer
 from ._factorization._lsi import LSI
 from ._factorization._nmf import NMF
+from ._saving import VersionedStateMixin
 from ._unwrap import flatten, input_for, output_names, unwrap
 from ._validation import is_auto
 from .inspection._notebook import topics_as_html
@@ -41,7 +42,7 @@ def _estimator_has(method: str) -> Callable[[TopicModel], bool]:
     return check
 
 
-class TopicModel(TransformerMixin, BaseEstimator):
+class TopicModel(VersionedStateMixin, TransformerMixin, BaseEstimator):
     """Find topics in texts.
 
     Unlike a ``Pipeline``, it tells the estimator which word each column is, in every fold of a

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from .._base import MAX_TOPICS, TopicNamesMixin, restored_on_failure
 from .._parallel import Workers, single_threaded_blas
+from .._saving import VersionedStateMixin
 from .._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ..text._vectorizer import TopicVectorizer
 from . import _clustering, _geometry, _merging, _words
@@ -23,7 +24,7 @@ from ._geometry import NOISE
 from ._texts import EmbeddedTexts, read_texts
 
 
-class EmbeddingTopics(TopicNamesMixin, TransformerMixin, BaseEstimator):
+class EmbeddingTopics(VersionedStateMixin, TopicNamesMixin, TransformerMixin, BaseEstimator):
     """Topics as clusters of texts with similar meaning.
 
     Texts are embedded, reduced and clustered, and each cluster becomes a topic with a direction

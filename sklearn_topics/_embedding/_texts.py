@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from .._saving import VersionedStateMixin
 from ..text._documents import as_documents
 
 
-class EmbeddedTexts(Sequence[str]):
+class EmbeddedTexts(VersionedStateMixin, Sequence[str]):
     """Texts with their embeddings, as :func:`embed` returns them.
 
     It is a sequence of strings, so vectorizers take it too. A slice, a mask or a list of positions

@@ -14,6 +14,7 @@ from sklearn.utils import gen_batches
 
 from .._corpus import Corpus
 from .._dense import unit_rows
+from .._saving import VersionedStateMixin
 from .._unwrap import FittedTopics, largest, unwrap
 from .._validation import check_integer, check_number, is_auto
 from .._warnings import warn
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 _QUERIES_PER_BLOCK = 64
 
 
-class DocumentIndex:
+class DocumentIndex(VersionedStateMixin):
     """Finds the documents most like a new text, or like one of their own.
 
     Search is exact. It compares embeddings where the model has them, and otherwise topic weights,
@@ -77,6 +78,20 @@ class DocumentIndex:
         self._empty_rows = np.flatnonzero(~self._vectors.any(axis=1))
         self.empty_documents_ = self._labels[self._empty_rows]
         self._words = _WordIndex(documents.corpus) if self._word_weight else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Private classes may move, so only what they hold is saved.
+        return super().__getstate__() | {
+            "_topics": (self._topics.estimator, self._topics.steps),
+            "_words": None if self._words is None else vars(self._words),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._topics = FittedTopics(*state["_topics"])
+        if state["_words"] is not None:
+            self._words = object.__new__(_WordIndex)
+            vars(self._words).update(state["_words"])
 
     def __len__(self) -> int:
         return len(self._labels)

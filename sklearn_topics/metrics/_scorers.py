@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._saving import VersionedStateMixin
 from .._unwrap import unwrap
 from .._validation import rereadable
 from ._coherence import Window, check_settings, read_windows, top_table, window_size
@@ -118,8 +119,10 @@ def make_coherence_scorer(
 
 
 @dataclass(frozen=True, eq=False)
-class CoherenceScorer:
-    """What ``make_coherence_scorer`` returns."""
+class CoherenceScorer(VersionedStateMixin):
+    """What :func:`~sklearn_topics.make_coherence_scorer` returns."""
+
+    __module__ = "sklearn_topics.metrics"
 
     measure: str = "smoothed_npmi"
     top_n: int = 10

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from sklearn.base import BaseEstimator, clone
 
 from .._corpus import MAX_ENTRY
+from .._saving import VersionedStateMixin
 from .._validation import check_integer, check_number, check_option, is_auto
 
 MAX_TAU = 1e15
@@ -62,7 +63,7 @@ class FitState:
     cache: dict[str, Any] = field(default_factory=dict)
 
 
-class Regularizer(BaseEstimator):
+class Regularizer(VersionedStateMixin, BaseEstimator):
     """How strongly, when and on which topics a regularizer acts."""
 
     tau: Tau

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._base import restored_on_failure
 from .._dask import is_dask
 from .._kernels import counting
+from .._saving import VersionedStateMixin
 from .._validation import check_integer, check_option, is_auto
 from . import _languages, _partitions, _phrases, _vocabulary
 from ._documents import as_documents
@@ -26,7 +27,9 @@ from ._tokens import GAP, Tokens
 MAX_NGRAM = 10
 
 
-class TopicVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class TopicVectorizer(
+    VersionedStateMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+):  # type: ignore[call-arg]
     """Count the words that can carry a topic.
 
     Stop words, rare and ubiquitous words, single letters, numbers, links, markup and encoded files

@@ -1,4 +1,7 @@
-"""scikit-learn's topic models, with the names that ``edit_topics`` gives."""
+"""scikit-learn's topic models, with the names that ``edit_topics`` gives.
+
+This module is public only because saved models name it.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +10,10 @@ from typing import Any
 from sklearn import decomposition
 
 from ._base import TopicNamesMixin
+from ._saving import VersionedStateMixin
 
 
-class _ForgetsNames(TopicNamesMixin):
+class _ForgetsNames(VersionedStateMixin, TopicNamesMixin):
     def fit(self, X: Any, y: Any = None, **params: Any) -> Any:
         self._forget_topic_names()
         return super().fit(X, y, **params)
