@@ -1,4 +1,5 @@
 import importlib.util
+import os
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,15 @@ from sklearn_topics._kernels.cpu import runnable_instruction_sets
 SHARED = Path(__file__).parents[2] / "shared"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.register_profile("thorough", deadline=None, max_examples=2000, database=None)
 settings.load_profile("seeded")
 
+# A build with sanitizers has only one.
+FORCED = os.environ.get("SKLEARN_TOPICS_ISA")
+INSTRUCTION_SETS = [FORCED] if FORCED else runnable_instruction_sets()
 
-@pytest.fixture(params=runnable_instruction_sets())
+
+@pytest.fixture(params=INSTRUCTION_SETS)
 def instruction_set(request, monkeypatch):
     """Run the test once with each build of the kernels."""
     monkeypatch.setattr(_kernels, "instruction_set", request.param)
