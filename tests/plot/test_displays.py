@@ -35,6 +35,7 @@ MODEL_PLOTS = {
 
 @pytest.fixture(autouse=True)
 def _close_figures():
+    plt.close("all")  # the manual's examples may have left some
     yield
     plt.close("all")
 
