@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.linalg import block_diag
 from scipy.optimize import linear_sum_assignment
 
 from sklearn_topics import GibbsLDA
@@ -45,7 +46,7 @@ def test_defaults_recover_the_planted_topics_and_priors():
 def test_the_learned_word_prior_does_not_drown_a_tiny_corpus():
     rng = np.random.default_rng(0)
     blocks = [rng.permuted(np.tile(np.arange(14) < 4, (5, 1)), axis=1) for _ in range(4)]
-    model = GibbsLDA(4, random_state=0).fit(sp.block_diag(blocks, dtype=float))
+    model = GibbsLDA(4, random_state=0).fit(block_diag(*blocks).astype(float))
     assert model.topic_word_prior_.sum() <= 2.001
     assert model.components_.reshape(4, 4, 14).sum(axis=2).max(axis=1).mean() > 0.8
 
@@ -129,7 +130,7 @@ def test_fractional_weights_are_kept_and_the_priors_follow_their_scale(scale):
 @pytest.mark.parametrize("count", [2**24 + 2, 2**33, 1e15])
 def test_a_huge_count_is_exact_and_leaves_other_words_alone(count):
     counts = sp.block_diag([X, [[count]]], format="csr")
-    model = lda(6, init=sp.block_diag([PLANTED.topics, [[1]]]).toarray()).fit(counts)
+    model = lda(6, init=block_diag(PLANTED.topics, 1)).fit(counts)
     assert model.topic_totals_.sum() == pytest.approx(counts.sum())
     assert match(PLANTED.topics, model.components_[:, :-1])[1] < 0.15
 

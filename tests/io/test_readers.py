@@ -198,7 +198,7 @@ def test_matrix_market_agrees_with_scipy(tmp_path, field):
     path = tmp_path / "corpus.mtx"
     scipy.io.mmwrite(path, matrix.astype(int) if field == "integer" else matrix, field=field)
     corpus = read_matrix_market(path)
-    assert_array_equal(corpus.data.toarray(), scipy.io.mmread(path).toarray())
+    assert_array_equal(corpus.data.toarray(), scipy.io.mmread(path, spmatrix=False).toarray())
     assert corpus.feature_names is None
 
 
