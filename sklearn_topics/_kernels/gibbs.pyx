@@ -269,7 +269,7 @@ def sample(
             if first % ROUND == 0:
                 if move_words:
                     refresh_reciprocals(&cell)
-                for j in range(ROUND):
+                for j in range(<uint32_t>ROUND):
                     uniforms[j] = uniform(seed, <uint32_t>first + j)
             if i + 2 < n_batches:
                 prefetch_batch(&cell, first + 2 * BATCH)
