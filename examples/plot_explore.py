@@ -30,9 +30,9 @@ plt.show()
 # %%
 # Drop the junk
 # -------------
-# Most corpora give a few topics of debris or boilerplate. ``describe_topics`` flags the debris.
-# Boilerplate shows as low exclusivity: its words are common in other topics too. Read such topics
-# before you drop them.
+# Most corpora give a few topics of debris or boilerplate. ``describe_topics`` flags debris and
+# copied text. Stock phrases show as low exclusivity: their words are common in other topics too.
+# Read such topics before you drop them.
 model.set_params(estimator__n_components=selection.n_components).fit(texts)
 table = describe_topics(model, texts)
 junk = table[table["junk"] | (table["exclusivity"] < 0.25)]

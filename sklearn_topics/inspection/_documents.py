@@ -113,10 +113,14 @@ class Documents:
         return totals / (totals.sum() or 1)
 
     @cached_property
+    def main_topics(self) -> np.ndarray:
+        """Each document's main topic, or -1 if it has none."""
+        return np.where(self.mixtures.any(axis=1), self.topics.main_topics(self.weights), -1)
+
+    @cached_property
     def main_topic_counts(self) -> np.ndarray:
         """In how many documents each topic is the main one."""
-        main_topics = self.topics.main_topics(self.weights)[self.mixtures.any(axis=1)]
-        return np.bincount(main_topics, minlength=self.topics.n_topics)
+        return np.bincount(self.main_topics + 1, minlength=self.topics.n_topics + 1)[1:]
 
     @cached_property
     def index(self) -> pd.Index:

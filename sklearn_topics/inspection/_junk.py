@@ -11,11 +11,14 @@ import numpy as np
 
 from .._unwrap import FittedTopics
 from ._documents import Documents
+from ._words import top_columns
 
 # Only ASCII is judged by its length, since in other scripts two characters often make a word.
 _NOT_A_WORD = re.compile(r"[!-~]{1,2}|[!-~]*[0-9_][!-~]*")
 _SHORT = re.compile(r"[!-~]{1,3}")
 _VOCABULARY_SAMPLE = 1000
+_BOILERPLATE_WORDS = 30
+_BOILERPLATE_DOCUMENTS = 10
 
 
 def junk_reasons(
@@ -36,6 +39,7 @@ def junk_reasons(
         # One long FAQ may hold half of a real subject, but then other documents are about it too.
         is_lonely = documents.main_topic_counts <= 5
         reasons[is_lonely & np.isin(n_sources, (1, 2)) & (concentration < 0.05)] = "few documents"
+        reasons[_is_boilerplate(documents)] = "boilerplate"
     if coherence is not None:
         reasons[coherence < -0.05] = "incoherent"
     reasons[is_debris] = "debris"
@@ -56,6 +60,26 @@ def _mostly(
     if matching(words[:: len(words) // _VOCABULARY_SAMPLE + 1]) > 0.5:
         return np.zeros(len(top), bool)
     return np.array([matching(words[columns]) >= share for columns in top])
+
+
+def _is_boilerplate(documents: Documents) -> np.ndarray:
+    """Whether half of each topic's top words occur equally often in all of its documents.
+
+    Written freely, a word's count has a variance of at least its mean; copied, it has none.
+    """
+    is_copied = np.zeros(documents.topics.n_topics, bool)
+    values = documents.tokens.counts
+    # Weights and binary counts are even by nature.
+    if (values % 1).any() or values.max(initial=0) <= 1:
+        return is_copied
+    counts = documents.tokens.to_csr()
+    for topic, columns in enumerate(top_columns(documents.topics, _BOILERPLATE_WORDS)):
+        rows = np.flatnonzero(documents.main_topics == topic)
+        if len(rows) >= _BOILERPLATE_DOCUMENTS:
+            block = counts[rows][:, columns].toarray()
+            n_even = np.count_nonzero(block.var(axis=0) < 0.15 * block.mean(axis=0))
+            is_copied[topic] = n_even >= _BOILERPLATE_WORDS / 2
+    return is_copied
 
 
 def _documents_holding_half(documents: Documents) -> np.ndarray:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.linalg import block_diag
 from sklearn.decomposition import TruncatedSVD
 from subjects import TEXTS, topic_of, with_topics
 
@@ -89,3 +90,14 @@ def test_words_that_avoid_each_other_are_incoherent():
 def test_a_vocabulary_of_codes_is_not_debris():
     table = describe_topics(with_topics([[1, 1, 1]]), feature_names=["tp53", "brca1", "cd4"])
     assert not table["junk"].any()
+
+
+@pytest.mark.parametrize(("largest", "reasons"), [(np.inf, ["boilerplate", ""]), (1, ["", ""])])
+def test_a_copied_text_is_boilerplate_and_long_documents_are_not(largest, reasons):
+    rng = np.random.default_rng(0)
+    topics = np.repeat(np.eye(2), 30, axis=1)
+    copied, written = np.tile(rng.integers(1, 4, 30), (20, 1)), rng.poisson(20, (20, 30))
+    X = np.minimum(block_diag(copied, written), largest)
+    words = ["word" + "s" * number for number in range(60)]
+    table = describe_topics(with_topics(topics), X, feature_names=words)
+    assert table["junk_reason"].tolist() == reasons
