@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ._modalities import NAMES_NEEDED, split_names
+from ._validation import did_you_mean
 
 # Each seeded topic, and its words' columns.
 Seeds = list[tuple[int, np.ndarray]]
@@ -30,7 +31,8 @@ def seed_columns(
         if unknown := [word for word in words if word not in columns]:
             raise ValueError(
                 f"The seed words {unknown} of topic {topic} are not in the vocabulary. Write "
-                "them as the vectorizer does, and check that its filters keep them."
+                "them as the vectorizer does, and check that its filters keep them; in a "
+                f"cross-validation, a fold may lose a rare one.{did_you_mean(unknown[0], columns)}"
             )
         if words:
             seeds.append((int(topic), np.unique([i for word in words for i in columns[word]])))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
 
@@ -37,6 +38,12 @@ def check_option(value: Any, name: str, options: Collection[str]) -> str:
     if not isinstance(value, str) or value not in options:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}.")
     return value
+
+
+def did_you_mean(word: Any, known: Iterable[str]) -> str:
+    """A sentence that offers known words spelt nearly so, to end a message; empty without any."""
+    close = get_close_matches(str(word).lower(), list(map(str, known)), cutoff=0.75)
+    return f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
 
 
 def rereadable(X: Any) -> Any:

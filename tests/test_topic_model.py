@@ -282,3 +282,8 @@ def test_a_stream_follows_changed_parameters():
 def test_warm_start_reaches_the_end_of_a_pipeline():
     estimator = make_pipeline(TfidfTransformer(), PLSA(max_iter=2, tol=0, warm_start=True))
     assert three_topics(estimator).fit(TEXTS).fit(TEXTS).estimator_[-1].n_iter_ == 4
+
+
+def test_a_misspelt_seed_is_offered_the_vectorizers_word():
+    with pytest.raises(ValueError, match="Did you mean 'rocket'"):
+        three_topics(ARTMTransformer(seed_words=[["cat", "Rockets"]])).fit(TEXTS)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from .._dense import unit_rows
 from .._unwrap import FittedTopics, largest, unwrap
-from .._validation import check_integer
+from .._validation import check_integer, did_you_mean
 from ._measures import as_distributions
 
 if TYPE_CHECKING:
@@ -103,6 +102,5 @@ def _column_of(word: str, topics: FittedTopics, candidates: np.ndarray) -> int:
     for form in word, word.lower(), " ".join(tokens):
         if form in columns:
             return columns[form]
-    close = get_close_matches(word.lower(), columns, cutoff=0.75)
-    hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+    hint = did_you_mean(word, columns)
     raise ValueError(f"Unknown word {word!r}: it is not in the model's vocabulary.{hint}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import pairwise
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from .._base import MAX_TOPICS
 from .._corpus import Corpus
 from .._parallel import Workers
 from .._progress import progress
+from .._seeds import words_by_topic
 from .._unwrap import unwrap
 from .._validation import array_checks, check_integer, check_structure, make_generator, rereadable
 from ..inspection._matching import best_pairs, topic_similarities
@@ -56,7 +58,8 @@ def select_n_topics(
     X : array-like, sparse matrix or iterable of str
         Documents in the form that the model takes.
     n_components : iterable of int, optional
-        The counts to try. By default 17 counts from 2 to 100, or fewer for a small corpus.
+        The counts to try. By default 17 counts from 2 to 100, or fewer for a small corpus or
+        a model whose seeded and background topics need more room.
     cv : int, default=3
         The number of folds.
     random_state : int, RandomState, Generator or None, default=0
@@ -96,7 +99,7 @@ def select_n_topics(
         raise ValueError(
             f"cv={cv} needs at least {cv} documents with words; X has {rows.shape[0]}."
         )
-    counts = counts or _default_counts(*rows.shape)
+    counts = counts or _default_counts(_fewest_topics(estimator), *rows.shape)
 
     rng = make_generator(random_state)
     order = _shuffle_by_content(rows, rng)
@@ -129,9 +132,24 @@ def _check_counts(n_components: Any) -> list[int]:
     return sorted({check_integer(count, "n_components", 1, MAX_TOPICS) for count in counts})
 
 
-def _default_counts(n_documents: int, n_columns: int) -> list[int]:
-    most = max(min(n_documents // MIN_DOCUMENTS_PER_TOPIC, n_columns), DEFAULT_COUNTS[0])
-    return [count for count in DEFAULT_COUNTS if count <= most]
+def _default_counts(fewest: int, n_documents: int, n_columns: int) -> list[int]:
+    most = min(n_documents // MIN_DOCUMENTS_PER_TOPIC, n_columns)
+    return [fewest, *(count for count in DEFAULT_COUNTS if fewest < count <= most)]
+
+
+def _fewest_topics(estimator: Any) -> int:
+    """The smallest count that has room for the seeded and the background topics."""
+    parameters = estimator.get_params()
+    seeded = [
+        topic
+        for name, seed_words in parameters.items()
+        if name.endswith("seed_words") and seed_words is not None
+        for topic, _ in words_by_topic(seed_words)
+    ]
+    n_subjects = 1 + max((int(topic) for topic in seeded if isinstance(topic, Integral)), default=0)
+    n_background = parameters.get("n_background_topics")
+    n_topics = n_subjects + (int(n_background) if isinstance(n_background, Integral) else 0)
+    return max(n_topics, DEFAULT_COUNTS[0])
 
 
 def _vectorize(model: Any, X: Any) -> tuple[Any, Any]:

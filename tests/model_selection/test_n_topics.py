@@ -7,6 +7,7 @@ from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from subjects import TEXTS
 
 from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, EmbeddingTopics, GibbsLDA, TopicModel
 from sklearn_topics.datasets import make_topics
@@ -115,3 +116,14 @@ def test_bad_input(X, options, message):
 def test_a_model_without_topics_is_refused(texts):
     with pytest.raises(TypeError, match="no topic model"):
         select_n_topics(CountVectorizer(), texts)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "fewest"),
+    [
+        (GibbsLDA(seed_words=[["cat"], ["tea"], ["moon"]]), 3),
+        (ARTMTransformer(seed_words={4: ["cat"]}, n_background_topics=2), 7),
+    ],
+)
+def test_default_counts_leave_room_for_seeded_and_background_topics(estimator, fewest):
+    assert select_n_topics(TopicModel(estimator), TEXTS).scores.index[0] == fewest
