@@ -94,6 +94,11 @@ class FittedTopics:
         is_number = topic.isdecimal() if isinstance(topic, str) else isinstance(topic, Integral)
         if is_number and not isinstance(topic, bool) and 0 <= int(topic) < self.n_topics:
             return int(topic)
+        if isinstance(topic, str) and hasattr(self.estimator, "get_feature_names_out"):
+            # Such as "plsa3", from the columns of a data frame that transform gave.
+            columns = self.estimator.get_feature_names_out().tolist()
+            if topic in columns:
+                return columns.index(topic)
         known = f"0 to {self.n_topics - 1}"
         if any(names):
             known += f", with the names {[name for name in names if name]}"

@@ -163,3 +163,9 @@ def test_the_parameters_of_a_topic_model_follow_the_edit(kind):
     assert [words[0] for words in top_words(clone(edited).fit(TEXTS[30:]))] == ["tea", "moon"]
     assert edited[0].estimator.feature_names is None
     assert (model[0].n_components, len(estimator.seed_words)) == (3, 3)
+
+
+@every_model
+def test_a_topic_goes_by_the_name_of_its_output_column(kind):
+    model = fitted(kind)
+    assert top_words(edit_topics(model, drop=feature_names(model)[0])) == top_words(model)[1:]

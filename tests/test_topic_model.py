@@ -250,6 +250,14 @@ def test_the_background_is_no_documents_main_topic():
     assert sorted(describe_topics(model, texts)["n_documents"]) == [0, 10, 20, 30]
 
 
+def test_the_short_words_of_the_background_are_not_debris():
+    texts = [text + " of to in is it be as at so we" * 9 for text in TEXTS]
+    estimator = ARTMTransformer(4, n_background_topics=1, random_state=0)
+    table = describe_topics(TopicModel(estimator, CountVectorizer()).fit(texts), texts)
+    assert max(map(len, table["words"][3].split(", "))) == 2
+    assert not table["junk"][3]
+
+
 @pytest.mark.parametrize(
     "vectorizer",
     [

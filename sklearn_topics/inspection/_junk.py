@@ -43,6 +43,7 @@ def junk_reasons(
     if coherence is not None:
         reasons[coherence < -0.05] = "incoherent"
     reasons[is_debris] = "debris"
+    reasons[topics.background_topics] = ""
     reasons[topics.dead_topics] = "dead"
     return reasons
 
