@@ -26,7 +26,7 @@ X = embed(summaries, verbose=0)
 # %%
 # Ask for twelve topics. Without a number, the model chooses one.
 model = EmbeddingTopics(12, random_state=0).fit(X)
-print(describe_topics(model, X)[["words", "share"]].to_string())
+print(describe_topics(model, X)[["label", "share"]].to_string())
 TopWordsDisplay.from_estimator(model)
 plt.show()
 
