@@ -2,26 +2,79 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ._base import GrowingVocabularyMixin, MatrixTopicModel
+from ._base import MAX_TOPICS, GrowingVocabularyMixin, MatrixTopicModel
 from ._completion import held_out_log_likelihood
 from ._corpus import Corpus
+from ._dask import AnyCorpus
 from ._mixtures import MixtureRule, fold_in, make_terms
 from ._modalities import Modalities
 from ._parallel import Workers
+from ._validation import check_integer, check_number
 
 
 class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
-    """The fold-in and the held-out score. A subclass supplies ``fit``."""
+    """Fitting, the fold-in and the held-out score. A subclass supplies ``_fit`` and ``_update``."""
+
+    n_components: int
+    max_iter: int
+    tol: float
+    total_samples: int | None
+    warm_start: bool
 
     topic_totals_: np.ndarray
     dead_topics_: np.ndarray
 
     _weight_range = 0.0, 1.0
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the topics.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_documents, n_words)
+            Counts or weights.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        resume = bool(self.warm_start) and hasattr(self, "components_")
+        with self._fitting() as workers:
+            corpus, dtype = self._read_anywhere(X, reset=not resume)
+            self._fit(corpus, dtype, resume, workers)
+        return self
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from one more batch of documents.
+
+        The first call is a ``fit``, so make its batch a large and varied one.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_documents, n_words)
+            Counts or weights.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        is_fitted = hasattr(self, "components_")
+        with self._fitting() as workers:
+            corpus, dtype = self._read_anywhere(X, reset=not is_fitted)
+            if not (is_fitted and self._has_seen_words()):
+                self._fit_first_batch(corpus, dtype, workers)
+            elif corpus.n_entries:
+                self._update(corpus, workers)
+        return self
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log-likelihood per held-out token, by document completion.
@@ -62,6 +115,18 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         """
         return float(np.exp(-self.score(X)))
 
+    def _fit(self, corpus: AnyCorpus, dtype: type, resume: bool, workers: Workers) -> None:
+        raise NotImplementedError
+
+    def _fit_first_batch(self, corpus: AnyCorpus, dtype: type, workers: Workers) -> None:
+        self._fit(corpus, dtype, False, workers)
+
+    def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
+        raise NotImplementedError
+
+    def _has_seen_words(self) -> bool:
+        return bool(self.topic_totals_.any())
+
     def _check_sums(self) -> None:
         """Topics edited to hold more than all the probability would flatter the score."""
         largest = np.einsum("tw->t", self.components_, dtype=float).max() / 1.001
@@ -74,12 +139,19 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
     def _modalities(self) -> Modalities:
         return Modalities.from_names(None, self.n_features_in_)
 
-    def _check_resumable(self, n_topics: int) -> None:
-        if n_topics != len(self.components_):
+    def _check_common_parameters(self, resume: bool) -> int:
+        """Returns the number of topics."""
+        n_topics = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
+        check_integer(self.max_iter, "max_iter", 1)
+        check_number(self.tol, "tol", 0)
+        if self.total_samples is not None:
+            check_number(self.total_samples, "total_samples", 1, 1e15)
+        if resume and n_topics != len(self.components_):
             raise ValueError(
                 f"n_components is {n_topics}, but the model to continue has "
                 f"{len(self.components_)} topics. Fit afresh to change their number."
             )
+        return n_topics
 
     def _column_names(self) -> Any:
         """The words, from the parameter ``feature_names`` or a data frame; None without either."""

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from .._base import MAX_TOPICS
 from .._corpus import Corpus
 from .._dask import AnyCorpus
 from .._mixtures import MixtureRule
@@ -16,7 +15,7 @@ from .._parallel import Workers
 from .._probabilistic import ProbabilisticTopicModel
 from .._start import resolve_init
 from .._tables import as_table, check_memory
-from .._validation import check_integer, check_number, make_generator
+from .._validation import check_integer, make_generator
 from ._regularization import NamedRegularizer, Regularization
 from ._solver import Figures, Problem, Topics, batch_weight, solve, update
 
@@ -27,13 +26,8 @@ _DEAD_SHARE = 1e-12
 class EMTopicModel(ProbabilisticTopicModel):
     """Fits by EM. ``ARTMTransformer`` overrides the hooks at the end."""
 
-    n_components: int
     init: Any
-    max_iter: int
     max_doc_update_iter: int
-    tol: float
-    total_samples: int | None
-    warm_start: bool
     random_state: Any
     verbose: int
 
@@ -42,57 +36,17 @@ class EMTopicModel(ProbabilisticTopicModel):
     n_samples_seen_: int
     word_totals_: np.ndarray
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the topics.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (n_documents, n_words)
-            Counts or weights.
-        y : None
-            Ignored.
-
-        Returns
-        -------
-        self
-        """
-        resume = bool(self.warm_start) and hasattr(self, "components_")
-        with self._fitting() as workers:
-            corpus, dtype = self._read_anywhere(X, reset=not resume)
-            self._fit(corpus, dtype, resume, corpus.n_documents, workers)
-        return self
-
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from one more batch of documents, by online EM.
-
-        The first call is a ``fit``, so make its batch a large and varied one.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (n_documents, n_words)
-            Counts or weights.
-        y : None
-            Ignored.
-
-        Returns
-        -------
-        self
-        """
-        is_fitted = hasattr(self, "components_")
-        with self._fitting() as workers:
-            corpus, dtype = self._read_anywhere(X, reset=not is_fitted)
-            if self.total_samples is not None:
-                check_number(self.total_samples, "total_samples", 1, 1e15)
-            if not (is_fitted and self.word_totals_.any()):
-                self._fit(corpus, dtype, False, self.total_samples or corpus.n_documents, workers)
-            elif corpus.n_entries:
-                self._update(corpus, workers)
-        return self
-
     def _fit(
-        self, corpus: AnyCorpus, dtype: type, resume: bool, n_documents: float, workers: Workers
+        self,
+        corpus: AnyCorpus,
+        dtype: type,
+        resume: bool,
+        workers: Workers,
+        n_documents: float | None = None,
     ) -> None:
+        """The corpus may stand for a larger one, of ``n_documents``."""
         self._check_parameters(corpus.n_words, resume)
+        n_documents = n_documents or corpus.n_documents
         scale = n_documents / corpus.n_documents
         word_totals = scale * corpus.word_totals
         problem = self._problem(corpus, word_totals, n_documents, resume, workers)
@@ -110,6 +64,13 @@ class EMTopicModel(ProbabilisticTopicModel):
         self.n_samples_seen_, self.word_totals_ = corpus.n_documents, word_totals
         self._store(topics, history, problem, dtype)
 
+    def _fit_first_batch(self, corpus: AnyCorpus, dtype: type, workers: Workers) -> None:
+        self._fit(corpus, dtype, False, workers, self.total_samples)
+
+    def _has_seen_words(self) -> bool:
+        # Regularizers may have emptied every topic.
+        return bool(self.word_totals_.any())
+
     def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
         self._check_parameters(corpus.n_words, resume=True)
         n_earlier, n_seen = self.n_samples_seen_, self.n_samples_seen_ + corpus.n_documents
@@ -125,13 +86,9 @@ class EMTopicModel(ProbabilisticTopicModel):
         self._store(topics, [figures], problem, self.components_.dtype.type)
 
     def _check_parameters(self, n_words: int, resume: bool) -> None:
-        n_topics = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
-        check_integer(self.max_iter, "max_iter", 1)
+        n_topics = self._check_common_parameters(resume)
         check_integer(self.max_doc_update_iter, "max_doc_update_iter", 1, 100_000)
-        check_number(self.tol, "tol", 0)
         check_memory(20 * n_topics * n_words, f"Fitting {n_topics:,} topics of {n_words:,} words")
-        if resume:
-            self._check_resumable(n_topics)
 
     def _problem(
         self,

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from .._base import MAX_TOPICS
 from .._corpus import Corpus
 from .._dask import AnyCorpus
 from .._parallel import Workers
@@ -15,7 +14,7 @@ from .._probabilistic import ProbabilisticTopicModel
 from .._seeds import Seeds, seed_columns
 from .._start import SAMPLED_DOCUMENTS_PER_TOPIC
 from .._tables import check_memory
-from .._validation import check_integer, check_number, make_generator
+from .._validation import make_generator
 from ._blocks import fading, refine_on_blocks, sample_blocks
 from ._chain import Chain
 from ._grid import token_unit
@@ -136,51 +135,6 @@ class GibbsLDA(ProbabilisticTopicModel):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the topics.
-
-        Parameters
-        ----------
-        X : array-like, sparse matrix or Dask array of shape (n_documents, n_words)
-            Counts or weights.
-        y : None
-            Ignored.
-
-        Returns
-        -------
-        self
-        """
-        resume = self.warm_start and hasattr(self, "components_")
-        with self._fitting() as workers:
-            corpus, dtype = self._read_anywhere(X, reset=not resume)
-            self._fit(corpus, dtype, resume, workers)
-        return self
-
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from one more batch of documents, given the counts of the earlier ones.
-
-        The first call is a ``fit``, so make its batch a large and varied one.
-
-        Parameters
-        ----------
-        X : array-like, sparse matrix or Dask array of shape (n_documents, n_words)
-            Counts or weights.
-        y : None
-            Ignored.
-
-        Returns
-        -------
-        self
-        """
-        resume = hasattr(self, "components_")
-        with self._fitting() as workers:
-            corpus, dtype = self._read_anywhere(X, reset=not resume)
-            if not (resume and self.topic_totals_.any()):
-                self._fit(corpus, dtype, False, workers)
-            elif corpus.n_entries:
-                self._update(corpus, workers)
-        return self
-
     def _fit(self, corpus: AnyCorpus, dtype: type, resume: bool, workers: Workers) -> None:
         n_topics, seeds = self._check_parameters(corpus.n_words, resume)
         rng = make_generator(self.random_state)
@@ -217,13 +171,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         self.n_samples_seen_ += corpus.n_documents
 
     def _check_parameters(self, n_words: int, resume: bool) -> tuple[int, Seeds]:
-        n_topics = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
-        check_integer(self.max_iter, "max_iter", 1)
-        check_number(self.tol, "tol", 0)
-        if self.total_samples is not None:
-            check_number(self.total_samples, "total_samples", 1)
-        if resume:
-            self._check_resumable(n_topics)
+        n_topics = self._check_common_parameters(resume)
         check_memory(16 * n_topics * n_words, f"Sampling {n_topics:,} topics of {n_words:,} words")
         names = self._column_names()
         seeds = [] if self.seed_words is None else seed_columns(self.seed_words, names, n_topics)
