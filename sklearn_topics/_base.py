@@ -66,6 +66,17 @@ class TopicNamesMixin(ClassNamePrefixFeaturesOutMixin):
         return self.components_.shape[0]
 
 
+class TextInputMixin:
+    """Tells scikit-learn that X is a sequence of texts. List it before ``TransformerMixin``."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
 class GrowingVocabularyMixin:
     """For estimators with ``partial_fit``, to which a column of zeros is a word not yet seen."""
 
@@ -132,7 +143,7 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
         check_is_fitted(self, "components_")
         if _dask.is_dask(X):
             self._check_columns(X, reset=False)
-            return _dask.transform(self, X)
+            return _dask.transform(self, X, _result_type(X))
         # Only the weights that it needs are checked, so that a short document is quick.
         corpus, dtype = self._read(X, reset=False, check_weights=False)
         with Workers(self.n_jobs) as workers:

@@ -107,10 +107,10 @@ def compute_each(blocks: list[Any], function: Callable[[Any], Any]) -> tuple[Any
     return _compute(_each(blocks, function))
 
 
-def transform(estimator: Any, X: Any) -> Any:
+def transform(estimator: Any, X: Any, dtype: type) -> Any:
     """Each block's topic weights, by the model as it is now."""
     snapshot = copy(estimator).set_params(n_jobs=1)
-    meta = np.empty((0, 0), np.float32 if X.dtype == np.float32 else np.float64)
+    meta: np.ndarray = np.empty((0, 0), dtype)
     function = partial(_transform_block, snapshot, meta.dtype)
     return map_rows(function, _blocks(X), X.chunks[0], meta, len(estimator.components_))
 

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ._base import TopicNamesMixin
+from ._pipelines import flatten, walk
 from ._regrouping import TopicEdit, apply_edit
 from ._topic_model import TopicModel
-from ._unwrap import FittedTopics, flatten, unwrap, walk
+from ._unwrap import FittedTopics, unwrap
 from .named_decompositions import allow_names
 
 

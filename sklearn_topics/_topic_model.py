@@ -13,17 +13,18 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import Tags, estimator_html_repr
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from ._base import MatrixTopicModel
+from ._base import MatrixTopicModel, TextInputMixin
 from ._dask import is_dask
 from ._em._artm import ARTMTransformer
 from ._factorization._lsi import LSI
 from ._factorization._nmf import NMF
+from ._pipelines import flatten, input_for, output_names
 from ._saving import VersionedStateMixin
-from ._unwrap import flatten, input_for, output_names, unwrap
+from ._unwrap import unwrap
 from ._validation import is_auto
 from .inspection._notebook import topics_as_html
 from .metrics import perplexity
@@ -42,7 +43,7 @@ def _estimator_has(method: str) -> Callable[[TopicModel], bool]:
     return check
 
 
-class TopicModel(VersionedStateMixin, TransformerMixin, BaseEstimator):
+class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEstimator):
     """Find topics in texts.
 
     Unlike a ``Pipeline``, it tells the estimator which word each column is, in every fold of a
@@ -409,13 +410,6 @@ class TopicModel(VersionedStateMixin, TransformerMixin, BaseEstimator):
         if hasattr(self, "estimator_"):
             return topics_as_html(unwrap(self))
         return estimator_html_repr(self)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        tags.transformer_tags.preserves_dtype = []
-        return tags
 
 
 def _default(name: str) -> Any:

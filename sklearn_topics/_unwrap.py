@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.decomposition import LatentDirichletAllocation
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from ._base import MatrixTopicModel
+from ._corpus import Corpus
 from ._modalities import Modalities
+from ._pipelines import apply_steps, flatten, input_for, output_names
 from ._probabilistic import ProbabilisticTopicModel
-from ._validation import rereadable
+from ._validation import array_checks, check_structure
 
 # What scikit-learn calls a column whose name it was never told.
 _PLACEHOLDER = re.compile(r"x\d+")
@@ -188,15 +189,34 @@ class FittedTopics:
 
     def texts(self, X: Any) -> Any:
         """The documents as they reach the analyser."""
-        return _apply(self.counting_steps[: self._vectorizer_position], self.as_input(X))
+        return apply_steps(self.counting_steps[: self._vectorizer_position], self.as_input(X))
 
     def estimator_input(self, X: Any) -> Any:
         """What the estimator's own methods take."""
-        return _apply(self.steps, self.as_input(X))
+        return apply_steps(self.steps, self.as_input(X))
 
     def vectorize(self, X: Any) -> Any:
         """Documents by words: the estimator's input or, for an embedding model, word counts."""
-        return _apply(self.counting_steps, self.as_input(X))
+        return apply_steps(self.counting_steps, self.as_input(X))
+
+    def read_matrix(self, X: Any, *, non_negative: bool = False) -> Corpus:
+        """Validate documents by words against the model's columns."""
+        check_structure(X)
+        fitted_names = getattr(self.estimator, "feature_names_in_", None)
+        if fitted_names is not None and list(getattr(X, "columns", fitted_names)) != list(
+            fitted_names
+        ):
+            raise ValueError(
+                "X must have the columns that the model was fitted on, in their order."
+            )
+        X = check_array(X, input_name="X", **array_checks(non_negative))
+        n_words = self.estimator.components_.shape[1]
+        if X.shape[1] != n_words:
+            raise ValueError(
+                f"X has {X.shape[1]:,} columns, but the model has {n_words:,} words. Count the "
+                "documents with the vectorizer that the model was fitted with."
+            )
+        return Corpus.from_matrix(X)
 
     def transform(self, X: Any) -> np.ndarray:
         """Documents by topics, whatever follows the estimator in a pipeline."""
@@ -231,8 +251,8 @@ class FittedTopics:
 
 def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
     """The first topic model in an estimator, pipeline, ``TopicModel`` or fitted search."""
-    if isinstance(model, FittedTopics) and feature_names is None:
-        return model
+    if isinstance(model, FittedTopics):
+        return model if feature_names is None else replace(model, feature_names=feature_names)
     steps = list(flatten(model))
     for position, step in enumerate(steps):
         if hasattr(step, "components_"):
@@ -245,94 +265,6 @@ def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
         f"Found no topic model in this {type(model).__name__}. Pass a fitted estimator with "
         "components_, or a Pipeline, TopicModel or refitted search that holds one."
     )
-
-
-def top_word_indices(components: np.ndarray, top_n: int) -> list[np.ndarray]:
-    """Each topic's heaviest columns, at most ``top_n``, leaving out weights of 0 or less."""
-    # Rows are strided, so two sweeps in memory order first set most words aside: the largest
-    # weights of top_n separate runs of words are no larger than the top_n largest of all.
-    by_word = components.T
-    run_length = len(by_word) // (8 * top_n)
-    if run_length < 2:
-        return [largest(weights, top_n, above=0) for weights in components]
-    runs = by_word[: 8 * top_n * run_length].reshape(8 * top_n, run_length, len(components))
-    bounds = np.sort(runs.max(axis=1), axis=0)[-top_n]
-    candidates = map(np.flatnonzero, np.ascontiguousarray((by_word >= bounds).T))
-    return [
-        columns[largest(weights[columns], top_n, above=0)]
-        for weights, columns in zip(components, candidates, strict=True)
-    ]
-
-
-def largest(values: np.ndarray, top_n: int, above: float = -np.inf) -> np.ndarray:
-    """Positions of the ``top_n`` largest values over a bound, best first; the first wins a tie."""
-    values = np.ascontiguousarray(values)
-    cutoff = np.partition(values, -top_n)[-top_n] if top_n < len(values) else above
-    candidates = np.flatnonzero(values >= cutoff if cutoff > above else values > above)
-    return candidates[np.argsort(-values[candidates], kind="stable")[:top_n]]
-
-
-def flatten(model: Any) -> Iterator[Any]:
-    """The estimators that ``X`` passes through, in order."""
-    return (item for item in walk(model) if _parts(item) is None)
-
-
-def walk(model: Any) -> Iterator[Any]:
-    """The same, each after the pipelines, searches and other wrappers that hold it."""
-    yield model
-    for part in _parts(model) or ():
-        yield from walk(part)
-
-
-def _parts(model: Any) -> list[Any] | None:
-    if isinstance(model, FittedTopics):
-        return [*model.steps, model.estimator]
-    if isinstance(model, FrozenEstimator):
-        return [model.estimator]
-    if isinstance(model, Pipeline):
-        return [step for _, step in model.steps if step not in (None, "passthrough")]
-    if hasattr(model, "best_estimator_"):
-        return [model.best_estimator_]
-    if hasattr(model, "vectorizer_") and hasattr(model, "estimator_"):
-        return [model.vectorizer_, model.estimator_]
-    return None
-
-
-def output_names(steps: Iterable[Any]) -> Any:
-    """The columns that come out of fitted steps, or None if none of them names any."""
-    names = None
-    for step in steps:
-        # A step that names nothing, such as np.log1p, is taken to keep its columns.
-        try:
-            names = step.get_feature_names_out(names)
-        except AttributeError:
-            names = getattr(step, "feature_names_in_", names)
-    return names
-
-
-def input_for(step: Any, X: Any) -> Any:
-    """``X`` in a form that a step cannot misread or use up."""
-    if hasattr(X, "columns") and _takes_texts(step):
-        # scikit-learn's vectorizers would take the names of the columns for the documents.
-        if len(X.columns) != 1:
-            raise ValueError(
-                f"X is a data frame of {len(X.columns)} columns, but this model takes one column "
-                "of texts. Pass that column, or give a ColumnTransformer a vectorizer for each."
-            )
-        return X[X.columns[0]]
-    return rereadable(X)
-
-
-def _takes_texts(step: Any) -> bool:
-    if isinstance(step, FeatureUnion):
-        return any(_takes_texts(part) for _, part in step.transformer_list)
-    return hasattr(next(flatten(step), None), "build_analyzer")
-
-
-def _apply(steps: Sequence[Any], X: Any) -> Any:
-    for step in steps:
-        X = step.transform(X)
-    return X
 
 
 def _as_words(names: Any) -> np.ndarray:

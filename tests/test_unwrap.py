@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
 
-from sklearn_topics._unwrap import top_word_indices, unwrap
+from sklearn_topics._unwrap import unwrap
 
 TEXTS = ["cat cat dog", "tea tea milk", "dog cat", "milk tea"] * 2
 WORDS = ["cat", "dog", "milk", "tea"]
@@ -64,18 +64,3 @@ def test_says_what_is_wrong_with_other_models():
         unwrap(make_pipeline(CountVectorizer(), NMF()))
     with pytest.raises(TypeError, match="no topic model in this CountVectorizer"):
         unwrap(CountVectorizer().fit(TEXTS))
-
-
-@pytest.mark.parametrize("order", ["C", "F"])
-def test_top_word_indices_agree_with_sorting(order):
-    components = np.random.default_rng(0).integers(-400, 400, (4, 1003)).astype(float, order)
-    components[0, :-2], components[1] = 0, np.sort(components[1])
-    for weights, top in zip(components, top_word_indices(components, 10), strict=True):
-        expected = np.argsort(-weights, kind="stable")[:10]
-        assert top.tolist() == expected[weights[expected] > 0].tolist()
-
-
-def test_top_word_indices_break_ties_by_column_and_omit_zeros():
-    components = np.array([[1, 3, 1, 1], [0, -2, 5, 0], [0, 0, 0, 0]], float)
-    assert [top.tolist() for top in top_word_indices(components, 2)] == [[1, 0], [2], []]
-    assert [top.tolist() for top in top_word_indices(components, 9)] == [[1, 0, 2, 3], [2], []]

@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .._validation import is_auto
 from .._warnings import warn
+from ..metrics import _diagnostics
 from ._regularization import Regularization
 from ._settings import SHORTHANDS
 from ._solver import Figures, Topics
@@ -21,8 +22,6 @@ _MOST_IN_BACKGROUND = 0.75  # stop words alone can bring it to two thirds
 
 
 def diagnose(topics: Topics, theta_sparsity: float, background: np.ndarray) -> Figures:
-    from ..metrics import _diagnostics
-
     components = topics.phi[:, : len(topics.totals)].T
     kernels = _diagnostics.kernel_statistics(components, topics.totals)
     return {

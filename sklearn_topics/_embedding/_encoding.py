@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
+from .._dense import unit_rows
 from .._parallel import Workers
 from .._progress import progress
 from ._onnx import OnnxEncoder, load_encoder
@@ -53,18 +54,11 @@ def encode(texts: Sequence[str], encoder: Any, workers: Workers, verbose: int = 
 
 
 def check_embeddings(embeddings: Any, n_texts: int) -> np.ndarray:
-    """Embeddings from elsewhere, as new unit rows."""
+    """Embeddings from elsewhere, as new unit rows of float32."""
     embeddings = check_array(embeddings, dtype=[np.float32, np.float64], input_name="embeddings")
     if len(embeddings) != n_texts:
         raise ValueError(f"Got {len(embeddings):,} embeddings for {n_texts:,} texts.")
-    return unit_rows(embeddings)
-
-
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """Rows of length 1 in float32. Zero rows stay zero."""
-    vectors = np.ascontiguousarray(vectors)
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32, copy=False)
+    return unit_rows(np.ascontiguousarray(embeddings)).astype(np.float32, copy=False)
 
 
 def _encode_block(

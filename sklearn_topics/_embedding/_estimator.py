@@ -9,11 +9,10 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from .._base import MAX_TOPICS, TopicNamesMixin, restored_on_failure
+from .._base import MAX_TOPICS, TextInputMixin, TopicNamesMixin, restored_on_failure
 from .._parallel import Workers, single_threaded_blas
 from .._saving import VersionedStateMixin
 from .._validation import check_integer, check_number, check_option, is_auto, make_generator
@@ -24,7 +23,9 @@ from ._geometry import NOISE
 from ._texts import EmbeddedTexts, read_texts
 
 
-class EmbeddingTopics(VersionedStateMixin, TopicNamesMixin, TransformerMixin, BaseEstimator):
+class EmbeddingTopics(
+    VersionedStateMixin, TopicNamesMixin, TextInputMixin, TransformerMixin, BaseEstimator
+):
     """Topics as clusters of texts with similar meaning.
 
     Texts are embedded, reduced and clustered, and each cluster becomes a topic with a direction
@@ -378,13 +379,6 @@ class EmbeddingTopics(VersionedStateMixin, TopicNamesMixin, TransformerMixin, Ba
         """Plain cosine distances from documents to living topics."""
         cosines = self._similarities(self.embed_documents(X), self.discounted_axes_[:0])
         return np.maximum(1 - np.delete(cosines, self.dead_topics_, axis=1), 0)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        tags.transformer_tags.preserves_dtype = []
-        return tags
 
 
 _SLOTS = {"reducer": "fit_transform", "clusterer": "fit_predict", "vectorizer": "fit_transform"}

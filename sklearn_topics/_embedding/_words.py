@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from .._dense import unit_rows
 from .._parallel import Workers
-from .._unwrap import top_word_indices
-from ._encoding import encode, unit_rows
+from .._ranking import top_word_indices
+from ._encoding import encode
 from ._geometry import NOISE, membership
 
 _N_NEAREST = 50

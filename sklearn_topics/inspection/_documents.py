@@ -14,7 +14,6 @@ from sklearn.feature_extraction.text import CountVectorizer
 from .._corpus import Corpus
 from .._unwrap import FittedTopics
 from .._validation import check_structure
-from ..metrics._cooccurrence import read_matrix
 from ._measures import as_distributions
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ class Documents:
     def corpus(self) -> Corpus:
         if self.topics.has_embeddings:
             return Corpus.from_matrix(self.topics.vectorize(self.X))
-        return read_matrix(self._estimator_input, self.topics.estimator)
+        return self.topics.read_matrix(self._estimator_input)
 
     @cached_property
     def counts(self) -> sp.csr_array:
@@ -71,7 +70,8 @@ class Documents:
     @cached_property
     def weights(self) -> np.ndarray:
         """The model's ``transform``."""
-        check_structure(None if self.topics.has_embeddings else self._estimator_input)
+        if not self.topics.has_embeddings:
+            check_structure(self._estimator_input)
         return np.asarray(self.topics.estimator.transform(self._estimator_input))
 
     @cached_property

@@ -14,8 +14,9 @@ from sklearn.utils import gen_batches
 
 from .._corpus import Corpus
 from .._dense import unit_rows
+from .._ranking import largest
 from .._saving import VersionedStateMixin
-from .._unwrap import FittedTopics, largest, unwrap
+from .._unwrap import FittedTopics, unwrap
 from .._validation import check_integer, check_number, is_auto
 from .._warnings import warn
 from ._documents import Documents

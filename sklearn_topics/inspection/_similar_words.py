@@ -8,7 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from .._dense import unit_rows
-from .._unwrap import FittedTopics, largest, unwrap
+from .._ranking import largest
+from .._unwrap import FittedTopics, unwrap
 from .._validation import check_integer, did_you_mean
 from ._measures import as_distributions
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._unwrap import largest, unwrap
+from .._ranking import largest
+from .._unwrap import unwrap
 from .._validation import check_integer, check_number
 from ._documents import Documents
 from ._words import topic_labels

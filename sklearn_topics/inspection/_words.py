@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._unwrap import FittedTopics, top_word_indices
+from .._ranking import top_word_indices
+from .._unwrap import FittedTopics
 from .._validation import check_integer, check_number, check_option
 from ._measures import as_distributions, exp_relevance, frex
 

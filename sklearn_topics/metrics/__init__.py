@@ -2,5 +2,5 @@
 
 import lazy_loader
 
-# Solvers and inspection use this package's formulas, and its public functions use inspection.
+# Lazily, so that the solvers can use this package's formulas without loading the rest.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

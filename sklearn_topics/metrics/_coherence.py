@@ -9,7 +9,7 @@ import numpy as np
 from .._unwrap import FittedTopics, unwrap
 from .._validation import check_integer, check_option, is_auto
 from ..inspection._words import top_columns
-from ._cooccurrence import Windows, rank_table, read_matrix
+from ._cooccurrence import Windows, rank_table
 from ._measures import MEASURES
 from ._tokens import reads_text, sliding_windows
 
@@ -103,5 +103,5 @@ def read_windows(
     topics: FittedTopics, X: Any, top: np.ndarray, size: int | None, modality: str | None
 ) -> Windows:
     if size is None:
-        return Windows.of_documents(read_matrix(topics.vectorize(X), topics.estimator))
+        return Windows.of_documents(topics.read_matrix(topics.vectorize(X)))
     return sliding_windows(topics, X, top, size, modality)

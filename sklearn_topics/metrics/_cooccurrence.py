@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from sklearn.utils import check_array
 
 from .._corpus import Corpus
 from .._kernels import cooccurrence
-from .._validation import array_checks, check_structure
 from ._measures import smoothed_npmi
 
 # The table of counts has n_topics * top_n**2 cells, and the measures make a few copies of it.
@@ -68,19 +65,3 @@ def rank_table(
 def word_coherence(top: np.ndarray, corpus: Corpus) -> np.ndarray:
     """Each topic's coherence by the default measure."""
     return smoothed_npmi(*Windows.of_documents(corpus).count(top)).mean(axis=1)
-
-
-def read_matrix(X: Any, estimator: Any, *, non_negative: bool = False) -> Corpus:
-    """Validate a matrix against a fitted estimator's columns."""
-    check_structure(X)
-    fitted_names = getattr(estimator, "feature_names_in_", None)
-    if fitted_names is not None and list(getattr(X, "columns", fitted_names)) != list(fitted_names):
-        raise ValueError("X must have the columns that the model was fitted on, in their order.")
-    X = check_array(X, input_name="X", **array_checks(non_negative))
-    n_words = estimator.components_.shape[1]
-    if X.shape[1] != n_words:
-        raise ValueError(
-            f"X has {X.shape[1]:,} columns, but the model has {n_words:,} words. Count the "
-            "documents with the vectorizer that the model was fitted with."
-        )
-    return Corpus.from_matrix(X)

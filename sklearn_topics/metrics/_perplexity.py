@@ -10,7 +10,6 @@ from .._completion import held_out_log_likelihood
 from .._parallel import Workers
 from .._probabilistic import ProbabilisticTopicModel
 from .._unwrap import unwrap
-from ._cooccurrence import read_matrix
 
 
 def perplexity(model: Any, X: Any) -> float:
@@ -50,6 +49,6 @@ def perplexity(model: Any, X: Any) -> float:
     counts = topics.vectorize(X)
     if isinstance(topics.estimator, ProbabilisticTopicModel):
         return topics.estimator.perplexity(counts)
-    corpus = read_matrix(counts, topics.estimator, non_negative=True)
+    corpus = topics.read_matrix(counts, non_negative=True)
     with Workers(-1) as workers:
         return float(np.exp(-held_out_log_likelihood(corpus, topics.components, workers)))

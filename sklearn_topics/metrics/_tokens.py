@@ -13,7 +13,8 @@ from sklearn.pipeline import FeatureUnion
 from sklearn.utils import _safe_indexing
 
 from .._kernels.cooccurrence import look_up
-from .._unwrap import FittedTopics, flatten
+from .._pipelines import flatten
+from .._unwrap import FittedTopics
 from ._cooccurrence import Windows
 
 _SEQUENCES = (list, tuple, np.ndarray)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._unwrap import largest
+from .._ranking import largest
 from ..inspection._describe import topic_table
 from ..inspection._documents import Documents
 from ..inspection._top_documents import top_rows

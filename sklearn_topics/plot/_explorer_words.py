@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._unwrap import largest
+from .._ranking import largest
 from ..inspection._documents import Documents
 from ..inspection._measures import as_distributions, relevance, saliency
 

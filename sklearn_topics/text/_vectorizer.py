@@ -9,10 +9,9 @@ from typing import Any, Self
 import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import restored_on_failure
+from .._base import TextInputMixin, restored_on_failure
 from .._dask import is_dask
 from .._kernels import counting
 from .._saving import VersionedStateMixin
@@ -28,7 +27,7 @@ MAX_NGRAM = 10
 
 
 class TopicVectorizer(
-    VersionedStateMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+    VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 ):  # type: ignore[call-arg]
     """Count the words that can carry a topic.
 
@@ -413,13 +412,6 @@ class TopicVectorizer(
             raise ValueError(
                 "phrases=True finds its own terms: leave out ngram_range and vocabulary."
             )
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        tags.transformer_tags.preserves_dtype = []
-        return tags
 
 
 def _check_stop_words(stop_words: Any) -> None:
