@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from .._base import MAX_TOPICS, GrowingVocabularyMixin
 from .._corpus import Corpus
@@ -99,6 +100,7 @@ class LSI(GrowingVocabularyMixin, Factorization):
     _weight_range = -1.0, 1.0
 
     singular_values_: np.ndarray
+    topic_names_: np.ndarray
     mean_: np.ndarray
     n_samples_seen_: int
     _squared_norm: float
@@ -160,7 +162,10 @@ class LSI(GrowingVocabularyMixin, Factorization):
             corpus, _ = self._read_anywhere(X, reset=reset)
             if reset:
                 self._forget_documents()
+            earlier = self.components_
             self._absorb(corpus, workers)
+            if hasattr(self, "topic_names_"):
+                self._move_names(earlier, workers)
         return self
 
     def _forget_documents(self) -> None:
@@ -174,15 +179,15 @@ class LSI(GrowingVocabularyMixin, Factorization):
         moments = corpus.total(Moments.of, workers)
         n_components = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
         max_iter = check_integer(self.max_iter, "max_iter", 1)
-        words = moments.occurs | self.components_.any(axis=0)
-        tol = self._resolve_tol(moments.n_entries, int(words.sum()))
+        is_used = moments.occurs | self.components_.any(axis=0)
+        tol = self._resolve_tol(moments.n_entries, int(is_used.sum()))
         scale = safe_scale(self._squared_norm + moments.squared_norm)
         energies = (self.singular_values_[self.singular_values_ > 0, None] / scale) ** 2
-        earlier = self.components_.T[np.ix_(words, self.singular_values_ > 0)]
+        earlier = self.components_.T[np.ix_(is_used, self.singular_values_ > 0)]
 
         vectors, values, changes = earlier, np.zeros(0), [0.0]
-        if words.any():
-            scaled = corpus.map(partial(_kept_and_scaled, words, scale))
+        if is_used.any():
+            scaled = corpus.map(partial(_kept_and_scaled, is_used, scale))
 
             def gram_product(table: np.ndarray) -> np.ndarray:
                 (image,) = scaled.total(partial(_gram_product, table=table), workers)
@@ -202,11 +207,19 @@ class LSI(GrowingVocabularyMixin, Factorization):
                 verbose=self.verbose,
             )
             vectors *= _signs(vectors)
-        self.components_ = as_components(vectors, words, n_components)
+        self.components_ = as_components(vectors, is_used, n_components)
         self.singular_values_ = np.pad(scale * values, (0, n_components - len(values)))
         self.n_iter_ = len(changes)
         self.history_ = {"change": changes}
         self._explain_variance(moments)
+
+    def _move_names(self, earlier: np.ndarray, workers: Workers) -> None:
+        """Topics change places as their strengths do, and each name follows its own."""
+        cosines = abs(inner_products(earlier.T, self.components_.T, workers))
+        old, new = linear_sum_assignment(cosines, maximize=True)
+        names = np.full(len(self.components_), "", object)
+        names[new] = self.topic_names_[old]
+        self.topic_names_ = names
 
     def _resolve_tol(self, n_entries: int, n_words: int) -> float:
         if not is_auto(self.tol):
@@ -238,8 +251,8 @@ class LSI(GrowingVocabularyMixin, Factorization):
         return projections[:, : len(self.components_)]
 
 
-def _kept_and_scaled(words: np.ndarray, scale: float, block: Corpus) -> Corpus:
-    return divided(keep_words(block, words), scale)
+def _kept_and_scaled(is_kept: np.ndarray, scale: float, block: Corpus) -> Corpus:
+    return divided(keep_words(block, is_kept), scale)
 
 
 def _gram_product(block: Corpus, table: np.ndarray, workers: Workers) -> tuple[np.ndarray]:

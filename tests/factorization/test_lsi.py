@@ -8,7 +8,7 @@ from scipy.linalg import svdvals
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from sklearn_topics import LSI
+from sklearn_topics import LSI, edit_topics
 from sklearn_topics.datasets import make_topics
 
 COUNTS = make_topics(400, 300, 8, random_state=0).data
@@ -117,3 +117,10 @@ def test_stream_with_a_growing_vocabulary_equals_one_fit():
     whole = LSI(3, random_state=0).fit(X)
     assert_allclose(streamed.components_, whole.components_, atol=1e-4)
     assert_allclose(streamed.explained_variance_, whole.explained_variance_, rtol=1e-3)
+
+
+def test_names_follow_their_topics_when_a_stream_reorders_them():
+    lsi = edit_topics(LSI(2, random_state=0).fit(np.diag([3, 1, 0])), names=["first", "second"])
+    assert lsi.partial_fit([[0, 9, 0]]).get_feature_names_out().tolist() == ["second", "first"]
+    lsi.set_params(n_components=3).partial_fit([[0, 0, 5]])
+    assert lsi.get_feature_names_out().tolist() == ["second", "lsi1", "first"]
