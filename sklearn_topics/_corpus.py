@@ -103,10 +103,12 @@ class Corpus:
 
     def sample(self, at_least: int, rng: np.random.Generator) -> Corpus:
         """A bounded sample of the documents."""
+        size = sample_size(self.n_filled, self.n_entries, at_least)
+        return self if size >= self.n_documents or not self.n_entries else self.draw(size, rng)
+
+    def draw(self, size: int, rng: np.random.Generator) -> Corpus:
+        """At most ``size`` of the documents that have a word, in their order."""
         filled = np.flatnonzero(np.diff(self.indptr))
-        size = sample_size(len(filled), self.n_entries, at_least)
-        if size >= self.n_documents or len(filled) == 0:
-            return self
         return self.take(np.sort(rng.choice(filled, min(size, len(filled)), replace=False)))
 
     def total(self, step: Callable[..., Result], workers: Workers) -> Result:

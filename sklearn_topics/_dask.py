@@ -187,6 +187,4 @@ def _summarize(block: Corpus, workers: Workers) -> tuple[Any, ...]:
 
 
 def _draw(share: float, seed: int, block: Corpus) -> sp.csr_array:
-    filled = np.flatnonzero(np.diff(block.indptr))
-    size = min(int(np.ceil(share * len(filled))), len(filled))
-    return block.to_csr()[np.sort(np.random.default_rng(seed).choice(filled, size, replace=False))]
+    return block.draw(int(np.ceil(share * block.n_filled)), np.random.default_rng(seed)).to_csr()

@@ -295,7 +295,10 @@ class SmoothOverTime(PhiRegularizer):
 def _weights_by_column(weights: Mapping[str, float], state: FitState) -> np.ndarray:
     columns = columns_by_word(state.feature_names, "Weights given by word")
     if unknown := [word for word in weights if word not in columns]:
-        raise ValueError(f"distribution has words that are not in the vocabulary: {unknown}.")
+        raise ValueError(
+            f"distribution has words that are not in the vocabulary: {unknown}. If the columns "
+            "have modalities, name the words' own as the regularizer's modalities."
+        )
     by_column = np.zeros(len(state.word_totals))
     for word, weight in weights.items():
         by_column[columns[word]] = weight
