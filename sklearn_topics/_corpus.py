@@ -37,7 +37,7 @@ class Corpus:
 
     @classmethod
     def from_matrix(cls, X: Any, name: str = "X") -> Corpus:
-        """Convert a finite matrix, dense or sparse, that has passed ``check_structure``."""
+        """Convert a matrix, dense or sparse, that has passed ``check_structure``."""
         check_width(X.shape[1])
         if not (sp.issparse(X) and X.format == "csr"):
             X = sp.csr_array(X)
@@ -144,6 +144,11 @@ def check_width(n_words: int) -> None:
 
 def _check_entries(values: np.ndarray, name: str) -> None:
     largest = max(float(values.max(initial=0)), -float(values.min(initial=0)))
+    if np.isnan(largest):
+        raise ValueError(
+            f"{name} contains NaN. If those are words that a document lacks, make them 0, as in "
+            f"{name}.fillna(0)."
+        )
     if largest > MAX_ENTRY:
         raise ValueError(
             f"{name} has an entry of size {largest:g}; the limit is {MAX_ENTRY:g}. Scale it down."

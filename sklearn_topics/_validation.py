@@ -67,7 +67,13 @@ def make_generator(random_state: Any) -> np.random.Generator:
 
 def array_checks(non_negative: bool) -> dict[str, Any]:
     """What to ask of scikit-learn's ``check_array`` for a matrix of documents."""
-    return {"accept_sparse": "csr", "dtype": COUNT_TYPES, "ensure_non_negative": non_negative}
+    return {
+        "accept_sparse": "csr",
+        "dtype": COUNT_TYPES,
+        "ensure_non_negative": non_negative,
+        # ``Corpus.from_matrix`` refuses NaN, with advice that suits counts.
+        "ensure_all_finite": "allow-nan",
+    }
 
 
 def check_structure(X: Any, name: str = "X") -> None:

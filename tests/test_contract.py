@@ -142,7 +142,7 @@ def test_bad_input_names_its_cause(model, X, convert):
         model.transform(X[:, :7])
     with pytest.raises(NotFittedError):
         clone(model).transform(X)
-    with pytest.raises(ValueError, match="NaN"):
+    with pytest.raises(ValueError, match=r"NaN.*fillna"):
         model.transform(X * np.nan)
     with pytest.raises(ValueError, match="TopicModel"):
         clone(model).fit(["some text", "more text"])
