@@ -7,8 +7,16 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
+from subjects import TEXTS
 
-from sklearn_topics import NMF, GibbsLDA, coherence_scorer, edit_topics, perplexity_scorer
+from sklearn_topics import (
+    NMF,
+    ARTMTransformer,
+    GibbsLDA,
+    coherence_scorer,
+    edit_topics,
+    perplexity_scorer,
+)
 from sklearn_topics.inspection import match_topics, top_words, topic_prevalence
 from sklearn_topics.model_selection import select_n_topics
 from sklearn_topics.plot import (
@@ -191,3 +199,12 @@ def test_prevalence_of_many_topics_is_a_heat_map(stories):
     table = topic_prevalence(model, stories.texts, stories.subjects)
     expected = table.pivot_table("prevalence", "topic", "group").loc[rows]
     np.testing.assert_allclose(display.image_.get_array(), expected)
+
+
+def test_the_network_does_not_gather_documents_at_the_background():
+    texts = [text + " the of and" * 20 for text in TEXTS]
+    model = make_pipeline(
+        CountVectorizer(), ARTMTransformer(4, n_background_topics=1, random_state=0)
+    ).fit(texts)
+    links = TopicNetworkDisplay.from_estimator(model, texts).links
+    assert sorted(np.count_nonzero(links, axis=0)) == [0, 10, 20, 30]
