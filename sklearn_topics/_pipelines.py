@@ -49,7 +49,8 @@ def output_names(steps: Iterable[Any]) -> Any:
 
 def input_for(step: Any, X: Any) -> Any:
     """``X`` in a form that a step cannot misread or use up."""
-    if hasattr(X, "columns") and _takes_texts(step):
+    # A Dask series has ``columns`` too.
+    if hasattr(X, "columns") and getattr(X, "ndim", 2) == 2 and _takes_texts(step):
         # scikit-learn's vectorizers would take the names of the columns for the documents.
         if len(X.columns) != 1:
             raise ValueError(

@@ -227,7 +227,7 @@ class FittedTopics:
         sizes = np.abs(weights)
         main = sizes.argmax(axis=1)
         if len(self.background_topics):
-            sizes[:, self.background_topics] = 0
+            sizes = sizes * ~np.isin(np.arange(self.n_topics), self.background_topics)
             return np.where(sizes.any(axis=1), sizes.argmax(axis=1), main)
         return main
 

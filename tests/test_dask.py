@@ -87,7 +87,7 @@ def test_from_parquet_files_to_topics(client, tmp_path):
     for part in range(3):
         pd.DataFrame({"text": texts[200 * part :][:200]}).to_parquet(tmp_path / f"{part}.parquet")
     column = dd.read_parquet(tmp_path)["text"]
-    model = TopicModel(n_components=5, random_state=0).fit(column)
+    model = TopicModel(ARTMTransformer(5, n_background_topics=1), random_state=0).fit(column)
     local = clone(model).fit(texts)
     assert model.vectorizer_.vocabulary_ == local.vectorizer_.vocabulary_
     assert model.score(column) == pytest.approx(local.score(texts), rel=0.005)
