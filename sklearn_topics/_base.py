@@ -146,6 +146,8 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
             return _dask.transform(self, X, _result_type(X))
         # Only the weights that it needs are checked, so that a short document is quick.
         corpus, dtype = self._read(X, reset=False, check_weights=False)
+        n_weights = corpus.n_documents * len(self.components_)
+        check_memory(12 * n_weights, f"Transforming {corpus.n_documents:,} documents at once")
         with Workers(self.n_jobs) as workers:
             return np.ascontiguousarray(self._transform(corpus, workers), dtype)
 

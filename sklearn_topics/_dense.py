@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import lapack, qr
 
 from ._parallel import Workers
-from ._tables import as_table, zero_table
+from ._tables import as_table, check_memory, zero_table
 
 _WORK_PER_TASK = 1 << 24
 _CHOLESKY_ROUNDS = 3
@@ -24,7 +24,9 @@ def row_blocks(n_rows: int, work_per_row: int) -> list[slice]:
 
 def inner_products(left: np.ndarray, right: np.ndarray, workers: Workers) -> np.ndarray:
     """``left.T @ right``, summed over blocks in float64."""
-    total = np.zeros((left.shape[1], right.shape[1]))
+    shape = left.shape[1], right.shape[1]
+    check_memory(12 * shape[0] * shape[1], f"Comparing {shape[0]:,} topics with each other")
+    total = np.zeros(shape)
     blocks = row_blocks(len(left), total.size)
     # In waves, so that few partial sums are held at once.
     wave = 8 * workers.n_threads
