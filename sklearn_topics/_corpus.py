@@ -89,6 +89,13 @@ class Corpus:
         """The same entries with other values."""
         return replace(self, counts=counts.astype(np.float32, copy=False))
 
+    def weighted(self, weights: np.ndarray) -> Corpus:
+        """Each entry times its weight, without those that this makes zero."""
+        counts = (self.counts * weights).astype(np.float32, copy=False)
+        if counts.all():
+            return self.with_counts(counts)
+        return Corpus(*csr.canonicalize(self.indptr, self.words, counts), self.n_words)
+
     def rows(self, documents: slice) -> Corpus:
         """A view of consecutive documents."""
         indptr = self.indptr[documents.start : documents.stop + 1]

@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, metrics, regularizers
+from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, _tables, metrics, regularizers
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.model_selection import select_n_topics
 from sklearn_topics.text import LogEntropyTransformer
@@ -337,6 +337,19 @@ def test_extreme_regularizers(n_regularizers, data, X, weight):
         assert_allclose(model.predict_modality(X, "tag").sum(axis=1), 1, rtol=1e-4)
 
 
+@pytest.mark.parametrize("first_text", [0, 1])
+def test_documents_that_a_modality_weight_empties(first_text):
+    X = np.zeros((3, N_WORDS))
+    X[0, 0], X[:, -1] = first_text, 1
+    model = ARTMTransformer(N_TOPICS, feature_names=NAMES, modality_weights={"tag": 0})
+    check_learning(model.set_params(random_state=0), X, PLANTED, n_modalities=2)
+
+
+def test_a_start_of_equal_topics_with_vanishing_weights():
+    init = np.resize([1e-40, 0.1], (N_TOPICS, N_WORDS))
+    check_learning(NMF(N_TOPICS, init=init, max_iter=6), PLANTED, PLANTED)
+
+
 def test_a_damaged_cooccurrence_matrix_is_refused():
     matrix = sp.eye_array(N_WORDS, format="csr")
     matrix.indices[0] = 2**30
@@ -470,3 +483,13 @@ def test_sizes_past_the_limits_are_refused(kind, shape, n_topics, cause):
     with pytest.raises((ValueError, MemoryError), match=cause):
         model.fit(sp.coo_array(([1, 1], ([0, 1], [0, 1])), shape))
     assert pickle.dumps(model) == before
+
+
+def test_results_too_large_for_memory_are_refused(monkeypatch):
+    model = LSI(10_000).fit(np.eye(2))
+    # Enough for a float32 table of the documents, but not for the result as well.
+    monkeypatch.setattr(_tables, "_physical_memory", lambda: 2**27)
+    with pytest.raises(MemoryError, match="Transforming 2,000 documents"):
+        model.transform(np.ones((2000, 2)))
+    with pytest.raises(MemoryError, match="Comparing 10,000 topics"):
+        model.score(np.eye(2))

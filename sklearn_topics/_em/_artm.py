@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .._corpus import Corpus
 from .._dask import AnyCorpus
 from .._mixtures import MixtureRule
 from .._modalities import Modalities
@@ -190,9 +189,7 @@ class ARTMTransformer(EMTopicModel):
         corpus, dtype = self._read(X, reset=False)
         modalities = self._modalities()
         is_hidden = modalities.of_column == modalities.position(modality)
-        others = Corpus.from_matrix(
-            corpus.with_counts(corpus.counts * ~is_hidden[corpus.words]).to_csr()
-        )
+        others = corpus.weighted(~is_hidden[corpus.words])
         with Workers(self.n_jobs) as workers:
             mixtures = self._transform(others, workers)
         return np.einsum("dt,tw->dw", mixtures, self.components_[:, is_hidden]).astype(dtype)

@@ -187,4 +187,4 @@ class EMTopicModel(ProbabilisticTopicModel):
 
 def _weighted(word_weights: np.ndarray, corpus: Corpus) -> Corpus:
     # Words that the vocabulary has just gained have no topics yet, so any weight will do.
-    return corpus.with_counts(corpus.counts * word_weights.take(corpus.words, mode="clip"))
+    return corpus.weighted(word_weights.take(corpus.words, mode="clip"))

@@ -105,7 +105,7 @@ class _Factor:
         return l1 * self.sums if l1 else np.zeros(1), l2 * self.overlaps.diagonal() / 2
 
     def stretch(self, factors: np.ndarray) -> None:
-        self.weights *= factors.astype(np.float32)
+        self.weights *= factors  # which may exceed float32, for a topic that has all but died
         self.overlaps *= np.outer(factors, factors)
 
 
