@@ -32,6 +32,12 @@ if sys.platform == "darwin":
 IS_X86 = sysconfig.get_platform().endswith(("x86_64", "amd64", "universal2"))
 INSTRUCTION_SETS = {"baseline": [], **(X86_FLAGS if IS_X86 else {})}
 
+# For .ci/sanitize: the one instruction set to build, with checks of memory and arithmetic.
+if sanitized := os.environ.get("SKLEARN_TOPICS_SANITIZE"):
+    INSTRUCTION_SETS = {sanitized: INSTRUCTION_SETS[sanitized]}
+    COMMON_FLAGS += ["-O1", "-g1", "-fno-wrapv", "-fno-sanitize-recover=all"]
+    COMMON_FLAGS += ["-fsanitize=address,undefined,float-cast-overflow"]
+
 
 def extension(name, source, flags=()):
     return Extension(
