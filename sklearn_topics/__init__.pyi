@@ -7,7 +7,7 @@ from . import model_selection as model_selection
 from . import plot as plot
 from . import regularizers as regularizers
 from . import text as text
-from ._editing import edit_topics as edit_topics
+from ._editing._edit import edit_topics as edit_topics
 from ._em._artm import ARTMTransformer as ARTMTransformer
 from ._em._plsa import PLSA as PLSA
 from ._embedding._estimator import EmbeddingTopics as EmbeddingTopics

@@ -13,13 +13,13 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _dask
-from ._corpus import MAX_ENTRY, MAX_WORDS, Corpus
-from ._dask import AnyCorpus
-from ._parallel import Workers, single_threaded_blas
-from ._saving import VersionedStateMixin
-from ._tables import as_table, check_memory
-from ._validation import COUNT_TYPES, array_checks, check_integer, check_structure
+from ._corpus import _dask
+from ._corpus._dask import AnyCorpus
+from ._corpus._matrix import MAX_ENTRY, MAX_WORDS, Corpus
+from ._linalg._tables import as_table, check_memory
+from ._utils._parallel import Workers, single_threaded_blas
+from ._utils._saving import VersionedStateMixin
+from ._utils._validation import COUNT_TYPES, array_checks, check_integer, check_structure
 
 MAX_TOPICS = 65_535
 

@@ -18,15 +18,15 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from ._base import MatrixTopicModel, TextInputMixin
-from ._dask import is_dask
+from ._corpus._dask import is_dask
 from ._em._artm import ARTMTransformer
 from ._factorization._lsi import LSI
 from ._factorization._nmf import NMF
-from ._pipelines import flatten, input_for, output_names
-from ._saving import VersionedStateMixin
-from ._unwrap import unwrap
-from ._validation import is_auto
-from .inspection._notebook import topics_as_html
+from ._fitted._notebook import topics_as_html
+from ._fitted._pipelines import flatten, input_for, output_names
+from ._fitted._unwrap import unwrap
+from ._utils._saving import VersionedStateMixin
+from ._utils._validation import is_auto
 from .metrics import perplexity
 from .text import TopicVectorizer
 

@@ -10,7 +10,7 @@ from typing import Any
 from sklearn import decomposition
 
 from ._base import TopicNamesMixin
-from ._saving import VersionedStateMixin
+from ._utils._saving import VersionedStateMixin
 
 
 class _ForgetsNames(VersionedStateMixin, TopicNamesMixin):

@@ -14,7 +14,9 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import estimator_checks
 
-from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, _parallel, _tables
+from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA
+from sklearn_topics._linalg import _tables
+from sklearn_topics._utils import _parallel
 from sklearn_topics.datasets import make_topics
 
 PROBABILISTIC = [ARTMTransformer, GibbsLDA, PLSA]

@@ -17,7 +17,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, _tables, metrics, regularizers
+from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, metrics, regularizers
+from sklearn_topics._linalg import _tables
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.model_selection import select_n_topics
 from sklearn_topics.text import LogEntropyTransformer

@@ -8,14 +8,14 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .._dask import AnyCorpus
-from .._mixtures import MixtureRule
-from .._modalities import Modalities
-from .._parallel import Workers
-from .._seeds import arrange_topics
-from .._start import resolve_init
-from .._tables import as_table
-from .._validation import check_number, is_auto
+from .._corpus._dask import AnyCorpus
+from .._corpus._modalities import Modalities
+from .._linalg._tables import as_table
+from .._probabilistic._mixtures import MixtureRule
+from .._start._seeds import arrange_topics
+from .._start._topics import resolve_init
+from .._utils._parallel import Workers
+from .._utils._validation import check_number, is_auto
 from ..regularizers._base import Regularizer
 from ._base import EMTopicModel
 from ._health import diagnose, warn_if_degraded

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from .._corpus import Corpus
-from .._dask import AnyCorpus
-from .._mixtures import MixtureRule
-from .._modalities import Modalities
-from .._parallel import Workers
-from .._probabilistic import ProbabilisticTopicModel
-from .._start import resolve_init
-from .._tables import as_table, check_memory
-from .._validation import check_integer, make_generator
+from .._corpus._dask import AnyCorpus
+from .._corpus._matrix import Corpus
+from .._corpus._modalities import Modalities
+from .._linalg._tables import as_table, check_memory
+from .._probabilistic._base import ProbabilisticTopicModel
+from .._probabilistic._mixtures import MixtureRule
+from .._start._topics import resolve_init
+from .._utils._parallel import Workers
+from .._utils._validation import check_integer, make_generator
 from ._regularization import NamedRegularizer, Regularization
 from ._solver import Figures, Problem, Topics, batch_weight, solve, update
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from .._validation import is_auto
-from .._warnings import warn
+from .._utils._validation import is_auto
+from .._utils._warnings import warn
 from ..metrics import _diagnostics
 from ._regularization import Regularization
 from ._settings import SHORTHANDS

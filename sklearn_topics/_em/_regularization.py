@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _kernels
-from .._dask import AnyCorpus
-from .._mixtures import MixtureRule, apply_terms, make_terms
-from .._modalities import Modalities, as_index
+from .._corpus._dask import AnyCorpus
+from .._corpus._modalities import Modalities, as_index
+from .._probabilistic._mixtures import MixtureRule, apply_terms, make_terms
 from ..regularizers import FitState, PhiRegularizer, ThetaRegularizer
 from ..regularizers._base import Regularizer
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._dask import AnyCorpus
-from .._modalities import Modalities
-from .._seeds import Seeds, seed_columns
-from .._validation import check_integer, is_auto
+from .._corpus._dask import AnyCorpus
+from .._corpus._modalities import Modalities
+from .._start._seeds import Seeds, seed_columns
+from .._utils._validation import check_integer, is_auto
 from ..regularizers import DecorrelatePhi, SeedWords, SmoothSparsePhi, SmoothSparseTheta
 from ..regularizers._base import CorpusScale, Regularizer, check_tau
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _kernels
-from .._dask import AnyCorpus
-from .._parallel import Workers
-from .._progress import progress
-from .._tables import as_table
+from .._corpus._dask import AnyCorpus
+from .._linalg._tables import as_table
+from .._utils._parallel import Workers
+from .._utils._progress import progress
 from ._regularization import Regularization
 from ._steps import clip, count, expect, normalize
 

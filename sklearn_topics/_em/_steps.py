@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _kernels
-from .._corpus import Corpus, even_slices
-from .._mixtures import MixtureRule
-from .._modalities import Modalities
-from .._parallel import Workers
-from .._tables import add_transposed, word_shares, zero_table
+from .._corpus._matrix import Corpus, even_slices
+from .._corpus._modalities import Modalities
+from .._linalg._tables import add_transposed, word_shares, zero_table
+from .._probabilistic._mixtures import MixtureRule
+from .._utils._parallel import Workers
 
 # Each word's float32 sum takes this many documents at most, before it joins the total.
 _DOCUMENTS_PER_SUM = 1 << 16

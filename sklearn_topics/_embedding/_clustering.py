@@ -9,8 +9,8 @@ from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
 from sklearn.metrics import euclidean_distances
 
-from .._dense import row_blocks, unit_rows
-from .._parallel import Workers
+from .._linalg._dense import row_blocks, unit_rows
+from .._utils._parallel import Workers
 from ._geometry import leading_axes, membership
 
 _N_DIMENSIONS = 100

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
-from .._dense import unit_rows
-from .._parallel import Workers
-from .._progress import progress
+from .._linalg._dense import unit_rows
+from .._utils._parallel import Workers
+from .._utils._progress import progress
 from ._onnx import OnnxEncoder, load_encoder
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"

@@ -13,9 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
 from .._base import MAX_TOPICS, TextInputMixin, TopicNamesMixin, restored_on_failure
-from .._parallel import Workers, single_threaded_blas
-from .._saving import VersionedStateMixin
-from .._validation import check_integer, check_number, check_option, is_auto, make_generator
+from .._utils._parallel import Workers, single_threaded_blas
+from .._utils._saving import VersionedStateMixin
+from .._utils._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ..text._vectorizer import TopicVectorizer
 from . import _clustering, _geometry, _merging, _words
 from ._encoding import encode, resolve_encoder

@@ -6,8 +6,8 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse as sp
 
-from .._dense import inner_products, row_blocks, unit_rows
-from .._parallel import Workers
+from .._linalg._dense import inner_products, row_blocks, unit_rows
+from .._utils._parallel import Workers
 
 NOISE = -1
 # A typical document gives its own topic this many times the weight of all others together.

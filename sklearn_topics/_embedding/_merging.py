@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster import hierarchy
 from sklearn.cluster import DBSCAN, KMeans
 
-from .._dense import unit_rows
+from .._linalg._dense import unit_rows
 from ._geometry import NOISE, centroids, membership, relabel
 
 # Closer than this by cosine distance, two vectors differ only by rounding.

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from .._optional import import_optional
-from .._parallel import Workers
+from .._utils._optional import import_optional
+from .._utils._parallel import Workers
 
 # In order of preference: 8-bit weights are about twice as fast on a CPU.
 MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")

@@ -6,8 +6,8 @@ from typing import Any
 
 from sklearn.cluster import KMeans
 
-from .._optional import import_optional
-from .._validation import check_integer, check_number
+from .._utils._optional import import_optional
+from .._utils._validation import check_integer, check_number
 from ._estimator import EmbeddingTopics
 from ._merging import merge_by_linkage
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._saving import VersionedStateMixin
+from .._utils._saving import VersionedStateMixin
 from ..text._documents import as_documents
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from .._dense import unit_rows
-from .._parallel import Workers
-from .._ranking import top_word_indices
+from .._linalg._dense import unit_rows
+from .._linalg._ranking import top_word_indices
+from .._utils._parallel import Workers
 from ._encoding import encode
 from ._geometry import NOISE, membership
 

@@ -10,11 +10,11 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from .._base import MatrixTopicModel
-from .._corpus import Corpus
-from .._dense import inner_products
-from .._parallel import Workers, single_threaded_blas
-from .._tables import check_memory, multiply, task_blocks
-from .._validation import check_structure
+from .._corpus._matrix import Corpus
+from .._linalg._dense import inner_products
+from .._linalg._tables import check_memory, multiply, task_blocks
+from .._utils._parallel import Workers, single_threaded_blas
+from .._utils._validation import check_structure
 
 
 class Factorization(MatrixTopicModel):

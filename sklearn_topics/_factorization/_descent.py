@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _kernels
-from .._corpus import Corpus, even_slices
-from .._dense import inner_products, row_blocks
-from .._parallel import Workers
-from .._progress import progress
-from .._tables import as_table, check_memory, zero_table
+from .._corpus._matrix import Corpus, even_slices
+from .._linalg._dense import inner_products, row_blocks
+from .._linalg._tables import as_table, check_memory, zero_table
+from .._utils._parallel import Workers
+from .._utils._progress import progress
 from ._base import squared_norm
 
 _WORK_PER_TASK = 1 << 21

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from .._base import MAX_TOPICS, GrowingVocabularyMixin
-from .._corpus import Corpus
-from .._dask import AnyCorpus
-from .._dense import combine_columns, inner_products
-from .._parallel import Workers
-from .._svd import truncated_svd
-from .._tables import multiply, multiply_gram
-from .._validation import check_integer, check_number, is_auto, make_generator
+from .._corpus._dask import AnyCorpus
+from .._corpus._matrix import Corpus
+from .._linalg._dense import combine_columns, inner_products
+from .._linalg._svd import truncated_svd
+from .._linalg._tables import multiply, multiply_gram
+from .._utils._parallel import Workers
+from .._utils._validation import check_integer, check_number, is_auto, make_generator
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from .. import _kernels
 from .._base import MAX_TOPICS
-from .._corpus import Corpus
-from .._dense import combine_columns
-from .._parallel import Workers
-from .._start import resolve_init
-from .._svd import rough_svd, simple_rotation
-from .._tables import multiply
-from .._validation import check_integer, check_number, check_option, is_auto, make_generator
+from .._corpus._matrix import Corpus
+from .._linalg._dense import combine_columns
+from .._linalg._svd import rough_svd, simple_rotation
+from .._linalg._tables import multiply
+from .._start._topics import resolve_init
+from .._utils._parallel import Workers
+from .._utils._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 from ._descent import Penalty, best_weights, factorize
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._corpus import Corpus
-from .._dask import AnyCorpus
-from .._parallel import Workers
-from .._progress import progress
-from .._seeds import Seeds
+from .._corpus._dask import AnyCorpus
+from .._corpus._matrix import Corpus
+from .._start._seeds import Seeds
+from .._utils._parallel import Workers
+from .._utils._progress import progress
 from ._chain import Chain
 from ._priors import Priors
 from ._solver import Estimate, join_histories, make_history, run_chain

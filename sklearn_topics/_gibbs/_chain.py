@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _kernels
-from .._corpus import Corpus
+from .._corpus._matrix import Corpus
 from .._kernels import gibbs_counts
-from .._parallel import Workers
-from .._seeds import Seeds
+from .._start._seeds import Seeds
+from .._utils._parallel import Workers
 from ._counts import CountTable
 from ._grid import Tokens, make_grid, token_unit
 from ._priors import Priors, learn_document_prior, learn_word_prior

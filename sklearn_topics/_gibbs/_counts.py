@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from .._kernels import gibbs_counts
-from .._parallel import Workers
-from .._tables import zero_table
+from .._linalg._tables import zero_table
+from .._utils._parallel import Workers
 from ._grid import Tokens
 from ._priors import Histogram
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from .._corpus import Corpus
-from .._dask import AnyCorpus
-from .._parallel import Workers
-from .._probabilistic import ProbabilisticTopicModel
-from .._seeds import Seeds, seed_columns
-from .._start import SAMPLED_DOCUMENTS_PER_TOPIC
-from .._tables import check_memory
-from .._validation import make_generator
+from .._corpus._dask import AnyCorpus
+from .._corpus._matrix import Corpus
+from .._linalg._tables import check_memory
+from .._probabilistic._base import ProbabilisticTopicModel
+from .._start._seeds import Seeds, seed_columns
+from .._start._topics import SAMPLED_DOCUMENTS_PER_TOPIC
+from .._utils._parallel import Workers
+from .._utils._validation import make_generator
 from ._blocks import fading, refine_on_blocks, sample_blocks
 from ._chain import Chain
 from ._grid import token_unit

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _kernels
-from .._corpus import Corpus
+from .._corpus._matrix import Corpus
 from .._kernels import gibbs_counts
-from .._parallel import Result, Workers
-from .._tables import check_memory
+from .._linalg._tables import check_memory
+from .._utils._parallel import Result, Workers
 
 # A draw costs as much as this many topics, besides the topics themselves.
 _DRAW_OVERHEAD = 60

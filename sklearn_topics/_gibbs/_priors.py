@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import digamma
 
-from .._corpus import MAX_ENTRY
-from .._validation import is_auto
+from .._corpus._matrix import MAX_ENTRY
+from .._utils._validation import is_auto
 
 # In tokens. Beyond these a prior acts no differently, and float32 could not hold the weights.
 _USABLE_RANGE = (1e-9, 1e18)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._corpus import Corpus
-from .._seeds import Seeds, arrange_topics
+from .._corpus._matrix import Corpus
+from .._start._seeds import Seeds, arrange_topics
 
 
 def seed_mass(n_tokens: float, n_topics: int) -> float:

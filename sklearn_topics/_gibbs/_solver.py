@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._corpus import Corpus
-from .._parallel import Workers
-from .._progress import progress
-from .._seeds import Seeds
-from .._start import resolve_init
+from .._corpus._matrix import Corpus
+from .._start._seeds import Seeds
+from .._start._topics import resolve_init
+from .._utils._parallel import Workers
+from .._utils._progress import progress
 from ._chain import Chain
 from ._priors import Priors
 from ._seeding import steer_start

@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import Bunch
 
-from .._corpus import MAX_WORDS, even_slices
-from .._validation import check_integer, check_number, make_generator
+from .._corpus._matrix import MAX_WORDS, even_slices
+from .._utils._validation import check_integer, check_number, make_generator
 
 # Tokens are drawn a block at a time, so that memory follows the matrix and not the tokens.
 TOKENS_PER_BLOCK = 2**22

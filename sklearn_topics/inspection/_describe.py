@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._unwrap import FittedTopics, unwrap
+from .._fitted._documents import Documents
+from .._fitted._measures import as_distributions, exclusivity
+from .._fitted._unwrap import FittedTopics, unwrap
+from .._fitted._words import top_columns, topic_labels
 from ..metrics._cooccurrence import rank_table, word_coherence
-from ._documents import Documents
 from ._junk import junk_reasons
-from ._measures import as_distributions, exclusivity
-from ._words import top_columns, topic_labels
 
 if TYPE_CHECKING:
     import pandas as pd

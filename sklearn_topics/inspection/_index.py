@@ -12,14 +12,14 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import gen_batches
 
-from .._corpus import Corpus
-from .._dense import unit_rows
-from .._ranking import largest
-from .._saving import VersionedStateMixin
-from .._unwrap import FittedTopics, unwrap
-from .._validation import check_integer, check_number, is_auto
-from .._warnings import warn
-from ._documents import Documents
+from .._corpus._matrix import Corpus
+from .._fitted._documents import Documents
+from .._fitted._unwrap import FittedTopics, unwrap
+from .._linalg._dense import unit_rows
+from .._linalg._ranking import largest
+from .._utils._saving import VersionedStateMixin
+from .._utils._validation import check_integer, check_number, is_auto
+from .._utils._warnings import warn
 
 if TYPE_CHECKING:
     import pandas as pd

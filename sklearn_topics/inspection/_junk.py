@@ -9,9 +9,9 @@ import re
 
 import numpy as np
 
-from .._unwrap import FittedTopics
-from ._documents import Documents
-from ._words import top_columns
+from .._fitted._documents import Documents
+from .._fitted._unwrap import FittedTopics
+from .._fitted._words import top_columns
 
 # Only ASCII is judged by its length, since in other scripts two characters often make a word.
 _NOT_A_WORD = re.compile(r"[!-~]{1,2}|[!-~]*[0-9_][!-~]*")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from .._dense import unit_rows
-from .._unwrap import FittedTopics, unwrap
-from ._words import topic_labels
+from .._fitted._unwrap import FittedTopics, unwrap
+from .._fitted._words import topic_labels
+from .._linalg._dense import unit_rows
 
 if TYPE_CHECKING:
     import pandas as pd

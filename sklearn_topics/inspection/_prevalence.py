@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._unwrap import unwrap
-from .._validation import check_integer, check_number, make_generator, rereadable
-from ._documents import Documents
-from ._words import topic_labels
+from .._fitted._documents import Documents
+from .._fitted._unwrap import unwrap
+from .._fitted._words import topic_labels
+from .._utils._validation import check_integer, check_number, make_generator, rereadable
 
 if TYPE_CHECKING:
     import pandas as pd

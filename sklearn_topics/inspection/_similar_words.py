@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .._dense import unit_rows
-from .._ranking import largest
-from .._unwrap import FittedTopics, unwrap
-from .._validation import check_integer, did_you_mean
-from ._measures import as_distributions
+from .._fitted._measures import as_distributions
+from .._fitted._unwrap import FittedTopics, unwrap
+from .._linalg._dense import unit_rows
+from .._linalg._ranking import largest
+from .._utils._validation import check_integer, did_you_mean
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._ranking import largest
-from .._unwrap import unwrap
-from .._validation import check_integer, check_number
-from ._documents import Documents
-from ._words import topic_labels
+from .._fitted._documents import Documents
+from .._fitted._unwrap import unwrap
+from .._fitted._words import topic_labels
+from .._linalg._ranking import largest
+from .._utils._validation import check_integer, check_number
 
 if TYPE_CHECKING:
     import pandas as pd

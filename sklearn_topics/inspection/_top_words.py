@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._unwrap import unwrap
-from ._words import top_columns
+from .._fitted._unwrap import unwrap
+from .._fitted._words import top_columns
 
 
 def top_words(

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._fitted._documents import Documents
+from .._fitted._measures import as_distributions
+from .._fitted._unwrap import unwrap
+from .._fitted._words import topic_labels
 from .._kernels.cooccurrence import look_up
-from .._unwrap import unwrap
-from ._documents import Documents
-from ._measures import as_distributions
-from ._words import topic_labels
 
 if TYPE_CHECKING:
     import pandas as pd

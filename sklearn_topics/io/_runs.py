@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import Bunch
 
-from .._validation import check_integer
+from .._utils._validation import check_integer
 from ._files import FilePath, open_text
 
 

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._unwrap import FittedTopics, unwrap
-from .._validation import check_integer, check_option, is_auto
-from ..inspection._words import top_columns
+from .._fitted._unwrap import FittedTopics, unwrap
+from .._fitted._words import top_columns
+from .._utils._validation import check_integer, check_option, is_auto
 from ._cooccurrence import Windows, rank_table
 from ._measures import MEASURES
 from ._tokens import reads_text, sliding_windows

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._corpus import Corpus
+from .._corpus._matrix import Corpus
 from .._kernels import cooccurrence
 from ._measures import smoothed_npmi
 

@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from .._ranking import top_word_indices
+from .._linalg._ranking import top_word_indices
 
 KERNEL_THRESHOLD = 0.25
 BACKGROUND_THRESHOLD = 0.5

@@ -6,7 +6,7 @@ from operator import is_
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from .._unwrap import FittedTopics
+from .._fitted._unwrap import FittedTopics
 
 # At most one matrix waits here: until a scorer takes it, another replaces it, or its model is gone.
 _waiting: WeakKeyDictionary[Any, tuple[list[Any], list[str], Any]] = WeakKeyDictionary()

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .._completion import held_out_log_likelihood
-from .._parallel import Workers
-from .._probabilistic import ProbabilisticTopicModel
-from .._unwrap import unwrap
+from .._fitted._unwrap import unwrap
+from .._probabilistic._base import ProbabilisticTopicModel
+from .._probabilistic._completion import held_out_log_likelihood
+from .._utils._parallel import Workers
 
 
 def perplexity(model: Any, X: Any) -> float:

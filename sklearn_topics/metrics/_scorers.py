@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._saving import VersionedStateMixin
-from .._unwrap import unwrap
-from .._validation import rereadable
+from .._fitted._unwrap import unwrap
+from .._utils._saving import VersionedStateMixin
+from .._utils._validation import rereadable
 from ._coherence import Window, check_settings, read_windows, top_table, window_size
 from ._handover import vectorized
 from ._measures import MEASURES

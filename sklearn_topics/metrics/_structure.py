@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._unwrap import FittedTopics, unwrap
-from .._validation import check_integer, check_number
-from ..inspection._documents import Documents
-from ..inspection._measures import as_distributions
+from .._fitted._documents import Documents
+from .._fitted._measures import as_distributions
+from .._fitted._unwrap import FittedTopics, unwrap
+from .._utils._validation import check_integer, check_number
 from ._diagnostics import (
     BACKGROUND_THRESHOLD,
     KERNEL_THRESHOLD,

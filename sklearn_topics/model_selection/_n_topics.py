@@ -19,12 +19,18 @@ from sklearn.utils.parallel import Parallel, delayed
 import sklearn_topics
 
 from .._base import MAX_TOPICS
-from .._corpus import Corpus
-from .._parallel import Workers
-from .._progress import progress
-from .._seeds import words_by_topic
-from .._unwrap import unwrap
-from .._validation import array_checks, check_integer, check_structure, make_generator, rereadable
+from .._corpus._matrix import Corpus
+from .._fitted._unwrap import unwrap
+from .._start._seeds import words_by_topic
+from .._utils._parallel import Workers
+from .._utils._progress import progress
+from .._utils._validation import (
+    array_checks,
+    check_integer,
+    check_structure,
+    make_generator,
+    rereadable,
+)
 from ..inspection._matching import best_pairs, topic_similarities
 from ..metrics._perplexity import perplexity
 from ..metrics._scorers import coherence_scorer

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._unwrap import unwrap
-from .._validation import check_option
+from .._fitted._unwrap import unwrap
+from .._utils._validation import check_option
 from ._style import GREY, PALETTE, get_panels, style_chart
 
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._ranking import largest
+from .._fitted._documents import Documents
+from .._fitted._words import top_columns
+from .._linalg._ranking import largest
 from ..inspection._describe import topic_table
-from ..inspection._documents import Documents
 from ..inspection._top_documents import top_rows
-from ..inspection._words import top_columns
 from ._excerpts import Excerpter
 from ._explorer_words import N_WORDS, describe_words, rounded
 from ._groups import PrevalenceGrid

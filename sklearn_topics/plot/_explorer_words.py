@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._ranking import largest
-from ..inspection._documents import Documents
-from ..inspection._measures import as_distributions, relevance, saliency
+from .._fitted._documents import Documents
+from .._fitted._measures import as_distributions, relevance, saliency
+from .._linalg._ranking import largest
 
 N_WORDS = 30
 N_NEGATIVE_WORDS = 10

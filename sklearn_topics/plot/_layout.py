@@ -8,9 +8,9 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.spatial import KDTree
 
-from .._parallel import Workers
-from .._unwrap import FittedTopics
-from ..inspection._measures import as_distributions
+from .._fitted._measures import as_distributions
+from .._fitted._unwrap import FittedTopics
+from .._utils._parallel import Workers
 
 # About the part of the map that circles cover, and bounds on their radii. The map is 2 wide.
 COVERAGE = 0.38

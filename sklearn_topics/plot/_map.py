@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .._unwrap import unwrap
-from ..inspection._documents import Documents
-from ..inspection._words import topic_labels
+from .._fitted._documents import Documents
+from .._fitted._unwrap import unwrap
+from .._fitted._words import topic_labels
 from ._layout import map_topics
 from ._style import BLUE, LITERAL, get_axes, shorten
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .._unwrap import unwrap
+from .._fitted._unwrap import unwrap
+from .._fitted._words import topic_labels
 from ..inspection._matching import best_pairs, topic_similarities
-from ..inspection._words import topic_labels
 from ._style import ORANGE, add_colour_bar, draw_heat_map, get_axes, heat_map_inches
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .._unwrap import unwrap
-from .._validation import check_integer, check_number
-from ..inspection._documents import Documents
-from ..inspection._measures import as_distributions
-from ..inspection._words import topic_labels
+from .._fitted._documents import Documents
+from .._fitted._measures import as_distributions
+from .._fitted._unwrap import unwrap
+from .._fitted._words import topic_labels
+from .._utils._validation import check_integer, check_number
 from ._layout import fit_circles, map_topics
 from ._map import get_map_axes
 from ._style import LITERAL, PALETTE, shorten

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .._unwrap import unwrap
+from .._fitted._unwrap import unwrap
 from ..inspection import topic_prevalence
 from ._groups import PrevalenceGrid
 from ._style import (

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from .._optional import import_optional
-from .._unwrap import FittedTopics
+from .._fitted._unwrap import FittedTopics
+from .._utils._optional import import_optional
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

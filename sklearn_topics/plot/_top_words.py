@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .._unwrap import unwrap
-from ..inspection._words import top_columns
+from .._fitted._unwrap import unwrap
+from .._fitted._words import top_columns
 from ._style import BLUE, LITERAL, choose_topics, get_axes, shorten
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator, clone
 
-from .._corpus import MAX_ENTRY
-from .._saving import VersionedStateMixin
-from .._validation import check_integer, check_number, check_option, is_auto
+from .._corpus._matrix import MAX_ENTRY
+from .._utils._saving import VersionedStateMixin
+from .._utils._validation import check_integer, check_number, check_option, is_auto
 
 MAX_TAU = 1e15
 

@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import check_array
 
-from .._corpus import Corpus
-from .._validation import array_checks, check_structure
+from .._corpus._matrix import Corpus
+from .._utils._validation import array_checks, check_structure
 from ._base import CorpusScale, FitState, ModalityNames, PhiRegularizer, Schedule, Tau, Topics
 
 _N_FREQUENT_WORDS = 2000

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .. import _kernels
-from .._seeds import columns_by_word, words_by_topic
-from .._validation import check_integer, check_number, check_option
+from .._start._seeds import columns_by_word, words_by_topic
+from .._utils._validation import check_integer, check_number, check_option
 from ._base import (
     CorpusScale,
     FitState,

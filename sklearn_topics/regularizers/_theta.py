@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._mixtures import make_terms
-from .._validation import check_number
+from .._probabilistic._mixtures import make_terms
+from .._utils._validation import check_number
 from ._base import CorpusScale, Schedule, Tau, ThetaRegularizer, Topics, check_distribution
 
 

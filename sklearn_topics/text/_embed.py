@@ -7,7 +7,7 @@ from typing import Any
 
 from .._embedding._encoding import check_embeddings, encode, resolve_encoder
 from .._embedding._texts import EmbeddedTexts, read_texts
-from .._parallel import Workers
+from .._utils._parallel import Workers
 
 
 def embed(

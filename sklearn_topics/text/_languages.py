@@ -9,8 +9,8 @@ from functools import cache, partial
 from importlib.resources import files
 from importlib.util import find_spec
 
-from .._optional import import_optional
-from .._warnings import warn
+from .._utils._optional import import_optional
+from .._utils._warnings import warn
 
 _HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff]+")
 _KANA = re.compile("[\u3040-\u30ff]")

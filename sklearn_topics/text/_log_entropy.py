@@ -12,8 +12,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._saving import VersionedStateMixin
-from .._validation import check_option, check_structure
+from .._utils._saving import VersionedStateMixin
+from .._utils._validation import check_option, check_structure
 from ._sparse import csr_type
 
 

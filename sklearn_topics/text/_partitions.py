@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._dask import compute_each, map_rows
+from .._corpus._dask import compute_each, map_rows
 from ._documents import Document, as_documents
 from ._sparse import csr_type
 

@@ -12,10 +12,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._base import TextInputMixin, restored_on_failure
-from .._dask import is_dask
+from .._corpus._dask import is_dask
 from .._kernels import counting
-from .._saving import VersionedStateMixin
-from .._validation import check_integer, check_option, is_auto
+from .._utils._saving import VersionedStateMixin
+from .._utils._validation import check_integer, check_option, is_auto
 from . import _languages, _partitions, _phrases, _vocabulary
 from ._documents import as_documents
 from ._log_entropy import LogEntropyTransformer

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._validation import check_integer, check_number, is_auto
+from .._utils._validation import check_integer, check_number, is_auto
 from ._tokens import Tokens
 
 # Below this many documents, document frequencies say nothing about a word.

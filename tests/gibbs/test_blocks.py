@@ -6,10 +6,10 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import GibbsLDA
-from sklearn_topics._corpus import Corpus
+from sklearn_topics._corpus._matrix import Corpus
 from sklearn_topics._gibbs._blocks import sample_block
 from sklearn_topics._gibbs._priors import resolve_priors
-from sklearn_topics._parallel import Workers
+from sklearn_topics._utils._parallel import Workers
 from sklearn_topics.datasets import make_topics
 
 PLANTED = make_topics(900, 300, 5, document_length=50, random_state=0)

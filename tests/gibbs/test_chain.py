@@ -5,11 +5,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import gammaln, softmax
 
-from sklearn_topics._corpus import Corpus
+from sklearn_topics._corpus._matrix import Corpus
 from sklearn_topics._gibbs import _grid
 from sklearn_topics._gibbs._chain import Chain
 from sklearn_topics._gibbs._priors import resolve_priors
-from sklearn_topics._parallel import Workers
+from sklearn_topics._utils._parallel import Workers
 from sklearn_topics.datasets import make_topics
 
 

@@ -5,8 +5,8 @@ from scipy.stats import rankdata
 from sklearn.decomposition import TruncatedSVD
 from subjects import SUBJECTS, topic_of, with_topics
 
+from sklearn_topics._fitted._measures import frex, relevance, saliency
 from sklearn_topics.inspection import top_words
-from sklearn_topics.inspection._measures import frex, relevance, saliency
 
 PHI = np.random.default_rng(0).dirichlet(np.ones(30), 4)
 SHARES = np.array([0.1, 0.2, 0.3, 0.4])

@@ -2,7 +2,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.testing import assert_array_equal
 
-from sklearn_topics._corpus import Corpus
+from sklearn_topics._corpus._matrix import Corpus
 
 
 def messy_matrix():

@@ -4,12 +4,12 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import _kernels
-from sklearn_topics._corpus import Corpus
+from sklearn_topics._corpus._matrix import Corpus
 from sklearn_topics._em import _steps
 from sklearn_topics._kernels import halves
-from sklearn_topics._mixtures import MixtureRule, fold_in, make_terms
-from sklearn_topics._parallel import Workers
-from sklearn_topics._tables import as_table
+from sklearn_topics._linalg._tables import as_table
+from sklearn_topics._probabilistic._mixtures import MixtureRule, fold_in, make_terms
+from sklearn_topics._utils._parallel import Workers
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 

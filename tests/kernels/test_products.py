@@ -3,9 +3,9 @@ import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklearn_topics._corpus import Corpus
-from sklearn_topics._parallel import Workers
-from sklearn_topics._tables import as_table, multiply, multiply_gram
+from sklearn_topics._corpus._matrix import Corpus
+from sklearn_topics._linalg._tables import as_table, multiply, multiply_gram
+from sklearn_topics._utils._parallel import Workers
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 X = sp.random_array((300, 70), density=0.05, format="csr", rng=np.random.default_rng(0))

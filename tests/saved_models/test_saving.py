@@ -17,7 +17,8 @@ from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import GridSearchCV
 
 import sklearn_topics
-from sklearn_topics import PLSA, TopicModel, _saving
+from sklearn_topics import PLSA, TopicModel
+from sklearn_topics._utils import _saving
 from sklearn_topics.inspection import DocumentIndex
 from sklearn_topics.model_selection import best_tradeoff
 from sklearn_topics.text import TopicVectorizer, embed

@@ -1,0 +1,1 @@
+"""Documents by words, in memory or on a cluster."""

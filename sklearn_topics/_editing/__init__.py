@@ -1,0 +1,1 @@
+"""Naming, dropping and merging topics."""

@@ -1,0 +1,1 @@
+"""Any fitted model and its documents, as metrics, inspection and plots see them."""

@@ -1,0 +1,161 @@
+"""Documents as a model sees them."""
+
+from __future__ import annotations
+
+from collections.abc import Sized
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction.text import CountVectorizer
+
+from .._corpus._matrix import Corpus
+from .._utils._validation import check_structure
+from ._measures import as_distributions
+from ._unwrap import FittedTopics
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Documents:
+    """What tables and plots need to know about ``X``, each part computed once and on use."""
+
+    def __init__(self, topics: FittedTopics, X: Any) -> None:
+        self.topics = topics
+        if isinstance(X, str) and isinstance(next(iter(topics.steps), None), ColumnTransformer):
+            raise TypeError(
+                "This model takes a data frame, not a text. Pass a frame of one row, with the "
+                "columns that it was fitted on."
+            )
+        X = [X] if isinstance(X, str) else topics.as_input(X)
+        if not sp.issparse(X) and isinstance(X, Sized) and not len(X):
+            raise ValueError("X holds no documents.")
+        self.X = X
+
+    def __len__(self) -> int:
+        return len(self.is_empty)
+
+    @cached_property
+    def _estimator_input(self) -> Any:
+        return self.topics.estimator_input(self.X)
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        if self.topics.has_embeddings:
+            return Corpus.from_matrix(self.topics.vectorize(self.X))
+        return self.topics.read_matrix(self._estimator_input)
+
+    @cached_property
+    def counts(self) -> sp.csr_array:
+        return self.corpus.to_csr()
+
+    @cached_property
+    def tokens(self) -> Corpus:
+        """The same before any weighting, if the model's vectorizer can tell."""
+        vectorizer, matrix = self.topics.vectorizer, self._estimator_input
+        is_weighted = getattr(matrix, "dtype", np.dtype(int)).kind == "f"
+        if not is_weighted or len(getattr(vectorizer, "vocabulary_", ())) != self.corpus.n_words:
+            return self.corpus
+        texts = self.topics.texts(self.X)
+        if isinstance(vectorizer, CountVectorizer):
+            # A TfidfVectorizer is one too.
+            return Corpus.from_matrix(CountVectorizer.transform(vectorizer, texts))
+        if hasattr(vectorizer, "_count_texts"):
+            return Corpus.from_matrix(vectorizer._count_texts(texts))
+        return self.corpus
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """The model's ``transform``."""
+        if not self.topics.has_embeddings:
+            check_structure(self._estimator_input)
+        return np.asarray(self.topics.estimator.transform(self._estimator_input))
+
+    @cached_property
+    def mixtures(self) -> np.ndarray:
+        """Weights as shares of each document; all 0 for an empty one."""
+        topics, weights = self.topics, self.weights
+        if topics.is_signed:
+            # Coordinates share out the squared length.
+            weights = np.square(weights, dtype=np.float64)
+        elif not (topics.is_probabilistic or topics.has_embeddings):
+            # NMF may trade a topic's scale for its weights'; the tokens that it explains stay.
+            weights = weights * topics.components.sum(axis=1)
+        shares = as_distributions(weights)
+        shares[self.is_empty] = 0
+        return shares
+
+    @cached_property
+    def embeddings(self) -> np.ndarray:
+        return self.topics.estimator.embed_documents(self._estimator_input)
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """Tokens, or their total weight, among the words that the model uses."""
+        magnitudes = self.tokens.with_counts(np.abs(self.tokens.counts)).to_csr()
+        return (magnitudes @ self.topics.is_word_used.astype(np.float32)).astype(np.float64)
+
+    @cached_property
+    def is_empty(self) -> np.ndarray:
+        """Whether the model can tell nothing about each document."""
+        if self.topics.has_embeddings and self.texts is not None:
+            # An encoder reads words that the vocabulary lacks.
+            return np.array([not text.strip() for text in self.texts])
+        return self.lengths == 0
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each topic's share of these documents' tokens."""
+        totals = self.lengths @ self.mixtures
+        return totals / (totals.sum() or 1)
+
+    @cached_property
+    def main_topics(self) -> np.ndarray:
+        """Each document's main topic, or -1 if it has none."""
+        return np.where(self.mixtures.any(axis=1), self.topics.main_topics(self.weights), -1)
+
+    @cached_property
+    def main_topic_counts(self) -> np.ndarray:
+        """In how many documents each topic is the main one."""
+        return np.bincount(self.main_topics + 1, minlength=self.topics.n_topics + 1)[1:]
+
+    @cached_property
+    def index(self) -> pd.Index:
+        """The labels of a Series or data frame; otherwise positions."""
+        import pandas as pd
+
+        index = getattr(self.X, "index", None)
+        return index.to_flat_index() if isinstance(index, pd.Index) else pd.RangeIndex(len(self))
+
+    @cached_property
+    def texts(self) -> np.ndarray | None:
+        """Each document as a string to show, or None if ``X`` is a matrix."""
+        import pandas as pd
+
+        X = self.X
+        if isinstance(X, pd.DataFrame):
+            X = _longest_text_column(X)
+        elif sp.issparse(X) or getattr(X, "ndim", 1) != 1:
+            return None
+        if X is None:
+            return None
+        texts = np.array([_as_text(document) for document in X], dtype=object)
+        return texts if any(texts) or self.topics.vectorizer is not None else None
+
+
+def _longest_text_column(frame: pd.DataFrame) -> pd.Series | None:
+    columns = [column for _, column in frame.select_dtypes(["object", "string"]).items()]
+    return max(columns, key=lambda column: sum(map(len, map(_as_text, column))), default=None)
+
+
+def _as_text(document: Any) -> str:
+    if isinstance(document, str):
+        return document
+    if isinstance(document, bytes):
+        return document.decode(errors="replace")
+    if isinstance(document, list | tuple) and all(isinstance(token, str) for token in document):
+        return " ".join(document)
+    return ""

@@ -1,0 +1,73 @@
+"""The steps inside pipelines, searches and other wrappers, and what passes through them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import FeatureUnion, Pipeline
+
+from .._utils._validation import rereadable
+
+
+def flatten(model: Any) -> Iterator[Any]:
+    """The estimators that ``X`` passes through, in order."""
+    return (item for item in walk(model) if _parts(item) is None)
+
+
+def walk(model: Any) -> Iterator[Any]:
+    """The same, each after the pipelines, searches and other wrappers that hold it."""
+    yield model
+    for part in _parts(model) or ():
+        yield from walk(part)
+
+
+def _parts(model: Any) -> list[Any] | None:
+    if isinstance(model, FrozenEstimator):
+        return [model.estimator]
+    if isinstance(model, Pipeline):
+        return [step for _, step in model.steps if step not in (None, "passthrough")]
+    if hasattr(model, "best_estimator_"):
+        return [model.best_estimator_]
+    if hasattr(model, "vectorizer_") and hasattr(model, "estimator_"):
+        return [model.vectorizer_, model.estimator_]
+    return None
+
+
+def output_names(steps: Iterable[Any]) -> Any:
+    """The columns that come out of fitted steps, or None if none of them names any."""
+    names = None
+    for step in steps:
+        # A step that names nothing, such as np.log1p, is taken to keep its columns.
+        try:
+            names = step.get_feature_names_out(names)
+        except AttributeError:
+            names = getattr(step, "feature_names_in_", names)
+    return names
+
+
+def input_for(step: Any, X: Any) -> Any:
+    """``X`` in a form that a step cannot misread or use up."""
+    # A Dask series has ``columns`` too.
+    if hasattr(X, "columns") and getattr(X, "ndim", 2) == 2 and _takes_texts(step):
+        # scikit-learn's vectorizers would take the names of the columns for the documents.
+        if len(X.columns) != 1:
+            raise ValueError(
+                f"X is a data frame of {len(X.columns)} columns, but this model takes one column "
+                "of texts. Pass that column, or give a ColumnTransformer a vectorizer for each."
+            )
+        return X[X.columns[0]]
+    return rereadable(X)
+
+
+def _takes_texts(step: Any) -> bool:
+    if isinstance(step, FeatureUnion):
+        return any(_takes_texts(part) for _, part in step.transformer_list)
+    return hasattr(next(flatten(step), None), "build_analyzer")
+
+
+def apply_steps(steps: Sequence[Any], X: Any) -> Any:
+    for step in steps:
+        X = step.transform(X)
+    return X

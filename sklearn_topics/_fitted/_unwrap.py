@@ -1,0 +1,271 @@
+"""Finds the topics inside whatever a user has fitted, for metrics, inspection and plots."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.utils import check_array
+from sklearn.utils.validation import check_is_fitted
+
+from .._base import MatrixTopicModel
+from .._corpus._matrix import Corpus
+from .._corpus._modalities import Modalities
+from .._probabilistic._base import ProbabilisticTopicModel
+from .._utils._validation import array_checks, check_structure
+from ._pipelines import apply_steps, flatten, input_for, output_names
+
+# What scikit-learn calls a column whose name it was never told.
+_PLACEHOLDER = re.compile(r"x\d+")
+
+
+@dataclass(frozen=True, eq=False)
+class FittedTopics:
+    """A fitted topic estimator, and the steps that lead to it from the user's ``X``."""
+
+    estimator: Any
+    steps: tuple[Any, ...] = ()
+    feature_names: Any = None
+
+    @cached_property
+    def components(self) -> np.ndarray:
+        """Topics by words, for reading only. Probabilistic models' rows are normalised."""
+        components = np.asarray(self.estimator.components_)
+        if isinstance(self.estimator, MatrixTopicModel):
+            self.estimator._check_weights(components)
+        if isinstance(self.estimator, LatentDirichletAllocation):
+            return components / components.sum(axis=1, keepdims=True)
+        return components
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.estimator.components_)
+
+    @property
+    def is_probabilistic(self) -> bool:
+        """Whether the model gives words probabilities, and so has a perplexity."""
+        return isinstance(self.estimator, ProbabilisticTopicModel | LatentDirichletAllocation)
+
+    @cached_property
+    def is_signed(self) -> bool:
+        """Whether topics are axes with two ends, as in LSI."""
+        if hasattr(self.estimator, "singular_values_"):
+            return True
+        return not self.has_embeddings and bool(self.components.min() < 0)
+
+    @property
+    def has_embeddings(self) -> bool:
+        return hasattr(self.estimator, "topic_embeddings_")
+
+    @property
+    def topic_names(self) -> np.ndarray | None:
+        return getattr(self.estimator, "topic_names_", None)
+
+    @cached_property
+    def dead_topics(self) -> np.ndarray:
+        """Topics that the model reports as dead, and those with no words."""
+        is_dead = np.logical_not(np.any(self.components, axis=1))
+        is_dead[np.asarray(getattr(self.estimator, "dead_topics_", []), np.intp)] = True
+        return np.flatnonzero(is_dead)
+
+    @property
+    def background_topics(self) -> np.ndarray:
+        return getattr(self.estimator, "background_topics_", np.empty(0, np.intp))
+
+    @cached_property
+    def topic_lengths(self) -> np.ndarray:
+        return np.linalg.norm(self.components, axis=1)
+
+    @cached_property
+    def is_word_used(self) -> np.ndarray:
+        """Whether any topic gives each word a weight."""
+        return np.asarray(self.components.any(axis=0))
+
+    def topic_number(self, topic: Any) -> int:
+        """The topic that a user means by a number or a name. JSON writes numbers as strings."""
+        names = [] if self.topic_names is None else self.topic_names.tolist()
+        if isinstance(topic, str) and topic and topic in names:
+            return names.index(topic)
+        is_number = topic.isdecimal() if isinstance(topic, str) else isinstance(topic, Integral)
+        if is_number and not isinstance(topic, bool) and 0 <= int(topic) < self.n_topics:
+            return int(topic)
+        if isinstance(topic, str) and hasattr(self.estimator, "get_feature_names_out"):
+            # Such as "plsa3", from the columns of a data frame that transform gave.
+            columns = self.estimator.get_feature_names_out().tolist()
+            if topic in columns:
+                return columns.index(topic)
+        known = f"0 to {self.n_topics - 1}"
+        if any(names):
+            known += f", with the names {[name for name in names if name]}"
+        shown = repr(str(topic)) if isinstance(topic, str) else topic
+        raise ValueError(f"Unknown topic {shown}; the model's topics are {known}.")
+
+    def topic_numbers(self, topics: Any) -> list[int]:
+        """The same for one topic, several, or a mask over all."""
+        if np.shape(topics) == (self.n_topics,) and np.asarray(topics).dtype == bool:
+            return np.flatnonzero(topics).tolist()
+        return [self.topic_number(topic) for topic in ([topics] if np.isscalar(topics) else topics)]
+
+    @property
+    def topic_totals(self) -> np.ndarray | None:
+        """Each topic's size in training, or None if the model keeps no record of it."""
+        if isinstance(self.estimator, LatentDirichletAllocation):
+            return self.estimator.components_.sum(axis=1)
+        if hasattr(self.estimator, "singular_values_"):
+            return self.estimator.singular_values_**2
+        return getattr(self.estimator, "topic_totals_", None)
+
+    @cached_property
+    def topic_shares(self) -> np.ndarray:
+        """Those sizes as shares, which are equal if they are unknown."""
+        totals = self.topic_totals
+        totals = np.ones(self.n_topics) if totals is None else np.array(totals, np.float64)
+        totals[self.dead_topics] = 0
+        return totals / (totals.sum() or 1)
+
+    @cached_property
+    def known_words(self) -> np.ndarray | None:
+        """The name of each column of ``components``, or None if nothing names them."""
+        n_words = self.estimator.components_.shape[1]
+        if self.feature_names is not None:
+            words = _as_words(self.feature_names)
+            if len(words) != n_words:
+                raise ValueError(
+                    f"feature_names has {len(words):,} words, but the model has {n_words:,}."
+                )
+            return words
+        for names in self._candidate_words():
+            if names is None or len(names) != n_words:
+                continue
+            words = _as_words(names)
+            if not all(_PLACEHOLDER.fullmatch(word) for word in words):
+                return words
+        return None
+
+    @property
+    def words(self) -> np.ndarray:
+        if self.known_words is None:
+            raise ValueError(
+                f"This {type(self.estimator).__name__} does not know its words. Pass "
+                "feature_names=vectorizer.get_feature_names_out(), or fit it in a TopicModel, "
+                "in a Pipeline after a vectorizer, or on a data frame with a column per word."
+            )
+        return self.known_words
+
+    @property
+    def plain_words(self) -> np.ndarray:
+        """The words without their modality's prefix."""
+        return self.words if self.modalities.words is None else self.modalities.words
+
+    @cached_property
+    def modalities(self) -> Modalities:
+        return Modalities.from_names(self.known_words, self.estimator.components_.shape[1])
+
+    def modality_columns(self, modality: str | None = None) -> np.ndarray | slice:
+        """The columns of one modality, by default the largest: their weights do not compare."""
+        found = self.modalities
+        return found.columns[found.largest if modality is None else found.position(modality)]
+
+    @property
+    def vectorizer(self) -> Any:
+        """The step that turns text into tokens, or None."""
+        position = self._vectorizer_position
+        return None if position is None else self.counting_steps[position]
+
+    @cached_property
+    def analyzer(self) -> Callable[[Any], list[str]] | None:
+        """The model's own function from one of ``texts(X)`` to its tokens."""
+        return None if self.vectorizer is None else self.vectorizer.build_analyzer()
+
+    def as_input(self, X: Any) -> Any:
+        """The user's documents, made fit for the first step."""
+        return input_for(next(iter(self.counting_steps), None), X)
+
+    def texts(self, X: Any) -> Any:
+        """The documents as they reach the analyser."""
+        return apply_steps(self.counting_steps[: self._vectorizer_position], self.as_input(X))
+
+    def estimator_input(self, X: Any) -> Any:
+        """What the estimator's own methods take."""
+        return apply_steps(self.steps, self.as_input(X))
+
+    def vectorize(self, X: Any) -> Any:
+        """Documents by words: the estimator's input or, for an embedding model, word counts."""
+        return apply_steps(self.counting_steps, self.as_input(X))
+
+    def read_matrix(self, X: Any, *, non_negative: bool = False) -> Corpus:
+        """Validate documents by words against the model's columns."""
+        check_structure(X)
+        fitted_names = getattr(self.estimator, "feature_names_in_", None)
+        if fitted_names is not None and list(getattr(X, "columns", fitted_names)) != list(
+            fitted_names
+        ):
+            raise ValueError(
+                "X must have the columns that the model was fitted on, in their order."
+            )
+        X = check_array(X, input_name="X", **array_checks(non_negative))
+        n_words = self.estimator.components_.shape[1]
+        if X.shape[1] != n_words:
+            raise ValueError(
+                f"X has {X.shape[1]:,} columns, but the model has {n_words:,} words. Count the "
+                "documents with the vectorizer that the model was fitted with."
+            )
+        return Corpus.from_matrix(X)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Documents by topics, whatever follows the estimator in a pipeline."""
+        return np.asarray(self.estimator.transform(self.estimator_input(X)))
+
+    def main_topics(self, weights: np.ndarray) -> np.ndarray:
+        """Each document's heaviest subject. The background wins only where there is none."""
+        sizes = np.abs(weights)
+        main = sizes.argmax(axis=1)
+        if len(self.background_topics):
+            sizes = sizes * ~np.isin(np.arange(self.n_topics), self.background_topics)
+            return np.where(sizes.any(axis=1), sizes.argmax(axis=1), main)
+        return main
+
+    @property
+    def counting_steps(self) -> tuple[Any, ...]:
+        """The steps that ``vectorize`` applies."""
+        if self.has_embeddings:
+            return (*self.steps, *flatten(self.estimator.vectorizer_))
+        return self.steps
+
+    @property
+    def _vectorizer_position(self) -> int | None:
+        steps = enumerate(self.counting_steps)
+        return next((i for i, step in steps if hasattr(step, "build_analyzer")), None)
+
+    def _candidate_words(self) -> Iterator[Any]:
+        yield getattr(self.estimator, "feature_names", None)
+        yield getattr(self.estimator, "feature_names_in_", None)
+        yield output_names(self.counting_steps)
+
+
+def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
+    """The first topic model in an estimator, pipeline, ``TopicModel`` or fitted search."""
+    if isinstance(model, FittedTopics):
+        return model if feature_names is None else replace(model, feature_names=feature_names)
+    steps = list(flatten(model))
+    for position, step in enumerate(steps):
+        if hasattr(step, "components_"):
+            if isinstance(step, MatrixTopicModel):
+                step._check_components(check_weights=False)
+            return FittedTopics(step, tuple(steps[:position]), feature_names)
+    if steps and hasattr(steps[-1], "fit"):
+        check_is_fitted(steps[-1])
+    raise TypeError(
+        f"Found no topic model in this {type(model).__name__}. Pass a fitted estimator with "
+        "components_, or a Pipeline, TopicModel or refitted search that holds one."
+    )
+
+
+def _as_words(names: Any) -> np.ndarray:
+    return np.array([str(name) for name in names], dtype=object)

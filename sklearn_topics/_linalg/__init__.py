@@ -1,0 +1,1 @@
+"""Threaded algebra whose bits do not depend on the number of threads."""

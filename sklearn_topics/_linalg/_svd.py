@@ -1,0 +1,113 @@
+"""The truncated SVD of a matrix known only by its products ``X.T @ X @ table``."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import chain, cycle
+
+import numpy as np
+
+from .._corpus._matrix import Corpus
+from .._utils._parallel import Workers
+from .._utils._progress import progress
+from ._dense import combine_columns, inner_products, orthonormalize, subtract_multiple
+from ._tables import check_memory, multiply_gram, zero_table
+
+# Singular values this far below the largest are float32 rounding.
+_NEGLIGIBLE = 1e-5
+# The roots of a Chebyshev polynomial on [0, 1]. Shifting successive passes by these shares of
+# the weakest eigenvalue held damps those below it as fast as any cubic can. In this order,
+# none of them grows on the way.
+_SHIFTS = (0.5, 0.07, 0.93)
+_MAX_ROTATIONS = 15
+
+
+def truncated_svd(
+    gram_product: Callable[[np.ndarray], np.ndarray],
+    guess: np.ndarray,
+    n_components: int,
+    *,
+    max_iter: int,
+    tol: float,
+    rng: np.random.Generator,
+    workers: Workers,
+    verbose: int = 0,
+) -> tuple[np.ndarray, np.ndarray, list[float]]:
+    """Shifted subspace iteration, from a ``guess`` of words by any number of columns.
+
+    Returns the singular vectors (words by at most ``n_components``, fewer if the rank is lower),
+    the singular values, and each pass's largest relative change in them.
+    """
+    n_words = len(guess)
+    # Spare columns hasten convergence; a multiple of 8 fills whole vectors.
+    width = min(-(-(n_components + max(n_components // 4, 10)) // 8) * 8, n_words)
+    check_memory(
+        16 * n_words * width, f"The SVD of {n_words:,} words by {n_components:,} components"
+    )
+    basis = rng.random(dtype=np.float32, out=zero_table(n_words, width))
+    basis -= 0.5
+    basis[:, width:] = 0
+    basis[:, : min(guess.shape[1], width)] = guess[:, :width]
+
+    shares = chain([0.0, 0.0], cycle(_SHIFTS))
+    weakest, values, changes = 0.0, np.zeros(min(n_components, width)), []
+    for _ in progress(range(max_iter), verbose, "LSI", "pass"):
+        share = next(shares)
+        image = gram_product(basis)
+        if share:
+            subtract_multiple(image, share * weakest, basis, workers)
+        del basis
+        basis, triangle = orthonormalize(image, width, workers)
+        del image
+        eigenvalues = np.abs(np.linalg.eigvalsh(triangle.T @ triangle)) ** 0.5 + share * weakest
+        if share <= 0.5:  # A larger shift can pass off a small eigenvalue as a large one.
+            weakest = eigenvalues.min()
+        previous, values = values, np.sqrt(eigenvalues[::-1][:n_components])
+        # Estimates this small are too noisy ever to settle.
+        changes.append(float(np.max(abs(values - previous) / np.maximum(values, 0.02 * values[0]))))
+        if changes[-1] < tol:
+            break
+
+    projected = inner_products(basis, gram_product(basis), workers)[:width, :width]
+    eigenvalues, rotation = np.linalg.eigh(projected)
+    rank = min(np.count_nonzero(eigenvalues > _NEGLIGIBLE**2 * eigenvalues[-1]), n_components)
+    vectors = combine_columns(basis, rotation[:, ::-1][:, :rank], workers)[:, :rank]
+    return vectors, np.sqrt(eigenvalues[::-1][:rank]), changes
+
+
+def rough_svd(
+    corpus: Corpus, n_components: int, n_passes: int, rng: np.random.Generator, workers: Workers
+) -> tuple[np.ndarray, np.ndarray]:
+    """Singular vectors and values that are good enough for a start."""
+    vectors, values, _ = truncated_svd(
+        lambda table: multiply_gram(corpus, table, workers),
+        np.zeros((corpus.n_words, 0), np.float32),
+        n_components,
+        max_iter=n_passes,
+        tol=0,
+        rng=rng,
+        workers=workers,
+    )
+    return vectors, values
+
+
+def simple_rotation(columns: np.ndarray, workers: Workers) -> np.ndarray:
+    """The rotation that gives orthonormal columns a few large entries each, mostly positive.
+
+    This is quartimax, which maximizes the sum of fourth powers. Singular vectors blend topics,
+    and it takes them apart again.
+    """
+    n_columns = columns.shape[1]
+    # Short rows add next to nothing to fourth powers.
+    lengths = np.einsum("ij,ij->i", columns, columns)
+    columns = columns[np.argsort(-lengths, kind="stable")[: 500 + 15 * n_columns]]
+    rotation, rotated, previous = np.eye(n_columns, dtype=np.float32), columns, 0.0
+    for _ in range(_MAX_ROTATIONS):
+        gradient = inner_products(columns, rotated * rotated * rotated, workers)
+        left, gains, right = np.linalg.svd(gradient)
+        rotation = left @ right
+        rotated = combine_columns(columns, rotation, workers)[:, :n_columns]
+        if gains.sum() < 1.001 * previous:
+            break
+        previous = gains.sum()
+    return rotation * np.where((rotated * abs(rotated)).sum(axis=0) < 0, -1, 1)

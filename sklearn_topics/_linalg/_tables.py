@@ -1,0 +1,97 @@
+"""Dense tables as the kernels take them, and their products with a corpus.
+
+A table is a C-ordered float32 array, aligned, with rows padded by zeros to whole vectors.
+"""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+
+import numpy as np
+
+from .. import _kernels
+from .._corpus._matrix import Corpus, even_slices
+from .._utils._parallel import Workers
+
+_CACHE_LINE = 64
+# Multiply-adds in one task: enough to hide its Python overhead, few enough to share out evenly.
+_WORK_PER_TASK = 1 << 23
+
+
+@cache
+def _physical_memory() -> float:
+    if not hasattr(os, "sysconf"):
+        return np.inf  # Windows commits memory when it is allocated, so NumPy refuses in time.
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+def check_memory(n_bytes: float, purpose: str) -> None:
+    """Refuse work that cannot fit, before the system grants the memory and then kills us."""
+    if n_bytes > _physical_memory():
+        raise MemoryError(
+            f"{purpose} needs {n_bytes / 2**30:,.1f} GiB, but this machine has "
+            f"{_physical_memory() / 2**30:,.1f} GiB. Use fewer topics, words or documents."
+        )
+
+
+def padded_width(n_columns: int) -> int:
+    lanes = _kernels.products.VECTOR_WIDTH
+    return -(-n_columns // lanes) * lanes
+
+
+def zero_table(n_rows: int, n_columns: int) -> np.ndarray:
+    width = padded_width(n_columns)
+    check_memory(4 * n_rows * width, f"A table of {n_rows:,} by {n_columns:,}")
+    buffer = np.zeros(n_rows * width + _CACHE_LINE // 4, np.float32)
+    start = -buffer.__array_interface__["data"][0] % _CACHE_LINE // 4
+    return buffer[start : start + n_rows * width].reshape(n_rows, width)
+
+
+def as_table(array: np.ndarray) -> np.ndarray:
+    """A padded copy."""
+    table = zero_table(*array.shape)
+    table[:, : array.shape[1]] = array
+    return table
+
+
+def task_blocks(corpus: Corpus, work_per_entry: int) -> list[slice]:
+    """Runs of documents, each the right size for one call of a kernel."""
+    return corpus.blocks(_WORK_PER_TASK // work_per_entry)
+
+
+def multiply(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
+    """The corpus times a table of words by columns."""
+    out = zero_table(corpus.n_documents, table.shape[1])
+    workers.map(
+        lambda rows: _kernels.products.multiply(*corpus.rows(rows).arrays, table, out[rows]),
+        task_blocks(corpus, table.shape[1]),
+    )
+    return out
+
+
+def word_shares(corpus: Corpus, workers: Workers) -> list[slice]:
+    """One run of words per thread, with about as many entries in each."""
+    return even_slices(corpus.document_frequencies, workers.n_threads)
+
+
+def add_transposed(
+    corpus: Corpus, table: np.ndarray, out: np.ndarray, shares: list[slice], workers: Workers
+) -> None:
+    """Add the transposed corpus times a table of documents by columns to ``out``."""
+    workers.map(
+        lambda words: _kernels.products.add_transposed(
+            *corpus.arrays, table, out, words.start, words.stop
+        ),
+        shares,
+    )
+
+
+def multiply_gram(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
+    """``X.T @ X @ table``, which sums over blocks of documents. Holds nothing of corpus size."""
+    out = zero_table(*table.shape)
+    shares = word_shares(corpus, workers)
+    for rows in corpus.blocks(32 * _WORK_PER_TASK // table.shape[1]):
+        block = corpus.rows(rows)
+        add_transposed(block, multiply(block, table, workers), out, shares, workers)
+    return out

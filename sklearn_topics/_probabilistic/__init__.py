@@ -1,0 +1,1 @@
+"""What PLSA, ARTM and LDA share: the fold-in and the held-out score."""

@@ -1,0 +1,63 @@
+"""Held-out likelihood by document completion."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from .. import _kernels
+from .._corpus._dask import AnyCorpus
+from .._corpus._matrix import Corpus
+from .._kernels import halves
+from .._linalg._tables import as_table, zero_table
+from .._utils._parallel import Workers
+from ._mixtures import MixtureRule, make_terms
+
+# Each topic yields this share to the uniform distribution, so that no word is impossible.
+BACK_OFF = 1e-3
+# The mixture is smoothed by this many tokens, spread over the topics.
+PRIOR_TOKENS = 2.0
+N_ITERATIONS = 15
+
+
+def held_out_log_likelihood(corpus: AnyCorpus, components: np.ndarray, workers: Workers) -> float:
+    """The mean per token, where each half of a document's tokens predicts the other.
+
+    The rows of ``components`` (each modality's block of them) must sum to 1.
+    """
+    if not corpus.n_entries:
+        raise ValueError("X has no known words, so there is nothing to score.")
+    n_topics, n_words = components.shape
+    phi = as_table(components.T)
+    phi *= 1 - BACK_OFF
+    phi += as_table(np.full((1, n_topics), BACK_OFF / n_words))
+    weight, n_tokens = corpus.total(_count_tokens, workers)
+    prior = make_terms(n_topics, offset=PRIOR_TOKENS * weight / n_tokens / n_topics)
+    rule = MixtureRule(np.ones(n_topics, bool), N_ITERATIONS, prior)
+    return float(corpus.total(partial(_complete, phi=phi, rule=rule), workers)[0] / weight)
+
+
+def _count_tokens(corpus: Corpus, workers: Workers) -> tuple[float, float]:
+    return corpus.counts.sum(dtype=float), np.ceil(corpus.counts).sum(dtype=float)
+
+
+def _complete(corpus: Corpus, phi: np.ndarray, rule: MixtureRule, workers: Workers) -> tuple[float]:
+    n_topics, n_words = len(rule.living), corpus.n_words
+    uniform = np.full(n_words, 1 / n_words, np.float32)
+
+    def complete(rows: slice) -> float:
+        parts = [Corpus(*part, n_words) for part in halves.split(*corpus.rows(rows).arrays)]
+        theta = zero_table(rows.stop - rows.start, n_topics)
+        log_likelihood = 0.0
+        for shown, hidden in (parts, parts[::-1]):
+            rule.infer(shown, phi, theta)
+            theta[np.diff(shown.indptr) == 0, :n_topics] = 1
+            probabilities = np.empty_like(hidden.counts)
+            _kernels.em.infer(*hidden.arrays, phi, theta[:0], 0, theta, probabilities)
+            log_likelihood += _kernels.em.weigh_entries(
+                hidden.words, hidden.counts, uniform, probabilities
+            )
+        return log_likelihood
+
+    return (sum(workers.map(complete, rule.blocks(corpus, phi))),)

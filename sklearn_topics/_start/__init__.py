@@ -1,0 +1,1 @@
+"""The topics from which a fit starts."""

@@ -1,0 +1,87 @@
+"""Quick clusters of documents: spherical k-means on a rough LSI of TF-IDF."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+
+from .._corpus._matrix import Corpus
+from .._linalg._dense import row_blocks, unit_rows
+from .._linalg._svd import rough_svd, simple_rotation
+from .._linalg._tables import as_table, multiply
+from .._utils._parallel import Workers
+
+_MAX_WORDS = 30_000
+_MAX_DIMENSIONS = 128
+_SVD_PASSES = 3
+_KMEANS_ITERATIONS = 4
+_CANDIDATES_PER_CENTER = 8
+
+
+def cluster_documents(
+    corpus: Corpus, n_clusters: int, rng: np.random.Generator, workers: Workers
+) -> np.ndarray:
+    """Each document's cluster, or -1 if it is empty. Some clusters may go unused."""
+    if not corpus.n_entries:
+        return np.full(corpus.n_documents, -1)
+    weighted = _tfidf(corpus)
+    axes, strengths = rough_svd(
+        weighted, min(n_clusters, _MAX_DIMENSIONS), _SVD_PASSES, rng, workers
+    )
+    points = np.ascontiguousarray(multiply(weighted, as_table(axes), workers)[:, : len(strengths)])
+    # Unlike random seeds, rotated axes seldom miss a small subject or split a large one.
+    centers = simple_rotation(points / strengths.astype(np.float32), workers).T.astype(np.float32)
+    labels = _nearest(points, centers, workers)
+    for iteration in range(_KMEANS_ITERATIONS):
+        centers = _mean_directions(points, labels)
+        # At first for want of axes, and later for clusters that have emptied.
+        if len(centers) < n_clusters and iteration in (0, 2):
+            centers = _add_centers(points, centers, n_clusters - len(centers), rng)
+        labels = _nearest(points, centers, workers)
+    labels[corpus.document_totals == 0] = -1
+    return labels
+
+
+def _tfidf(corpus: Corpus) -> Corpus:
+    """Weights of the most widespread words, which are renumbered."""
+    frequencies = np.maximum(corpus.document_frequencies, 1)
+    # A word of one document links it to no other, so it gets little weight.
+    idf = np.log((corpus.n_documents + 1) / frequencies) * (1 - 0.9 / frequencies)
+    weights = np.sqrt(corpus.counts / corpus.counts.max()) * idf.astype(np.float32)[corpus.words]
+    # Halfway between counting each document once and, as the likelihood does, each token.
+    divisors = np.maximum(corpus.with_counts(weights * weights).document_totals, 1e-30) ** 0.25
+    weights /= np.repeat(divisors.astype(np.float32), np.diff(corpus.indptr))
+    weighted = corpus.with_counts(weights)
+    if corpus.n_words <= _MAX_WORDS:
+        return weighted
+    kept = np.sort(np.argsort(-corpus.document_frequencies, kind="stable")[:_MAX_WORDS])
+    return Corpus.from_matrix(weighted.to_csr()[:, kept])
+
+
+def _add_centers(
+    points: np.ndarray, centers: np.ndarray, n_more: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Greedy k-means++ on a sample. Judging candidates by their gain passes over outliers."""
+    sample = points[rng.permutation(len(points))[: 2000 + 2 * n_more]]
+    directions, lengths = unit_rows(sample), np.linalg.norm(sample, axis=1)
+    similarities = (directions @ centers.T).max(axis=1)
+    chosen = []
+    for draws in rng.random((n_more, _CANDIDATES_PER_CENTER)):
+        odds = np.cumsum(lengths * np.maximum(1 - similarities, 0), dtype=float)
+        candidates = odds.searchsorted(draws * odds[-1])
+        trials = np.maximum(directions[candidates] @ directions.T, similarities)
+        best = (trials @ lengths).argmax()
+        similarities = trials[best]
+        chosen.append(candidates[best])
+    return np.vstack([centers, directions[chosen]])
+
+
+def _mean_directions(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Of the clusters that have members."""
+    members = sp.csc_array((np.ones(len(points), np.float32), labels, np.arange(len(points) + 1)))
+    return unit_rows((members @ points)[np.bincount(labels) > 0])
+
+
+def _nearest(points: np.ndarray, centers: np.ndarray, workers: Workers) -> np.ndarray:
+    blocks = row_blocks(len(points), centers.size)
+    return np.concatenate(workers.map(lambda r: (points[r] @ centers.T).argmax(axis=1), blocks))

@@ -1,0 +1,1 @@
+"""Checks, threads, progress bars, warnings, extras and saved state."""
