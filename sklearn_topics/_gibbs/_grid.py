@@ -129,7 +129,7 @@ def _approximate_tokens(n_entries: np.ndarray, totals: np.ndarray, most: int) ->
 
 
 def _count_groups(work: float) -> int:
-    n_groups = 1
+    n_groups = 2 if work >= 3 * _CELL_WORK_PER_GROUP else 1
     while work >= (2 * n_groups) ** 3 * _CELL_WORK_PER_GROUP:
         n_groups *= 2
     return n_groups

@@ -84,7 +84,7 @@ class MixtureRule:
 
     def blocks(self, corpus: Corpus, phi: np.ndarray) -> list[slice]:
         """The documents of each task."""
-        return task_blocks(corpus, (phi.shape[1] + 16) * (self.n_iterations + 3) // 4)
+        return task_blocks(corpus, (phi.shape[1] + 16) * (self.n_iterations + 3) // 2)
 
 
 def apply_terms(terms: np.ndarray, counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
