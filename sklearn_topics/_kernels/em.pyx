@@ -33,7 +33,8 @@ from .vector cimport (
 
 cdef enum:
     RUN = 8  # short documents advance together until they fill this many quads
-    LAG = 2  # quads between a division and its use, to hide its latency
+    LAG = 3  # quads between a division and its use, to hide its latency
+    NARROW = 4  # the most vectors of topics that stay in registers
     CHUNK = 256
 
 # The rows of a rule.
@@ -52,13 +53,15 @@ cdef struct Quad:
     float *sums
 
 
-cdef inline vec probabilities_of(const Quad *quad, Py_ssize_t width) noexcept nogil:
-    cdef vec theta = vload(quad.theta)
+cdef inline vec probabilities_of(
+    const Quad *quad, const float *mixture, Py_ssize_t width
+) noexcept nogil:
+    cdef vec theta = vload(mixture)
     cdef vec a = vmul(theta, vload(quad.phi[0])), b = vmul(theta, vload(quad.phi[1]))
     cdef vec c = vmul(theta, vload(quad.phi[2])), d = vmul(theta, vload(quad.phi[3]))
     cdef Py_ssize_t t = LANES
     while t < width:
-        theta = vload(quad.theta + t)
+        theta = vload(mixture + t)
         a = vfma(theta, vload(quad.phi[0] + t), a)
         b = vfma(theta, vload(quad.phi[1] + t), b)
         c = vfma(theta, vload(quad.phi[2] + t), c)
@@ -67,14 +70,13 @@ cdef inline vec probabilities_of(const Quad *quad, Py_ssize_t width) noexcept no
     return vsum4(a, b, c, d)
 
 
-cdef inline void add_to_sums(const Quad *quad, Py_ssize_t width) noexcept nogil:
+cdef inline void add_to_sums(const Quad *quad, float *sums, Py_ssize_t width) noexcept nogil:
     cdef vec a = vfill(quad.ratios[0]), b = vfill(quad.ratios[1])
     cdef vec c = vfill(quad.ratios[2]), d = vfill(quad.ratios[3]), total
     cdef const float *phi_a = quad.phi[0]
     cdef const float *phi_b = quad.phi[1]
     cdef const float *phi_c = quad.phi[2]
     cdef const float *phi_d = quad.phi[3]
-    cdef float *sums = quad.sums
     cdef Py_ssize_t t = 0
     while t < width:
         total = vfma(b, vload(phi_b + t), vmul(a, vload(phi_a + t)))
@@ -83,17 +85,50 @@ cdef inline void add_to_sums(const Quad *quad, Py_ssize_t width) noexcept nogil:
         t += LANES
 
 
-cdef inline void sum_over_words(Quad *quads, Py_ssize_t n_quads, Py_ssize_t width) noexcept nogil:
-    """Add Σ_w (n_dw / n_d) φ_wt / p_dw to each document's sums."""
-    cdef vec p, ratios, negligible = vfill(NEGLIGIBLE)
+cdef inline void divide(Quad *quad, const float *mixture, Py_ssize_t width) noexcept nogil:
+    cdef vec p = probabilities_of(quad, mixture, width)
+    vstore(quad.ratios, vwhere_less(p, vfill(NEGLIGIBLE), vfill(0), vdiv(vload(quad.shares), p)))
+
+
+cdef inline void sum_in_memory(Quad *quads, Py_ssize_t n_quads, Py_ssize_t width) noexcept nogil:
     cdef Py_ssize_t q
     for q in range(n_quads + LAG):
         if q < n_quads:
-            p = probabilities_of(quads + q, width)
-            ratios = vdiv(vload(quads[q].shares), p)
-            vstore(quads[q].ratios, vwhere_less(p, negligible, vfill(0), ratios))
+            divide(quads + q, quads[q].theta, width)
         if q >= LAG:
-            add_to_sums(quads + q - LAG, width)
+            add_to_sums(quads + q - LAG, quads[q - LAG].sums, width)
+
+
+cdef inline void sum_in_registers(Quad *quads, Py_ssize_t n_quads, int n_vectors) noexcept nogil:
+    """The same for one document, if ``n_vectors`` is a constant. Loads are what limit the speed."""
+    cdef vec theta[NARROW]
+    cdef vec sums[NARROW]
+    cdef Py_ssize_t q, v
+    for v in range(n_vectors):
+        theta[v], sums[v] = vload(quads.theta + v * LANES), vfill(0)
+    for q in range(LAG):
+        divide(quads + q, <float *>theta, n_vectors * LANES)
+    for q in range(LAG, n_quads):
+        divide(quads + q, <float *>theta, n_vectors * LANES)
+        add_to_sums(quads + q - LAG, <float *>sums, n_vectors * LANES)
+    for q in range(n_quads - LAG, n_quads):
+        add_to_sums(quads + q, <float *>sums, n_vectors * LANES)
+    for v in range(n_vectors):
+        vstore(quads.sums + v * LANES, sums[v])
+
+
+cdef inline void sum_over_words(Quad *quads, Py_ssize_t n_quads, Py_ssize_t width) noexcept nogil:
+    """Add Σ_w (n_dw / n_d) φ_wt / p_dw to each document's sums."""
+    if width > NARROW * LANES or n_quads < LAG or quads[0].sums != quads[n_quads - 1].sums:
+        sum_in_memory(quads, n_quads, width)
+    elif width == LANES:
+        sum_in_registers(quads, n_quads, 1)
+    elif width == 2 * LANES:
+        sum_in_registers(quads, n_quads, 2)
+    elif width == 3 * LANES:
+        sum_in_registers(quads, n_quads, 3)
+    else:
+        sum_in_registers(quads, n_quads, 4)
 
 
 cdef inline void update_mixture(
@@ -169,6 +204,8 @@ def infer(
         while first < n_documents:
             stop, n_quads = first, 0
             while stop < n_documents and stop - first < RUN and n_quads < RUN:
+                if n_quads and indptr[stop + 1] - indptr[stop] > 4 * (RUN - 1):
+                    break  # A long document goes alone.
                 total = 0
                 for i in range(indptr[stop], indptr[stop + 1]):
                     total += counts[i]
@@ -207,7 +244,7 @@ def infer(
                     normalize_mixture(&theta[document, 0], width)
                 i = indptr[document]
                 while probabilities is not None and i < indptr[document + 1]:
-                    vstore(quad.ratios, probabilities_of(quad, width))
+                    vstore(quad.ratios, probabilities_of(quad, quad.theta, width))
                     for lane in range(min(4, indptr[document + 1] - i)):
                         probabilities[i + lane] = quad.ratios[lane]
                     quad += 1
