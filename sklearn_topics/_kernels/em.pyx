@@ -53,6 +53,36 @@ cdef struct Quad:
     float *sums
 
 
+cdef inline float fill_quads(
+    Quad *quads,
+    const word_t *words,
+    const float *counts,
+    Py_ssize_t length,
+    const float *phi,
+    Py_ssize_t width,
+    const float *theta,
+    float *sums,
+) noexcept nogil:
+    """Lay out one document, and return 1 / n_d."""
+    cdef Py_ssize_t q, i, lane, n_quads = (length + 3) // 4
+    cdef double total = 0
+    cdef float *shares
+    for q in range(n_quads):
+        quads[q].theta, quads[q].sums, shares = theta, sums, quads[q].shares
+        for lane in range(4):
+            # The last quad repeats the last word, with no weight.
+            i = min(4 * q + lane, length - 1)
+            quads[q].phi[lane], shares[lane] = phi + words[i] * width, counts[i]
+        if 4 * q + 4 > length:
+            for lane in range(1, 4):
+                shares[lane] *= 4 * q + lane < length
+        total += (shares[0] + shares[1]) + (shares[2] + shares[3])
+    cdef float per_token = <float>(1 / max(total, 1e-20))
+    for q in range(n_quads):
+        vstore(quads[q].shares, vmul(vload(quads[q].shares), vfill(per_token)))
+    return per_token
+
+
 cdef inline vec probabilities_of(
     const Quad *quad, const float *mixture, Py_ssize_t width
 ) noexcept nogil:
@@ -182,7 +212,7 @@ def infer(
     words gets zeros, unless there is no iteration.
     """
     cdef Py_ssize_t width = phi.shape[1], n_documents = indptr.shape[0] - 1
-    cdef Py_ssize_t first = 0, stop, document, n_quads, q, _
+    cdef Py_ssize_t first = 0, stop, document, n_quads, length, q, _
     cdef offset_t i, longest = 0
     for document in range(n_documents):
         longest = max(longest, indptr[document + 1] - indptr[document])
@@ -193,7 +223,6 @@ def infer(
     cdef Quad *quads = <Quad *>(sums + RUN * width)
     cdef Quad *quad
     cdef float per_token[RUN]
-    cdef double total
     cdef int lane
     cdef unsigned mode
     cdef bint is_limited = False
@@ -204,24 +233,20 @@ def infer(
         while first < n_documents:
             stop, n_quads = first, 0
             while stop < n_documents and stop - first < RUN and n_quads < RUN:
-                if n_quads and indptr[stop + 1] - indptr[stop] > 4 * (RUN - 1):
-                    break  # A long document goes alone.
-                total = 0
-                for i in range(indptr[stop], indptr[stop + 1]):
-                    total += counts[i]
-                per_token[stop - first] = <float>(1 / max(total, 1e-20))
-                i = indptr[stop]
-                while i < indptr[stop + 1]:
-                    quad = quads + n_quads
-                    quad.theta = &theta[stop, 0]
-                    quad.sums = sums + (stop - first) * width
-                    for lane in range(4):
-                        # The last quad repeats the last word, with no weight.
-                        q = min(i + lane, indptr[stop + 1] - 1)
-                        quad.phi[lane] = &phi[words[q], 0]
-                        quad.shares[lane] = counts[q] * per_token[stop - first] * (q == i + lane)
-                    n_quads += 1
-                    i += 4
+                length = indptr[stop + 1] - indptr[stop]
+                if n_quads and length > 4 * (RUN - 1):
+                    break  # It fills a run alone.
+                per_token[stop - first] = fill_quads(
+                    quads + n_quads,
+                    &words[0] + indptr[stop],
+                    &counts[0] + indptr[stop],
+                    length,
+                    &phi[0, 0],
+                    width,
+                    &theta[stop, 0],
+                    sums + (stop - first) * width,
+                )
+                n_quads += (length + 3) // 4
                 stop += 1
 
             for _ in range(n_iterations):
@@ -245,8 +270,12 @@ def infer(
                 i = indptr[document]
                 while probabilities is not None and i < indptr[document + 1]:
                     vstore(quad.ratios, probabilities_of(quad, quad.theta, width))
-                    for lane in range(min(4, indptr[document + 1] - i)):
-                        probabilities[i + lane] = quad.ratios[lane]
+                    if i + 4 <= probabilities.shape[0]:
+                        # Any surplus is overwritten by the next document.
+                        memcpy(&probabilities[i], quad.ratios, 4 * sizeof(float))
+                    else:
+                        for lane in range(indptr[document + 1] - i):
+                            probabilities[i + lane] = quad.ratios[lane]
                     quad += 1
                     i += 4
             first = stop
