@@ -69,8 +69,8 @@ class ARTMTransformer(EMTopicModel):
     max_doc_update_iter : int, default=10
         The inner iterations that find each document's mixture, in ``fit`` and ``transform``.
     tol : float, default=1e-3
-        Stop when two passes in a row change the training perplexity by less than this share.
-        Later passes mostly overfit. With 0, exactly ``max_iter`` passes are made.
+        Stop when two passes in a row change the training perplexity by less than this share,
+        or sooner if the topics begin to overfit. With 0, exactly ``max_iter`` passes are made.
     total_samples : int, default=None
         For ``partial_fit``: the number of documents in the corpus, to which each batch is
         scaled. By default, the number seen so far.

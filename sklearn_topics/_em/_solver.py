@@ -16,6 +16,7 @@ from .._utils._parallel import Workers
 from .._utils._progress import progress
 from ._regularization import Regularization
 from ._steps import clip, count, expect, normalize
+from ._stopping import Stopping
 
 # The online statistics remember about the last 1 / _FORGETTING of the stream.
 _FORGETTING = 4
@@ -46,20 +47,18 @@ class Problem:
 def solve(
     problem: Problem, topics: Topics, first_pass: int, max_iter: int, tol: float, verbose: int
 ) -> tuple[Topics, list[Figures]]:
-    """Make passes until two in a row change the training perplexity by less than ``tol``."""
+    """Offline EM: the topics, and the figures of each pass."""
     modalities = problem.regularization.modalities
     regularizers = [named.regularizer for named in problem.regularization.regularizers]
-    settled = max((regularizer._last_change for regularizer in regularizers), default=0)
+    stopping = Stopping(problem.corpus, regularizers, tol, problem.workers)
     history: list[Figures] = []
     for n_pass in progress(range(first_pass, first_pass + max_iter), verbose, "EM", "pass"):
         counts, sums, figures = _regularized_counts(problem, topics, n_pass)
         normalize(counts, clip(counts, modalities) if regularizers else sums, modalities)
         topics = Topics(counts, sums.sum(axis=0)[: len(topics.totals)])
         history.append(figures(topics))
-        if len(history) >= 3 and n_pass >= settled + 3:
-            changes = np.diff(np.log([figures["perplexity"] for figures in history[-3:]]))
-            if abs(changes).max() < tol:
-                break
+        if stopping.is_done(n_pass, history[-1]["perplexity"], counts[:, : len(topics.totals)].T):
+            break
     return topics, history
 
 

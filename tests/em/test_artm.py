@@ -67,6 +67,13 @@ def test_planted_topics_are_recovered(kind, planted):
     assert (np.sqrt(planted.topics) @ np.sqrt(topics).T).max(axis=1).min() > 0.96
 
 
+def test_the_default_stops_before_too_many_topics_overfit():
+    X = make_topics(4000, 500, 3, document_length=12, topic_word_prior=1, random_state=0).data
+    model = PLSA(30, random_state=0)
+    stopped = clone(model).fit(X[:3500]).perplexity(X[3500:])
+    assert stopped < 0.85 * model.set_params(tol=0, max_iter=40).fit(X[:3500]).perplexity(X[3500:])
+
+
 @pytest.mark.parametrize("factor", [1e-6, 1e6])
 def test_auto_is_scale_free(planted, factor):
     start = PLSA(5, max_iter=1, random_state=0).fit(planted.data).components_
