@@ -283,13 +283,18 @@ class SmoothOverTime(PhiRegularizer):
     """
 
     def addition(self, state: FitState) -> np.ndarray:
-        order = np.arange(len(state.word_totals))
-        if state.words is not None and all(str(word).isdecimal() for word in state.words):
-            order = np.argsort([int(word) for word in state.words])
-        phi = state.phi[:, order]
-        addition = np.zeros_like(state.phi)
-        addition[:, order[1:-1]] = phi[:, 1:-1] * np.diff(np.sign(np.diff(phi)))
-        return addition
+        if state.words is None or not all(str(word).isdecimal() for word in state.words):
+            return _pull_to_neighbours(state.phi)
+        order = np.argsort([int(word) for word in state.words])
+        return _pull_to_neighbours(state.phi[:, order])[:, np.argsort(order)]
+
+
+def _pull_to_neighbours(phi: np.ndarray) -> np.ndarray:
+    earlier, later = phi[:, :-1], phi[:, 1:]
+    slopes = (later > earlier).view(np.int8) - (later < earlier).view(np.int8)
+    addition = np.zeros_like(phi)
+    np.multiply(phi[:, 1:-1], np.diff(slopes), out=addition[:, 1:-1])
+    return addition
 
 
 def _weights_by_column(weights: Mapping[str, float], state: FitState) -> np.ndarray:
