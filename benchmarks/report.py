@@ -37,6 +37,7 @@ def write(results):
     text = "\n\n".join(parts + [_table(title, rows) for title, rows in suites.items()]) + "\n"
     (results / "tables.rst").write_text(text, "utf-8")
     if find_spec("matplotlib"):
+        suites.pop("Streaming and Dask", None)  # Its points would pass for fits in memory.
         _plot([row for rows in suites.values() for row in rows], results)
     return text
 
@@ -127,7 +128,8 @@ def _plot(rows, results):
         for side in (row.ours, row.peer):
             if side.values and side.unit == "s" and {"perplexity", "NPMI"} <= side.quality.keys():
                 panels[row.setting][side.label] = side
-    panels = {setting: fits for setting, fits in panels.items() if len(fits) > 1}
+    peers = {row.peer.label for row in rows}
+    panels = {setting: fits for setting, fits in panels.items() if peers & fits.keys()}
     if not panels:
         return
     labels = sorted({label for fits in panels.values() for label in fits})
