@@ -9,7 +9,7 @@ import numpy as np
 from .. import _kernels
 from .._corpus._matrix import Corpus, even_slices
 from .._corpus._modalities import Modalities
-from .._linalg._tables import add_transposed, word_shares, zero_table
+from .._linalg._tables import add_transposed, word_runs, zero_table
 from .._probabilistic._mixtures import MixtureRule
 from .._utils._parallel import Workers
 
@@ -36,7 +36,7 @@ def expect(
     over documents. So they need no tables of their own, and the order of summation is fixed.
     """
     n_topics = len(rule.living)
-    shares = word_shares(corpus, workers)
+    runs = word_runs(corpus, workers)
     total = subtotal = zero_table(*phi.shape)
     log_likelihood, n_zero_weights, n_summed = 0.0, 0, 0
     for rows in _chunks(corpus, phi.shape[1]):
@@ -48,7 +48,7 @@ def expect(
             if subtotal is not total:
                 total += subtotal
             subtotal, n_summed = zero_table(*phi.shape), 0
-        add_transposed(chunk.with_counts(ratios), theta, subtotal, shares, workers)
+        add_transposed(chunk.with_counts(ratios), theta, subtotal, runs, workers)
         n_summed += chunk.n_documents
     if subtotal is not total:
         total += subtotal

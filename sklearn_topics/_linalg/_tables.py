@@ -70,28 +70,28 @@ def multiply(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
     return out
 
 
-def word_shares(corpus: Corpus, workers: Workers) -> list[slice]:
+def word_runs(corpus: Corpus, workers: Workers) -> list[slice]:
     """One run of words per thread, with about as many entries in each."""
     return even_slices(corpus.document_frequencies, workers.n_threads)
 
 
 def add_transposed(
-    corpus: Corpus, table: np.ndarray, out: np.ndarray, shares: list[slice], workers: Workers
+    corpus: Corpus, table: np.ndarray, out: np.ndarray, runs: list[slice], workers: Workers
 ) -> None:
     """Add the transposed corpus times a table of documents by columns to ``out``."""
     workers.map(
         lambda words: _kernels.products.add_transposed(
             *corpus.arrays, table, out, words.start, words.stop
         ),
-        shares,
+        runs,
     )
 
 
 def multiply_gram(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
     """``X.T @ X @ table``, which sums over blocks of documents. Holds nothing of corpus size."""
     out = zero_table(*table.shape)
-    shares = word_shares(corpus, workers)
+    runs = word_runs(corpus, workers)
     for rows in corpus.blocks(32 * _WORK_PER_TASK // table.shape[1]):
         block = corpus.rows(rows)
-        add_transposed(block, multiply(block, table, workers), out, shares, workers)
+        add_transposed(block, multiply(block, table, workers), out, runs, workers)
     return out
