@@ -3,28 +3,49 @@
 from ..job import peer
 from ..rows import Row, at_least, at_most
 
+LANGUAGES = {"german": "de", "chinese": "zh"}
 
-def count(run, vectorizer, method):
-    texts = run.corpus.texts
-    vectorizer.fit(texts if method == "transform" else texts[:200])
+
+def count(run, vectorizer, method, tokenized):
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    documents = run.corpus.texts
+    if tokenized:
+        documents = list(map(CountVectorizer().build_analyzer(), documents))
+    vectorizer.fit(documents if method == "transform" else documents[:200])
     with run.timed():
-        getattr(vectorizer, method)(texts)
+        getattr(vectorizer, method)(documents)
 
 
-def topic_vectorizer(run, method, longest):
+def topic_vectorizer(run, method, longest=1, tokenized=False):
     from sklearn_topics.text import TopicVectorizer
 
-    count(run, TopicVectorizer(ngram_range=(1, longest)), method)
+    count(run, TopicVectorizer(ngram_range=(1, longest)), method, tokenized)
 
 
 @peer("CountVectorizer", "scikit-learn", try_one_thread=False)
-def count_vectorizer(run, method, longest):
+def count_vectorizer(run, method, longest=1, tokenized=False):
+    """Outside English it is given our stop words, and for Chinese our segmenter."""
     from sklearn.feature_extraction.text import CountVectorizer
 
     vectorizer = CountVectorizer(
         stop_words="english", min_df=5, max_df=0.5, ngram_range=(1, longest)
     )
-    count(run, vectorizer, method)
+    if language := LANGUAGES.get(run.corpus.name):
+        from stopwordsiso import stopwords
+
+        vectorizer.set_params(stop_words=sorted(stopwords(language)))
+    if language == "zh":
+        from rjieba import cut
+
+        vectorizer.set_params(tokenizer=cut, token_pattern=None)
+    if tokenized:
+        vectorizer.set_params(preprocessor=unchanged, tokenizer=unchanged, token_pattern=None)
+    count(run, vectorizer, method, tokenized)
+
+
+def unchanged(document):
+    return document
 
 
 def our_log_entropy(run):
@@ -48,15 +69,17 @@ def gensim_log_entropy(run):
 
 
 def rows(bench):
-    for corpus in bench.corpora("newsgroups", "stackoverflow"):
-        for work, method, longest in (
-            ("Learn and count words", "fit_transform", 1),
-            ("Count words", "transform", 1),
-            ("Learn and count words and bigrams", "fit_transform", 2),
-        ):
-            common = {"method": method, "longest": longest, "judged": False}
-            ours = bench.measure(topic_vectorizer, corpus, **common)
-            theirs = bench.measure(count_vectorizer, corpus, **common)
+    for corpus in bench.corpora("newsgroups", "stackoverflow", *LANGUAGES):
+        works = {"Learn and count words": {"method": "fit_transform"}}
+        if corpus.name not in LANGUAGES:
+            works |= {
+                "Count words": {"method": "transform"},
+                "Learn and count words and bigrams": {"method": "fit_transform", "longest": 2},
+                "Learn and count token lists": {"method": "fit_transform", "tokenized": True},
+            }
+        for work, settings in works.items():
+            ours = bench.measure(topic_vectorizer, corpus, judged=False, **settings)
+            theirs = bench.measure(count_vectorizer, corpus, judged=False, **settings)
             yield Row(work, corpus.name, ours, theirs, target=5)
 
     for corpus in bench.corpora("kos"):

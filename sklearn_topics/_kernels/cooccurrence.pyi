@@ -1,10 +1,12 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from numpy import ndarray
 
 def look_up(
-    documents: Iterable[Iterable[Any]], columns: dict[str, int]
+    documents: Iterable[Iterable[Any]],
+    columns: dict[str, int],
+    as_list: Callable[[Any], list[str]] = ...,
 ) -> tuple[ndarray, ndarray]: ...
 def count_windows(
     indptr: ndarray,

@@ -2,58 +2,43 @@
 
 import numpy as np
 
-from cpython.dict cimport PyDict_GetItemWithError
-from cpython.list cimport PyList_GET_ITEM
-from cpython.ref cimport PyObject
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t
 
 from .common cimport offset_t, word_t
 
-# Declared here, since a kernel that uses vector.pxd is built once per instruction set.
-cdef extern from "vector.h":
-    void prefetch(const void *address)
-
-cdef enum:
-    SKETCH_BITS = 16
-    LOOK_AHEAD = 24  # tokens
+include "word_table.pxi"
 
 
-cdef inline uint32_t sketch(str token) noexcept:
-    """A hash of the length and three characters, far cheaper than Python's hash of them all."""
-    cdef Py_ssize_t length = len(token)
-    if length == 0:
-        return 0
-    cdef Py_UCS4 first = token[0], middle = token[length // 2], last = token[length - 1]
-    cdef uint32_t key = <uint32_t>first << 21 ^ <uint32_t>middle << 13 ^ <uint32_t>last << 5
-    return (key + <uint32_t>length) * 2654435761u >> (32 - SKETCH_BITS)
+def look_up(documents, dict columns not None, as_list=list):
+    """Offsets, and the column of each token or -1, from an iterable of lists of strings.
 
-
-def look_up(documents, dict columns not None):
-    """Offsets, and the column of each token or -1, from an iterable of lists of strings."""
-    cdef uint8_t[::1] may_be_known = np.zeros(1 << SKETCH_BITS, np.uint8)
-    for token in columns:
-        may_be_known[sketch(str(token))] = True
+    ``as_list`` is applied to each document that does not begin as such a list.
+    """
+    # Most tokens are absent, which a nearly empty table tells at the first try.
+    cdef WordTable table = WordTable(max(min(32 * len(columns), 2**15), 2 * len(columns)))
+    for word, column in columns.items():
+        if isinstance(word, str):
+            table.add(word, column)
     offsets, result = [0], np.empty(0, np.int32)
     cdef word_t[::1] words = result
     cdef Py_ssize_t n_tokens = 0, length, i
-    cdef PyObject *column
+    cdef word_t found
     cdef list tokens
     for document in documents:
-        tokens = document if type(document) is list else list(document)
+        if type(document) is list and document and isinstance((<list>document)[0], str):
+            tokens = document
+        else:
+            tokens = as_list(document)
         length = len(tokens)
         if n_tokens + length > words.shape[0]:
             result = np.empty(2 * (n_tokens + length), np.int32)
             result[:n_tokens] = words.base[:n_tokens]
             words = result
         for i in range(length):
-            if i + LOOK_AHEAD < length:
-                prefetch(PyList_GET_ITEM(tokens, i + LOOK_AHEAD))
-            token, column = tokens[i], NULL
-            if type(token) is not str or may_be_known[sketch(<str>token)]:
-                column = PyDict_GetItemWithError(columns, token)
-                if len(tokens) != length:
-                    raise RuntimeError("A list of tokens changed while it was being read.")
-            words[n_tokens + i] = -1 if column == NULL else <object>column
+            token, found = token_at(tokens, i), GAP
+            if isinstance(token, str):
+                found = table.find(key_of_string(token), letters_of(token))
+            words[n_tokens + i] = max(found, <word_t>GAP)
         n_tokens += length
         offsets.append(n_tokens)
     return np.array(offsets, np.int64), result[:n_tokens]

@@ -10,8 +10,8 @@ import numpy as np
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
-from cpython.unicode cimport PyUnicode_AsUCS4, PyUnicode_GET_LENGTH
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from cpython.unicode cimport PyUnicode_AsUCS4, PyUnicode_FromKindAndData, PyUnicode_FromObject
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, strlen
 
 from .common cimport word_t
@@ -28,16 +28,16 @@ cdef enum:  # kinds of character, as bits
     UNSPACED = 64  # scripts written without spaces
     KATAKANA = 128  # its runs are words, even with no spaces around them
     COMBINING = 256  # may compose with the character before it
+    VARIANT = 512  # has another case or spelling, which Python must give
     LETTER = LOWER | UPPER
     ALPHANUMERIC = LETTER | DIGIT
     IN_CHUNK = ALPHANUMERIC | SYMBOL
 
 cdef enum:
-    GAP = -1
     LONGEST_WORD = 50
     SHORTEST_ENCODED = 30
     LONGEST_UUENCODED = 62  # with a carriage return
-    MARGIN = 16  # spaces after the text, so that rules and keys may read ahead unchecked
+    MARGIN = 16  # spaces after the text, so that rules may read ahead unchecked
 
 UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR")
 
@@ -47,7 +47,16 @@ cdef uint16_t KINDS[0x110000]  # 0 until a character is first met
 cdef uint16_t classify(Py_UCS4 character) except 0:
     is_jamo = unicodedata.name(character, "").startswith(("HANGUL JUNG", "HANGUL JONG"))
     is_mark = unicodedata.category(character).startswith("M")
-    return kind_of(character) | (COMBINING if is_jamo or is_mark else 0)
+    if is_jamo or is_mark:
+        return kind_of(character) | COMBINING | VARIANT
+    is_usual = unicodedata.normalize("NFKC", character).lower() == character != "\N{SOFT HYPHEN}"
+    return kind_of(character) | (0 if is_usual else VARIANT)
+
+
+cdef inline uint16_t traits_of(uint32_t code) except 0:
+    if KINDS[code] == 0:
+        KINDS[code] = classify(<Py_UCS4>code)
+    return KINDS[code]
 
 
 cdef uint8_t kind_of(Py_UCS4 character) except 0:
@@ -66,6 +75,25 @@ cdef uint8_t kind_of(Py_UCS4 character) except 0:
             return UNSPACED
         return UPPER if "A" <= character <= "Z" else LOWER
     return SYMBOL if "!" <= character <= "~" or character == "’" else DIVIDER
+
+
+def openings(list words not None):
+    """For each word a number made of its first letters, which sorts nearly as the words do."""
+    result = np.empty(len(words), np.uint64)
+    cdef uint64_t[::1] numbers = result
+    cdef uint64_t number
+    cdef Letters letters
+    cdef Py_ssize_t i, j, width
+    for i in range(numbers.shape[0]):
+        word = token_at(words, i)
+        if not isinstance(word, str):
+            raise TypeError(f"A word must be a string, got {word!r:.50}.")
+        letters, number = letters_of(word), 0
+        width = 8 * letters.width
+        for j in range(min(letters.length, 8 // letters.width)):
+            number |= <uint64_t>letter(letters, j) << (64 - width * (j + 1))
+        numbers[i] = number
+    return result
 
 
 cdef struct Buffer:
@@ -93,13 +121,27 @@ cdef class Tokenizer:
     cdef word_t *stream
     cdef WordTable table
     cdef Py_ssize_t n_tokens, document_start
-    cdef list offsets
-    cdef bint lowercase, segmented
+    cdef list offsets, words
+    cdef dict unusual_numbers
+    cdef frozenset stop_words
+    cdef object spell
+    cdef bint lowercase, segmented, strips_accents
 
-    def __cinit__(self, bint lowercase, bint segmented):
-        """``lowercase`` folds ASCII only. Unless ``segmented``, unspaced scripts give bigrams."""
-        self.lowercase, self.segmented = lowercase, segmented
-        self.table, self.offsets = WordTable(), [0]
+    def __cinit__(
+        self,
+        bint lowercase,
+        bint segmented,
+        bint strips_accents,
+        spell,
+        frozenset stop_words not None,
+    ):
+        """``spell`` gives a word its one spelling, and is asked only where that could differ.
+
+        Unless ``segmented``, unspaced scripts give bigrams. ``stop_words`` are in lower case.
+        """
+        self.lowercase, self.segmented, self.strips_accents = lowercase, segmented, strips_accents
+        self.spell, self.stop_words = spell, stop_words
+        self.table, self.offsets, self.words, self.unusual_numbers = WordTable(256), [0], [], {}
 
     def __dealloc__(self):
         PyMem_Free(self.text_buffer.data)
@@ -148,8 +190,12 @@ cdef class Tokenizer:
 
     def add_tokens(self, tokens):
         """Add one document whose words are given."""
-        for token in tokens:
-            self.add_token(0, self.load(token))
+        cdef list listed = tokens if type(tokens) is list else list(tokens)
+        cdef Py_ssize_t length = len(listed), i
+        self.make_room(length)
+        for i in range(length):
+            self.stream[self.n_tokens] = self.number_of(token_at(listed, i))
+            self.n_tokens += 1
         self.end_document()
 
     def result(self):
@@ -158,35 +204,36 @@ cdef class Tokenizer:
         cdef word_t[::1] view = stream
         if self.n_tokens:
             memcpy(&view[0], self.stream, self.n_tokens * sizeof(word_t))
-        return np.array(self.offsets, np.int64), stream, self.table.words
+        return np.array(self.offsets, np.int64), stream, self.words
 
     cdef int end_document(self) except -1:
         self.document_start = self.n_tokens
         self.offsets.append(self.n_tokens)
         return 0
 
+    cdef int make_room(self, Py_ssize_t n_more) except -1:
+        cdef size_t n_bytes = (self.n_tokens + n_more) * sizeof(word_t)
+        self.stream = <word_t *>reserve(&self.stream_buffer, n_bytes)
+        return 0
+
     cdef Py_ssize_t load(self, text, bint is_composed=False) except -1:
         """Set ``text`` and ``kinds``, and make room for a token and a gap per character."""
         if not isinstance(text, str):
-            raise TypeError(f"A token must be a string, got {text!r:.50}.")
+            raise TypeError(f"A text must be a string, got {text!r:.50}.")
         cdef Py_ssize_t length = PyUnicode_GET_LENGTH(text), size = length + MARGIN, i
         cdef Py_UCS4 *characters = <Py_UCS4 *>reserve(&self.text_buffer, size * sizeof(Py_UCS4))
         cdef uint8_t *kinds = <uint8_t *>reserve(&self.kind_buffer, size)
-        cdef uint8_t *ascii = <uint8_t *>reserve(&self.ascii_buffer, size)
+        cdef uint8_t *ascii = <uint8_t *>reserve(&self.ascii_buffer, KEY_SIZE + size) + KEY_SIZE
         cdef uint32_t *codes = <uint32_t *>characters
         cdef uint32_t shift = 32 * self.lowercase
         cdef uint16_t kind, seen = 0
         self.text, self.kinds = characters, kinds
-        self.stream = <word_t *>reserve(
-            &self.stream_buffer, (self.n_tokens + 2 * size) * sizeof(word_t)
-        )
+        self.make_room(2 * size)
         PyUnicode_AsUCS4(text, characters, size, False)
         for i in range(length, size):
             characters[i] = " "
         for i in range(size):
-            kind = KINDS[codes[i]]
-            if kind == 0:
-                kind = KINDS[codes[i]] = classify(characters[i])
+            kind = traits_of(codes[i])
             kinds[i] = <uint8_t>kind
             seen |= kind
         if seen & COMBINING and not is_composed:
@@ -194,7 +241,7 @@ cdef class Tokenizer:
             return self.load(unicodedata.normalize("NFC", text), True)
         for i in range(size):
             codes[i] += shift * (kinds[i] == UPPER)
-            ascii[i] = codes[i] if codes[i] - 1u < 127u else NOT_ASCII
+            ascii[i] = codes[i] if codes[i] < 128 else NOT_ASCII
         return length
 
     cdef int add_chunk(self, Py_ssize_t start, Py_ssize_t stop) except -1:
@@ -367,7 +414,53 @@ cdef class Tokenizer:
         return 0
 
     cdef inline int add_token(self, Py_ssize_t start, Py_ssize_t stop) except -1:
-        cdef const uint8_t *ascii = <uint8_t *>self.ascii_buffer.data + start
-        self.stream[self.n_tokens] = self.table.number(self.text + start, ascii, stop - start)
+        cdef Letters word = Letters(self.text + start, sizeof(Py_UCS4), stop - start)
+        cdef const uint8_t *ascii = <uint8_t *>self.ascii_buffer.data + KEY_SIZE + start
+        cdef word_t number = self.table.find(key_of(word, ascii), word)
+        if number == ABSENT:
+            number = self.learn(PyUnicode_FromKindAndData(word.width, word.data, word.length))
+        self.stream[self.n_tokens] = number
         self.n_tokens += 1
         return 0
+
+    cdef inline word_t number_of(self, token) except ABSENT:
+        if not isinstance(token, str):
+            raise TypeError(f"A token must be a string, got {token!r:.50}.")
+        cdef word_t number = self.table.find(key_of_string(token), letters_of(token))
+        return self.learn(PyUnicode_FromObject(token)) if number == ABSENT else number
+
+    cdef word_t learn(self, str written) except ABSENT:
+        """The number for a spelling that is met for the first time."""
+        cdef word_t number
+        if self.is_usual(written):
+            number = self.admit(written)
+        elif self.is_usual(word := self.spell(written)):
+            number = self.number_of(word)
+        elif word in self.unusual_numbers:
+            number = self.unusual_numbers[word]
+        else:
+            # The table cannot serve: written like this, the word might be spelled anew.
+            number = self.admit(word)
+            self.unusual_numbers[word] = number
+        self.table.add(written, number)
+        return number
+
+    cdef bint is_usual(self, str word) except -1:
+        """Whether ``spell`` is sure to leave a word as it is."""
+        cdef Letters letters = letters_of(word)
+        cdef Py_ssize_t i
+        if PyUnicode_IS_ASCII(word):
+            if not self.lowercase:
+                return True
+        elif self.strips_accents:
+            return False
+        for i in range(letters.length):
+            if traits_of(letter(letters, i)) & VARIANT:
+                return False
+        return True
+
+    cdef word_t admit(self, str word) except ABSENT:
+        if not word or (word if self.lowercase else word.lower()) in self.stop_words:
+            return GAP
+        self.words.append(word)
+        return len(self.words) - 1

@@ -74,7 +74,7 @@ def _read_one_by_one(
     vectorizer: Any, texts: Any, wanted: dict[str, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     if vectorizer is None:
-        return look_up(map(_check_tokens, texts), wanted)
+        return look_up(texts, wanted, _as_tokens)
     orders = _ngram_orders(vectorizer)
     if orders == range(1, 2):
         return look_up(map(vectorizer.build_analyzer(), texts), wanted)
@@ -96,11 +96,11 @@ def _ngrams(tokens: list[str], orders: range) -> Iterator[str | None]:
     return chain.from_iterable(place[1:] for place in zip_longest(tokens, *layers))
 
 
-def _check_tokens(document: Any) -> Any:
+def _as_tokens(document: Any) -> list[str]:
     if not isinstance(document, _SEQUENCES) or (len(document) and not isinstance(document[0], str)):
         raise ValueError(
             "Sliding windows need the order of the words, and this model has no analyser to find "
             "it. Pass each document as a list of words, use a TopicModel or a Pipeline with a "
             "vectorizer, or count in whole documents with window=None."
         )
-    return document
+    return document.tolist() if isinstance(document, np.ndarray) else list(document)

@@ -1,5 +1,5 @@
 from ._embed import EmbeddedTexts as EmbeddedTexts
 from ._embed import embed as embed
-from ._log_entropy import EqualVarianceTransformer as EqualVarianceTransformer
-from ._log_entropy import LogEntropyTransformer as LogEntropyTransformer
 from ._vectorizer import TopicVectorizer as TopicVectorizer
+from ._weighting import EqualVarianceTransformer as EqualVarianceTransformer
+from ._weighting import LogEntropyTransformer as LogEntropyTransformer

@@ -41,17 +41,19 @@ def as_documents(X: Any) -> list[Document]:
             )
         X = np.asarray(X, object).ravel()
     items = X.tolist() if hasattr(X, "tolist") else list(X)
-    if set(map(type, items)) == {str}:
+    if set(map(type, items)) <= {str, list}:
         return items
     return [_as_document(item, position) for position, item in enumerate(items)]
 
 
 def _as_document(item: Any, position: int) -> Document:
-    if isinstance(item, str):
+    if isinstance(item, str | list):
         return item
     if isinstance(item, bytes):
         return item.decode()
-    if isinstance(item, list | tuple | np.ndarray):
+    if isinstance(item, np.ndarray):
+        return item.tolist()
+    if isinstance(item, tuple):
         return list(item)
     pandas = sys.modules.get("pandas")
     if item is None or (pandas and item is pandas.NA) or item != item:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 from importlib.util import find_spec
+from itertools import islice
 
 from .._utils._optional import import_optional
 from .._utils._warnings import warn
 
-_HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff]+")
+_HAN = re.compile("([\u3400-\u9fff\uf900-\ufaff]+)")
 _KANA = re.compile("[\u3040-\u30ff]")
 # Stop words are 30 to 60% of running text, and under 15% of text in another language.
 _LEAST_STOP_SHARE = 0.2
+_TEXTS_PER_BATCH = 200
 
 
 @cache
@@ -34,16 +35,16 @@ def stop_words(language: str) -> frozenset[str]:
     return frozenset({"the", "of", *lists.stopwords(language)})
 
 
-def guess_language(counts: Counter[str]) -> str:
+def guess_language(counts: dict[str, int]) -> str:
     """The language whose stop words are the most of these tokens; English if none is clear."""
 
     def share(language: str) -> float:
-        return sum(map(counts.__getitem__, counts.keys() & stop_words(language))) / n_tokens
+        return sum(map(counts.__getitem__, words & stop_words(language))) / n_tokens
 
     def script_share(script: re.Pattern[str]) -> float:
         return sum(n for word, n in counts.items() if script.match(word)) / n_tokens
 
-    n_tokens = counts.total() or 1
+    words, n_tokens = set(counts), sum(counts.values()) or 1
     if share("en") >= 1.5 * _LEAST_STOP_SHARE:
         return "en"
     if find_spec("stopwordsiso") is None:
@@ -60,18 +61,28 @@ def guess_language(counts: Counter[str]) -> str:
     others = sorted(import_optional("stopwordsiso", "text").langs() - {"en"})
     best = max(["en", *others], key=share)
     # A few words that happen to be on some list are no evidence.
-    is_clear = share(best) >= _LEAST_STOP_SHARE and len(counts.keys() & stop_words(best)) >= 5
+    is_clear = share(best) >= _LEAST_STOP_SHARE and len(words & stop_words(best)) >= 5
     return best if is_clear else "en"
 
 
-def preparation(language: str, lowercase: bool) -> Callable[[str], str] | None:
-    """What a text in this language needs before it is cut at spaces and punctuation."""
+def prepared(texts: Iterator[str], language: str, lowercase: bool) -> Iterator[str]:
+    """Texts in this language, made ready to be cut at spaces and punctuation."""
     if language == "zh":
-        cut = import_optional("rjieba", "text").cut
-        return partial(_HAN.sub, lambda run: f" {' '.join(cut(run[0]))} ")
+        return _segmented(texts)
     if language in ("tr", "az") and lowercase:
-        return lambda text: text.replace("I\u0307", "i").replace("I", "ı")
-    return None
+        return (text.replace("I\u0307", "i").replace("I", "ı") for text in texts)
+    return texts
+
+
+def _segmented(texts: Iterator[str]) -> Iterator[str]:
+    """Put spaces around Chinese words. A call of the segmenter is dear, so each takes many runs."""
+    cut = import_optional("rjieba", "text").cut
+    # Any control character parts words, so one can stand for another and free it to part texts.
+    while batch := [text.replace("\0", "\1") for text in islice(texts, _TEXTS_PER_BATCH)]:
+        parts = _HAN.split("\0".join(batch))
+        runs = "\n".join(["", *parts[1::2], ""])
+        parts[1::2] = " ".join(cut(runs)).split("\n")[1:-1]
+        yield from "".join(parts).split("\0")
 
 
 def stems(words: list[str], language: str) -> list[str]:

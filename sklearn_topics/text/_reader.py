@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -32,17 +31,18 @@ class Reader:
     lemmatize: bool = False
 
     def read(self, documents: Sequence[Document]) -> Tokens:
-        tokens = self._tokenize(documents)
-        tokens = self._without_stop_words(tokens, self._respelled(tokens.words))
-        if self.lemmatize:
-            lemmas = _languages.lemmas(tokens.words, self.language)
-            lemmas = [_spelling(lemma, self.lowercase, self.strip_accents) for lemma in lemmas]
-            tokens = self._without_stop_words(tokens, lemmas)
-        return tokens
+        stop_words = _spellings(self.stop_words, self.strip_accents)
+        tokens = self._tokenize(documents, stop_words)
+        if not self.lemmatize:
+            return tokens
+        lemmas = list(map(self._spell, _languages.lemmas(tokens.words, self.language)))
+        return tokens.renamed(lemmas, [lemma for lemma in lemmas if lemma.lower() in stop_words])
 
-    def _tokenize(self, documents: Sequence[Document]) -> Tokens:
-        stream = Tokenizer(self.lowercase, segmented=self.language == "zh")
-        prepare = None if self.tokenizer else _languages.preparation(self.language, self.lowercase)
+    def _tokenize(self, documents: Sequence[Document], stop_words: frozenset[str]) -> Tokens:
+        is_segmented, strips_accents = self.language == "zh", self.strip_accents is not None
+        stream = Tokenizer(self.lowercase, is_segmented, strips_accents, self._spell, stop_words)
+        texts = map(strip_markup, [document for document in documents if isinstance(document, str)])
+        prepared = _languages.prepared(texts, self.language, self.lowercase)
         for document in documents:
             if not isinstance(document, str):
                 stream.add_tokens(document)
@@ -52,20 +52,11 @@ class Reader:
                     raise TypeError("tokenizer must return a list of tokens, not one string.")
                 stream.add_tokens(tokens)
             else:
-                text = strip_markup(document)
-                stream.add_text(prepare(text) if prepare else text)
+                stream.add_text(next(prepared))
         return Tokens(*stream.result())
 
-    def _respelled(self, words: list[str]) -> list[str]:
-        """Finish what the kernel, which knows only ASCII's case, began."""
-        lowercase, accents = self.lowercase, self.strip_accents
-        return [word if word.isascii() else _spelling(word, lowercase, accents) for word in words]
-
-    def _without_stop_words(self, tokens: Tokens, names: list[str]) -> Tokens:
-        stop_words = _spellings(self.stop_words, self.strip_accents)
-        if self.lowercase:
-            return tokens.renamed(names, dropped=stop_words.intersection(names))
-        return tokens.renamed(names, dropped=[name for name in names if name.lower() in stop_words])
+    def _spell(self, word: str) -> str:
+        return _spelling(word, self.lowercase, self.strip_accents)
 
 
 def _spelling(word: str, lowercase: bool, strip_accents: str | None) -> str:
@@ -93,5 +84,4 @@ def guess_language(documents: Sequence[Document]) -> str:
         for document in present[::step]
     ]
     tokens = Reader().read(sample)
-    counts = Counter(dict(zip(tokens.words, tokens.totals.tolist(), strict=True)))
-    return _languages.guess_language(counts)
+    return _languages.guess_language(dict(zip(tokens.words, tokens.totals.tolist(), strict=True)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, repeat
@@ -10,6 +10,7 @@ from itertools import count, repeat
 import numpy as np
 
 from .._kernels import counting
+from .._kernels.cooccurrence import look_up
 
 GAP = -1
 
@@ -50,12 +51,14 @@ class Tokens:
         ids = counting.renumber(self.ids, numbers[firsts])
         return Tokens(self.offsets, ids, list(first_seen)[n_dropped:])
 
-    def columns(self, vocabulary: Mapping[str, int]) -> np.ndarray:
+    def columns(self, vocabulary: dict[str, int]) -> np.ndarray:
         """The stream with each word replaced by its column, or by GAP if it has none."""
+        if len(self.words) >= len(vocabulary):  # enough to repay the kernel's making a table
+            return counting.renumber(self.ids, look_up([self.words], vocabulary)[1])
         columns = map(vocabulary.get, self.words, repeat(GAP))
         return counting.renumber(self.ids, np.fromiter(columns, np.int32, len(self.words)))
 
-    def table(self, vocabulary: Mapping[str, int], width: int) -> tuple[np.ndarray, np.ndarray]:
+    def table(self, vocabulary: dict[str, int], width: int) -> tuple[np.ndarray, np.ndarray]:
         """Offsets, and ``columns`` in rows of ``width``, less the rows that hold only gaps."""
         rows = np.flatnonzero((self.ids.reshape(-1, width) != GAP).any(axis=1))
         offsets = np.searchsorted(rows, self.offsets // width).astype(np.int64)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -18,10 +19,10 @@ from .._utils._saving import VersionedStateMixin
 from .._utils._validation import check_integer, check_option, is_auto
 from . import _languages, _partitions, _phrases, _vocabulary
 from ._documents import as_documents
-from ._log_entropy import LogEntropyTransformer
 from ._reader import ACCENT_STRIPPERS, Reader, guess_language
 from ._sparse import csr_type
 from ._tokens import GAP, Tokens
+from ._weighting import WEIGHTINGS, WordWeigher
 
 MAX_NGRAM = 10
 
@@ -71,9 +72,10 @@ class TopicVectorizer(
         Remove accents, as :class:`~sklearn.feature_extraction.text.CountVectorizer` does.
     binary : bool, default=False
         Count a word at most once per document.
-    weighting : "auto", "log_entropy" or None, default="auto"
-        ``"log_entropy"`` applies :class:`LogEntropyTransformer` to the counts. ``"auto"`` leaves
-        them as they are, except in a :class:`~sklearn_topics.TopicModel` around LSI or NMF.
+    weighting : "auto", "equal_variance", "log_entropy" or None, default="auto"
+        Applies :class:`EqualVarianceTransformer` or :class:`LogEntropyTransformer` to the counts.
+        ``"auto"`` leaves them as they are, except in a :class:`~sklearn_topics.TopicModel` around
+        LSI or NMF, where it is ``"equal_variance"``.
     dtype : dtype, default=np.int64
         Type of the counts.
 
@@ -274,7 +276,7 @@ class TopicVectorizer(
             self.vocabulary_: dict[str, int] = {}
             self._shown_stems: dict[str, str] = {}
             self._phrase_rounds: list[_phrases.Pairs] = []
-            self._weigher: LogEntropyTransformer | None = None
+            self._weigher: WordWeigher | None = None
             if self.vocabulary is not None:
                 self.vocabulary_ = _vocabulary.check_vocabulary(self.vocabulary)
             tokens = self._reader().read(documents)
@@ -310,16 +312,17 @@ class TopicVectorizer(
         known = self.vocabulary_
         limits = _vocabulary.document_limits(tokens, self.min_df, self.max_df)
         room = None if self.max_features is None else max(self.max_features - len(known), 0)
-        words = [*known, *_vocabulary.select_words(tokens, limits, room, known)]
-        self.vocabulary_ = {word: column for column, word in enumerate(words)}
+        words = _vocabulary.select_words(tokens, limits, room, known)
+        self.vocabulary_ = dict(zip(chain(known, words), count()))
         if self._shown_stems:
             # A saved model should not hold the rare words of its training texts.
-            parts = {word for term in words for word in (term, *term.split(" "))}
+            parts = {word for term in self.vocabulary_ for word in (term, *term.split(" "))}
             self._shown_stems = {s: word for s, word in self._shown_stems.items() if word in parts}
 
     def _learn_weights(self, tokens: Tokens) -> None:
-        if self.weighting == "log_entropy" and tokens.n_documents:
-            earlier, self._weigher = self._weigher, LogEntropyTransformer().fit(self._count(tokens))
+        if self.weighting in WEIGHTINGS and tokens.n_documents:
+            earlier = self._weigher
+            self._weigher = WEIGHTINGS[self.weighting]().fit(self._count(tokens))
             if earlier is not None:
                 self._weigher.weights_[: len(earlier.weights_)] = earlier.weights_
 
@@ -347,14 +350,13 @@ class TopicVectorizer(
         )
         if self.binary:
             counts.fill(1)
-        if (
-            np.issubdtype(self.dtype, np.integer)
-            and counts.max(initial=0) > np.iinfo(self.dtype).max
-        ):
+        dtype = np.dtype(self.dtype)
+        is_narrow = dtype.kind in "iu" and dtype.itemsize < counts.itemsize
+        if is_narrow and counts.max(initial=0) > np.iinfo(dtype).max:
             raise ValueError(f"A count of {counts.max():,} does not fit dtype={self.dtype}.")
         if len(words) < 2**31:
             indptr = indptr.astype(np.int32)
-        arrays = counts.astype(self.dtype), words, indptr
+        arrays = counts.astype(dtype), words, indptr
         matrix = csr_type()(arrays, (tokens.n_documents, n_words))
         matrix.has_canonical_format = True
         return matrix
@@ -397,7 +399,7 @@ class TopicVectorizer(
         if self.word_forms is not None:
             check_option(self.word_forms, "word_forms", ("stem", "lemma"))
         if self.weighting is not None:
-            check_option(self.weighting, "weighting", ("auto", "log_entropy"))
+            check_option(self.weighting, "weighting", ("auto", *WEIGHTINGS))
         if self.strip_accents is not None:
             check_option(self.strip_accents, "strip_accents", ACCENT_STRIPPERS)
         if self.max_features is not None:

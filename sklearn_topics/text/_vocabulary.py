@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import compress
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from .._kernels.tokenize import openings
 from .._utils._validation import check_integer, check_number, is_auto
 from ._tokens import Tokens
 
@@ -55,13 +57,21 @@ def select_words(
 ) -> list[str]:
     """In alphabetical order, at most ``most`` of the commonest new words within the limits."""
     frequencies = tokens.document_frequencies
-    within = np.flatnonzero((frequencies >= limits[0]) & (frequencies <= limits[1])).tolist()
-    words = tokens.words
-    chosen = sorted((i for i in within if words[i] not in known), key=words.__getitem__)
-    if most is not None and len(chosen) > most:
-        commonest = np.argsort(-tokens.totals[chosen], kind="stable")[:most]
-        chosen = [chosen[i] for i in np.sort(commonest)]
-    return [words[i] for i in chosen]
+    is_chosen = (frequencies >= limits[0]) & (frequencies <= limits[1])
+    words, totals = list(compress(tokens.words, is_chosen.tolist())), tokens.totals[is_chosen]
+    if known:
+        is_new = [word not in known for word in words]
+        words, totals = list(compress(words, is_new)), totals[is_new]
+    if most is not None and len(words) > most:
+        least = np.sort(totals)[-most] if most else np.inf
+        tied = _alphabetical(list(compress(words, (totals == least).tolist())))
+        words = [*compress(words, (totals > least).tolist()), *tied][:most]
+    return _alphabetical(words)
+
+
+def _alphabetical(words: list[str]) -> list[str]:
+    # Python is slow to compare strings, but needs few comparisons for a list that is nearly sorted.
+    return sorted(np.array(words, object)[np.argsort(openings(words))].tolist())
 
 
 def check_vocabulary(vocabulary: Any) -> dict[str, int]:

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
@@ -34,7 +33,7 @@ def test_counts_match_the_oracle(documents, size):
     assert_array_equal(together, expected)
 
 
-tokens = st.text("abé語", max_size=5)
+tokens = st.text("abé語", max_size=5) | st.text("a\0", min_size=10, max_size=14)
 
 
 @given(st.lists(st.lists(tokens | tokens.map(np.str_) | st.none())), st.sets(tokens))
@@ -45,6 +44,7 @@ def test_look_up_matches_a_dictionary(documents, known):
     assert found.tolist() == [columns.get(token, -1) for row in documents for token in row]
 
 
-def test_look_up_passes_on_errors():
-    with pytest.raises(TypeError, match="unhashable"):
-        look_up([["a", []]], {"a": 0})
+def test_look_up_converts_only_what_is_no_list_of_strings():
+    documents = [["a", "b"], ("b",), [None, "a"]]
+    _, found = look_up(documents, {"a": 0, "c": 1}, lambda document: ["c"])
+    assert found.tolist() == [0, -1, 1, 1]

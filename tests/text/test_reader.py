@@ -82,3 +82,11 @@ def test_given_tokens_are_not_cut():
 
 def test_chinese_is_segmented():
     assert words("我们在北京学习C++和经济", language="zh") == "北京 学习 c++ 经济"
+
+
+def test_chinese_documents_stay_apart():
+    documents = ["北京\0大学", "北", "京\n经济", ["学习经济"], "", "cats"] * 100
+    vectorizer = TopicVectorizer(language="zh", stop_words=None, max_df=1.0)
+    counts = vectorizer.fit_transform(documents)
+    assert list(vectorizer.vocabulary_) == ["cats", "北京", "大学", "学习经济", "经济"]
+    assert counts.sum(axis=1).A1.tolist() == [2, 0, 1, 1, 0, 1] * 100
