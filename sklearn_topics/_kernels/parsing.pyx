@@ -9,6 +9,7 @@ import numpy as np
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.float cimport DBL_MAX, LDBL_EPSILON
 from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from .common cimport word_t
 
@@ -159,10 +160,9 @@ cdef class Runs:
     cdef double[::1] counts
 
     def __init__(self, bytes text):
-        size = len(text) // 2 + 1
-        self.rows, self.lengths = np.empty((2, size), np.int64)
-        self.words = np.empty(size, np.int32)
-        self.counts = np.empty(size)
+        # An allocator keeps one large piece for the next block, but may give several back.
+        self.rows, self.lengths, words, counts = np.empty((4, len(text) // 2 + 1), np.int64)
+        self.words, self.counts = words.view(np.int32), counts.view(np.float64)
 
     cdef tuple filled(self, Py_ssize_t n_runs, Py_ssize_t n_entries):
         return (
@@ -171,6 +171,65 @@ cdef class Runs:
             np.array(self.words[:n_entries]),
             np.array(self.counts[:n_entries]),
         )
+
+
+cdef inline uint64_t eight_bytes(const char *at) noexcept nogil:
+    cdef uint64_t bytes_read
+    memcpy(&bytes_read, at, 8)
+    return bytes_read
+
+
+cdef inline const char *read_short_digits(const char *at, int64_t *whole) noexcept nogil:
+    """The end of up to seven digits. The compiler unrolls this loop."""
+    cdef int64_t value = 0
+    cdef uint64_t digit
+    cdef int n_digits
+    for n_digits in range(8):
+        digit = <unsigned char>at[n_digits] - <uint64_t>c"0"
+        if digit > 9 or n_digits == 7:
+            break
+        value = 10 * value + digit
+    whole[0] = value
+    return at + n_digits
+
+
+cdef Py_ssize_t read_same_document(
+    const char **position,
+    const char *end,
+    const char *opening,
+    Py_ssize_t width,
+    word_t n_words,
+    word_t *words,
+    double *counts,
+) noexcept nogil:
+    """Read on while lines have this opening and then two plain numbers, and count those lines.
+
+    Nearly all lines are such. Any other, right or wrong, is left to the caller.
+    """
+    cdef const char *at = position[0]
+    cdef const char *field
+    cdef Py_ssize_t n_lines = 0
+    cdef int64_t word, count
+    cdef uint64_t mask = 0
+    if width > 8 or end - at < 8:
+        return 0
+    memset(&mask, 0xFF, width)
+    cdef uint64_t expected_bytes = eight_bytes(opening) & mask
+    while end - at >= 16 and eight_bytes(at) & mask == expected_bytes:
+        field = read_short_digits(at + width, &word)
+        if field[0] != c" " or not 1 <= word <= n_words:
+            break
+        if is_digit(field[1]) and field[2] == c"\n":
+            count, field = field[1] - c"0", field + 2
+        else:
+            field = read_digits(field + 1, &count)
+            if not field or field[0] != c"\n":
+                break
+        words[n_lines], counts[n_lines] = <word_t>(word - 1), count
+        n_lines += 1
+        at = field + 1
+    position[0] = at
+    return n_lines
 
 
 def parse_triples(
@@ -188,9 +247,10 @@ def parse_triples(
     """
     cdef const char *at = text
     cdef const char *end = end_of(text)
-    cdef const char *field
+    cdef const char *field = NULL
+    cdef const char *opening
     cdef Runs runs = Runs(text)
-    cdef Py_ssize_t run = -1, entry = 0
+    cdef Py_ssize_t run = -1, entry = 0, n_more
     cdef int64_t document = 0, previous = 0, word = 0
     cdef double count = 1
     with nogil:
@@ -199,6 +259,7 @@ def parse_triples(
             if at[0] == c"%":
                 while at[0] != c"\n":
                     at += 1
+            opening = at
             if at[0] != c"\n":
                 field = read_integer(at, 1, n_documents, False, &document)
                 if not field:
@@ -224,6 +285,14 @@ def parse_triples(
                 entry += 1
             at += 1
             line += 1
+            if has_counts and opening[0] != c"\n":
+                n_more = read_same_document(
+                    &at, end, opening, field - opening, n_words,
+                    &runs.words[0] + entry, &runs.counts[0] + entry,
+                )
+                runs.lengths[run] += n_more
+                entry += n_more
+                line += n_more
     return runs.filled(run + 1, entry)
 
 

@@ -144,7 +144,8 @@ def _read(
         with open_text(path, encoding) as file:
             yield from _read_entries(file, read_header(file), in_order=batch_size is not None)
 
-    return assemble(pieces(), batch_size, words, (header.n_documents, header.n_words))
+    shape = header.n_documents, header.n_words
+    return assemble(pieces(), batch_size, words, shape, header.n_entries)
 
 
 def _read_banner_and_sizes(file: TextFile) -> Header:

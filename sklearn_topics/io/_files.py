@@ -16,7 +16,7 @@ from .._kernels.parsing import DEFAULT_MODALITY
 FilePath = str | os.PathLike[str]
 
 # Small enough to be parsed while it is still in the processor's cache.
-CHARACTERS_PER_BLOCK = 2**18
+CHARACTERS_PER_BLOCK = 2**17
 
 
 class TextFile:

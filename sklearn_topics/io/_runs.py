@@ -12,6 +12,9 @@ from sklearn.utils import Bunch
 from .._utils._validation import check_integer
 from ._files import FilePath, open_text
 
+# A header may lie, so no more room than this is set aside on its word.
+_MOST_TRUSTED_ENTRIES = 2**24
+
 
 class Runs(NamedTuple):
     """Runs of consecutive entries, each within one row. A row can have several, or none."""
@@ -39,7 +42,7 @@ class Runs(NamedTuple):
             rows = np.repeat(rows.astype(np.int32), self.lengths)
             matrix = sp.csr_array((self.counts, (rows, self.words)), shape)
         matrix.sum_duplicates()
-        if not matrix.data.all():
+        if (matrix.data == 0).any():
             matrix.eliminate_zeros()
         return matrix
 
@@ -47,8 +50,22 @@ class Runs(NamedTuple):
 NO_RUNS = Runs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0))
 
 
-def join(pieces: Iterable[Runs]) -> Runs:
-    return Runs(*map(np.concatenate, zip(NO_RUNS, *pieces, strict=True)))
+def join(pieces: Iterable[Runs], expected_entries: int = 0) -> Runs:
+    """Entries go straight to their places, so that each piece can reuse the last one's memory."""
+    room = min(expected_entries, _MOST_TRUSTED_ENTRIES)
+    words, counts = np.empty(room, np.int32), np.empty(room)
+    by_run, stop = [(NO_RUNS.rows, NO_RUNS.lengths, NO_RUNS.titles)], 0
+    for piece in pieces:
+        start, stop = stop, stop + len(piece.words)
+        for whole, part in (words, piece.words), (counts, piece.counts):
+            if stop > len(whole):
+                whole.resize(stop + stop // 4, refcheck=False)
+            whole[start:stop] = part
+        by_run.append((piece.rows, piece.lengths, piece.titles))
+    for whole in words, counts:
+        whole.resize(stop, refcheck=False)
+    rows, lengths, titles = map(np.concatenate, zip(*by_run, strict=True))
+    return Runs(rows, lengths, words, counts, titles)
 
 
 def parse_documents(
@@ -72,6 +89,7 @@ def assemble(
     batch_size: Any,
     feature_names: np.ndarray | None,
     shape: tuple[int | None, int],
+    expected_entries: int = 0,
 ) -> Bunch | Iterator[Bunch]:
     """A reader's result. If ``shape`` lacks the number of rows, every row has a run."""
     n_documents, n_words = shape
@@ -87,7 +105,7 @@ def assemble(
         return result
 
     if batch_size is None:
-        runs = join(pieces)
+        runs = join(pieces, expected_entries)
         return bunch(runs, 0, n_documents or len(runs.rows))
     batch_size = check_integer(batch_size, "batch_size", 1)
     return (bunch(*batch) for batch in _batches(pieces, batch_size, n_documents))

@@ -40,6 +40,26 @@ def test_a_field_is_a_number_just_when_python_finds_it_finite(field):
             parse_numbers([field])
 
 
+FIELDS = st.sampled_from(["1", "9", "10", "07", "1234567", "12345678", "0", "2.5", "", "1 1", "x"])
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["1", "12", "12345678"]), FIELDS, FIELDS), max_size=4),
+    st.sampled_from([10, 2**30]),
+)
+def test_plain_lines_are_read_as_lines_with_trailing_spaces_are(entries, n_words):
+    def parse(ending):
+        lines = [line for entry in entries for line in (f"{entry[0]} 1 1", " ".join(entry))]
+        text = "".join(line + ending for line in [*lines, "%" * 20]).encode()
+        try:
+            arrays = parsing.parse_triples(text, 1, 2**30, n_words, True, False, -1)
+        except ValueError as error:
+            return str(error)
+        return [array.tolist() for array in arrays]
+
+    assert parse("\n") == parse(" \n")
+
+
 def test_the_densest_text_fits_its_arrays():
     rows, *_ = parsing.parse_ldac(b"0\n" * 100, 1, 0, 1)
     _, _, words, *_ = parsing.parse_vowpal_wabbit(b"t" + b" a" * 100 + b"\n", 1, 0, {})
