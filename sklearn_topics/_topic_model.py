@@ -59,7 +59,8 @@ class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEsti
     vectorizer : transformer, default=None
         Turns the documents into a matrix. None means :class:`~sklearn_topics.text.TopicVectorizer`,
         and its parameters too can be set. Each part of a ``ColumnTransformer`` or ``FeatureUnion``
-        is a modality. For LSI and NMF, a ``TopicVectorizer`` gives log-entropy weights, not counts.
+        is a modality. For LSI and NMF, a ``TopicVectorizer`` gives weights, not counts: see
+        :class:`~sklearn_topics.text.EqualVarianceTransformer`.
     n_components : int, default=None
         The number of topics. None leaves the estimator's own.
     random_state : int or RandomState, default=None
@@ -352,7 +353,7 @@ class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEsti
 
         vectorizer = clone(self._part("vectorizer"))
         if isinstance(estimator, _LINEAR) and is_auto(getattr(vectorizer, "weighting", None)):
-            vectorizer.set_params(weighting="log_entropy")
+            vectorizer.set_params(weighting="equal_variance")
         counts = vectorizer.fit_transform(input_for(vectorizer, X), y)
         if "feature_names" in last.get_params():
             words = _words_at_last_step(vectorizer, counts, estimator, y)

@@ -29,7 +29,7 @@ from sklearn_topics import (
     edit_topics,
 )
 from sklearn_topics.inspection import describe_topics, top_words
-from sklearn_topics.text import LogEntropyTransformer, TopicVectorizer
+from sklearn_topics.text import EqualVarianceTransformer, LogEntropyTransformer, TopicVectorizer
 
 FOLDS = KFold(3, shuffle=True, random_state=0)
 FRAME = pd.DataFrame({"text": TEXTS, "tags": [[label] for label in LABELS]}, range(100, 160))
@@ -83,7 +83,7 @@ def test_any_estimator_finds_the_subjects(estimator):
 def test_linear_models_get_weights_unless_told_otherwise(model, is_weighted):
     expected = TopicVectorizer().fit_transform(TEXTS)
     if is_weighted:
-        expected = LogEntropyTransformer().fit_transform(expected)
+        expected = EqualVarianceTransformer().fit_transform(expected)
     assert_allclose(model.fit(TEXTS).vectorizer_.transform(TEXTS).toarray(), expected.toarray())
 
 

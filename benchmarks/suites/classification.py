@@ -1,5 +1,8 @@
 """Topics as features for a classifier."""
 
+from itertools import product
+
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
@@ -10,6 +13,10 @@ from ..job import peer
 from ..rows import Row, at_least
 
 N_TOPICS = 50
+# Each estimator gets what a TopicModel would give it. The other weightings are shown for contrast.
+DEFAULTS = [(estimator, None) for estimator in ("ARTMTransformer", "PLSA", "GibbsLDA")]
+DEFAULTS += [(estimator, "equal-variance") for estimator in ("LSI", "NMF")]
+OTHERS = list(product(("LSI", "NMF"), ("log-entropy", "TF-IDF", None)))
 
 
 def accuracy(run, model):
@@ -28,12 +35,16 @@ def accuracy(run, model):
     }
 
 
-def our_topics(run, estimator, weighted):
-    """LSI and NMF get the weights that a TopicModel would give them."""
-    from sklearn_topics.text import LogEntropyTransformer
+def our_topics(run, estimator, weighting=None):
+    from sklearn_topics import text
 
-    model = ours.make(run, estimator, N_TOPICS)
-    return accuracy(run, make_pipeline(LogEntropyTransformer(), model) if weighted else model)
+    weighers = {
+        "equal-variance": text.EqualVarianceTransformer(),
+        "log-entropy": text.LogEntropyTransformer(),
+        "TF-IDF": TfidfTransformer(),
+        None: None,
+    }
+    return accuracy(run, make_pipeline(weighers[weighting], ours.make(run, estimator, N_TOPICS)))
 
 
 @peer("scikit-learn LDA", "scikit-learn", try_one_thread=False)
@@ -48,8 +59,8 @@ def rows(bench):
     goals = [at_least("accuracy", plus=0.1), at_least("accuracy, scaled", plus=0.1)]
     for corpus in bench.corpora("newsgroups"):
         theirs = bench.measure(sklearn_lda, corpus)
-        for estimator in "ARTMTransformer", "PLSA", "GibbsLDA", "LSI", "NMF":
-            weighted = estimator in ("LSI", "NMF")
-            mine = bench.measure(our_topics, corpus, estimator=estimator, weighted=weighted)
-            work = f"{estimator} of {'log-entropy weights' if weighted else 'counts'}"
-            yield Row(work, f"{corpus.name}, K={N_TOPICS}", mine, theirs, goals=goals)
+        for estimator, weighting in DEFAULTS + OTHERS:
+            mine = bench.measure(our_topics, corpus, estimator=estimator, weighting=weighting)
+            work = f"{estimator} of {f'{weighting} weights' if weighting else 'counts'}"
+            wanted = goals if (estimator, weighting) in DEFAULTS else []
+            yield Row(work, f"{corpus.name}, K={N_TOPICS}", mine, theirs, goals=wanted)
