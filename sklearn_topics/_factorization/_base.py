@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._base import MatrixTopicModel
 from .._corpus._matrix import Corpus
-from .._linalg._dense import inner_products
+from .._linalg._dense import inner_products, light_blocks
 from .._linalg._tables import check_memory, multiply, task_blocks
 from .._utils._parallel import Workers, single_threaded_blas
 from .._utils._validation import check_structure
@@ -118,9 +118,16 @@ def keep_words(corpus: Corpus, is_kept: np.ndarray) -> Corpus:
     return Corpus(corpus.indptr, numbers[corpus.words], corpus.counts, int(numbers[-1]) + 1)
 
 
-def as_components(columns: np.ndarray, is_kept: np.ndarray, n_components: int) -> np.ndarray:
+def as_components(
+    columns: np.ndarray, is_kept: np.ndarray, n_components: int, workers: Workers
+) -> np.ndarray:
     """Topics by all words, from the kept words by the first topics. The rest is zero."""
     check_memory(4 * len(is_kept) * n_components, f"A model of {n_components:,} components")
     table = np.zeros((len(is_kept), n_components), np.float32)
-    table[is_kept, : columns.shape[1]] = columns
+    words = np.flatnonzero(is_kept)
+
+    def fill(rows: slice) -> None:
+        table[words[rows], : columns.shape[1]] = columns[rows]
+
+    workers.map(fill, light_blocks(columns))
     return table.T

@@ -9,7 +9,7 @@ import numpy as np
 from .. import _kernels
 from .._corpus._matrix import Corpus, even_slices
 from .._linalg._dense import inner_products, row_blocks
-from .._linalg._tables import as_table, check_memory, zero_table
+from .._linalg._tables import as_table, check_memory, transposed, zero_table
 from .._utils._parallel import Workers
 from .._utils._progress import progress
 from ._base import squared_norm
@@ -129,7 +129,7 @@ def factorize(
     n_rows = corpus.n_documents + 2 * corpus.n_words + 8 * n_topics
     check_memory(4 * n_rows * n_topics, f"NMF with {n_topics:,} components")
     documents = _Factor(corpus, n_topics, document_penalty)
-    words = _Factor(Corpus.from_matrix(corpus.to_csr().T), n_topics, word_penalty)
+    words = _Factor(transposed(corpus), n_topics, word_penalty)
     words.weights[:] = start
     words.measure(workers)
     # Penalties depend on how the factors share their scale, so begin with equal shares.

@@ -11,12 +11,15 @@ from scipy.optimize import linear_sum_assignment
 from .._base import MAX_TOPICS, GrowingVocabularyMixin
 from .._corpus._dask import AnyCorpus
 from .._corpus._matrix import Corpus
-from .._linalg._dense import combine_columns, inner_products
+from .._linalg._dense import inner_products, light_blocks
 from .._linalg._svd import truncated_svd
-from .._linalg._tables import multiply, multiply_gram
+from .._linalg._tables import multiply
 from .._utils._parallel import Workers
 from .._utils._validation import check_integer, check_number, is_auto, make_generator
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
+from ._update import update_svd
+
+_ENTRIES_PER_TASK = 1 << 18
 
 
 class Moments(NamedTuple):
@@ -30,20 +33,22 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, corpus: Corpus, workers: Workers) -> Moments:
-        return cls(
-            corpus.n_documents,
-            corpus.n_entries,
-            squared_norm(corpus.counts),
-            corpus.word_totals,
-            corpus.document_frequencies > 0,
-        )
+        def measure(rows: slice) -> tuple[float, np.ndarray, np.ndarray]:
+            block = corpus.rows(rows)
+            return squared_norm(block.counts), block.word_totals, block.document_frequencies > 0
+
+        blocks = corpus.blocks(max(_ENTRIES_PER_TASK, 16 * corpus.n_words))
+        norms, totals, occurs = zip(*workers.map(measure, blocks), strict=True)
+        sums = sum(norms), np.sum(totals, axis=0), np.any(occurs, axis=0)
+        return cls(corpus.n_documents, corpus.n_entries, *sums)
 
 
 class LSI(GrowingVocabularyMixin, Factorization):
     """Latent semantic indexing: the truncated singular value decomposition of X, uncentred.
 
     Topics are orthonormal directions among the words, strongest first, and may weigh a word
-    negatively. X may hold counts, but TF-IDF or log-entropy weights usually serve better.
+    negatively. X may hold counts, but weights serve better, such as those of
+    :class:`~sklearn_topics.text.EqualVarianceTransformer`.
 
     Parameters
     ----------
@@ -182,32 +187,28 @@ class LSI(GrowingVocabularyMixin, Factorization):
         is_used = moments.occurs | self.components_.any(axis=0)
         tol = self._resolve_tol(moments.n_entries, int(is_used.sum()))
         scale = safe_scale(self._squared_norm + moments.squared_norm)
-        energies = (self.singular_values_[self.singular_values_ > 0, None] / scale) ** 2
-        earlier = self.components_.T[np.ix_(is_used, self.singular_values_ > 0)]
+        strengths = self.singular_values_[self.singular_values_ > 0] / scale
+        vectors = self.components_.T if is_used.all() else self.components_.T[is_used]
+        if len(strengths) < vectors.shape[1]:
+            vectors = vectors[:, self.singular_values_ > 0]
 
-        vectors, values, changes = earlier, np.zeros(0), [0.0]
+        values, changes = np.zeros(0), [0.0]
         if is_used.any():
-            scaled = corpus.map(partial(_kept_and_scaled, is_used, scale))
-
-            def gram_product(table: np.ndarray) -> np.ndarray:
-                (image,) = scaled.total(partial(_gram_product, table=table), workers)
-                if earlier.size:
-                    weights = energies * inner_products(earlier, table, workers)
-                    image += combine_columns(earlier, weights, workers)
-                return image
-
-            vectors, values, changes = truncated_svd(
-                gram_product,
-                earlier,
-                n_components,
+            solve = partial(
+                truncated_svd,
+                n_components=n_components,
                 max_iter=max_iter,
                 tol=tol,
                 rng=make_generator(self.random_state),
                 workers=workers,
                 verbose=self.verbose,
             )
-            vectors *= _signs(vectors)
-        self.components_ = as_components(vectors, is_used, n_components)
+            scaled = corpus.map(partial(_kept_and_scaled, is_used, scale))
+            vectors, values, changes = update_svd(
+                scaled, vectors, strengths, n_components, solve, workers
+            )
+            _fix_signs(vectors, workers)
+        self.components_ = as_components(vectors, is_used, n_components, workers)
         self.singular_values_ = np.pad(scale * values, (0, n_components - len(values)))
         self.n_iter_ = len(changes)
         self.history_ = {"change": changes}
@@ -255,15 +256,13 @@ def _kept_and_scaled(is_kept: np.ndarray, scale: float, block: Corpus) -> Corpus
     return divided(keep_words(block, is_kept), scale)
 
 
-def _gram_product(block: Corpus, table: np.ndarray, workers: Workers) -> tuple[np.ndarray]:
-    return (multiply_gram(block, table, workers),)
-
-
-def _signs(columns: np.ndarray) -> np.ndarray:
-    """Of each column's largest entry, or of the first among those that tie but for rounding."""
-    highest, lowest = columns.max(axis=0), columns.min(axis=0)
+def _fix_signs(columns: np.ndarray, workers: Workers) -> None:
+    """Make each column's largest entry positive, or the first that ties but for rounding."""
+    blocks = [columns[rows] for rows in light_blocks(columns)]
+    extremes = np.vstack(workers.map(lambda block: [block.max(axis=0), block.min(axis=0)], blocks))
+    highest, lowest = extremes.max(axis=0), extremes.min(axis=0)
     signs = np.sign(highest + lowest)
     for column in np.flatnonzero(abs(highest + lowest) < 1e-4 * highest):
         entries = columns[:, column]
         signs[column] = np.sign(entries[np.argmax(abs(entries) > 0.999 * highest[column])])
-    return signs
+    workers.map(lambda block: np.multiply(block, signs, out=block), blocks)

@@ -24,8 +24,9 @@ _SVD_PASSES = 6
 class NMF(Factorization):
     """Non-negative matrix factorization: X ≈ WH with the least squared error.
 
-    W holds the documents' topic weights and H the topics. It works best on TF-IDF weights, and
-    suits short texts. The penalties mean what they mean in :class:`sklearn.decomposition.NMF`.
+    W holds the documents' topic weights and H the topics. It suits short texts. It works best
+    on weights, such as those of :class:`~sklearn_topics.text.EqualVarianceTransformer`. The
+    penalties mean what they mean in :class:`sklearn.decomposition.NMF`.
 
     Parameters
     ----------
@@ -148,7 +149,7 @@ class NMF(Factorization):
             order = np.arange(n_topics)
             if isinstance(self.init, str):
                 order = np.argsort(-sizes, kind="stable")
-            self.components_ = as_components(topics.take(order, axis=1), words, n_topics)
+            self.components_ = as_components(topics.take(order, axis=1), words, n_topics, workers)
             self.topic_totals_ = scale * sizes[order]
             self.history_ = {
                 "error": [scale * error for error in history["error"]],

@@ -81,6 +81,36 @@ def canonicalize(const offset_t[::1] indptr, const word_t[::1] words, const floa
     return result[0], result[1][:kept], result[2][:kept]
 
 
+def from_dense(const float[:, ::1] matrix):
+    """The canonical arrays of a dense matrix."""
+    cdef Py_ssize_t document, n_documents = matrix.shape[0]
+    cdef word_t word, n_words = <word_t>matrix.shape[1]
+    cdef offset_t kept = 0
+    cdef float count
+    with nogil:
+        for document in range(n_documents):
+            for word in range(n_words):
+                kept += matrix[document, word] != 0
+    # Every cell is written, to spare a branch, and so one place past the last entry is too.
+    result = (
+        np.zeros(n_documents + 1, np.int64),
+        np.empty(kept + 1, np.int32),
+        np.empty(kept + 1, np.float32),
+    )
+    cdef offset_t[::1] indptr = result[0]
+    cdef word_t[::1] words = result[1]
+    cdef float[::1] counts = result[2]
+    kept = 0
+    with nogil:
+        for document in range(n_documents):
+            for word in range(n_words):
+                count = matrix[document, word]
+                words[kept], counts[kept] = word, count
+                kept += count != 0
+            indptr[document + 1] = kept
+    return result[0], result[1][:kept], result[2][:kept]
+
+
 def totals(
     const offset_t[::1] indptr,
     const word_t[::1] words,

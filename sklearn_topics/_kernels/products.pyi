@@ -5,6 +5,9 @@ VECTOR_WIDTH: int
 def multiply(
     indptr: ndarray, words: ndarray, counts: ndarray, table: ndarray, out: ndarray
 ) -> None: ...
+def add_gram(
+    indptr: ndarray, words: ndarray, counts: ndarray, table: ndarray, out: ndarray
+) -> None: ...
 def add_transposed(
     indptr: ndarray,
     words: ndarray,

@@ -1,12 +1,17 @@
 """Products of a sparse corpus and dense tables, whose rows are padded to whole vectors."""
 
+import numpy as np
+
 from .common cimport offset_t, word_t
-from .vector cimport LANES, flush_denormals, restore_denormals, vec, vfill, vfma, vload, vstore
+from .vector cimport (
+    LANES, flush_denormals, prefetch, restore_denormals, vec, vfill, vfma, vload, vstore
+)
 
 VECTOR_WIDTH = LANES
 
 cdef enum:
     STRIP = 8  # vectors of a row that stay in registers
+    LINE = 16  # floats in a cache line
 
 
 cdef struct Entries:
@@ -16,9 +21,18 @@ cdef struct Entries:
 
 
 cdef inline void visit_strip(
-    Entries entries, float *table, Py_ssize_t width, float *row, bint scatter, int n_vectors
+    Entries entries,
+    float *table,
+    Py_ssize_t width,
+    float *row,
+    bint scatter,
+    const float *upcoming,
+    int n_vectors,
 ) noexcept nogil:
-    """Add a document's row to its words' rows of the table, or else set it to the sum of them."""
+    """Add a document's row to its words' rows of the table, or else set it to the sum of them.
+
+    The same rows of the ``upcoming`` table, unless it is NULL, are fetched meanwhile.
+    """
     cdef vec held[STRIP]
     cdef vec count
     cdef float *word_row
@@ -30,6 +44,8 @@ cdef inline void visit_strip(
         word_row = table + entries.words[i] * width
         count = vfill(entries.counts[i])
         for v in range(n_vectors):
+            if upcoming != NULL and v * LANES % LINE == 0:
+                prefetch(upcoming + entries.words[i] * width + v * LANES)
             if scatter:
                 vstore(word_row + v * LANES, vfma(count, held[v], vload(word_row + v * LANES)))
             else:
@@ -40,29 +56,30 @@ cdef inline void visit_strip(
 
 
 cdef inline void visit(
-    Entries entries, float *table, Py_ssize_t width, float *row, bint scatter
+    Entries entries, float *table, Py_ssize_t width, float *row, bint scatter, const float *upcoming
 ) noexcept nogil:
     cdef Py_ssize_t left = width // LANES
     while left >= STRIP:
-        visit_strip(entries, table, width, row, scatter, STRIP)
+        visit_strip(entries, table, width, row, scatter, upcoming, STRIP)
         table += STRIP * LANES
         row += STRIP * LANES
         left -= STRIP
+        upcoming = NULL
     # A constant count lets the compiler keep the strip in registers.
     if left == 1:
-        visit_strip(entries, table, width, row, scatter, 1)
+        visit_strip(entries, table, width, row, scatter, upcoming, 1)
     elif left == 2:
-        visit_strip(entries, table, width, row, scatter, 2)
+        visit_strip(entries, table, width, row, scatter, upcoming, 2)
     elif left == 3:
-        visit_strip(entries, table, width, row, scatter, 3)
+        visit_strip(entries, table, width, row, scatter, upcoming, 3)
     elif left == 4:
-        visit_strip(entries, table, width, row, scatter, 4)
+        visit_strip(entries, table, width, row, scatter, upcoming, 4)
     elif left == 5:
-        visit_strip(entries, table, width, row, scatter, 5)
+        visit_strip(entries, table, width, row, scatter, upcoming, 5)
     elif left == 6:
-        visit_strip(entries, table, width, row, scatter, 6)
+        visit_strip(entries, table, width, row, scatter, upcoming, 6)
     elif left == 7:
-        visit_strip(entries, table, width, row, scatter, 7)
+        visit_strip(entries, table, width, row, scatter, upcoming, 7)
 
 
 def multiply(
@@ -80,7 +97,30 @@ def multiply(
         for document in range(indptr.shape[0] - 1):
             start = indptr[document]
             entries = Entries(&words[0] + start, &counts[0] + start, indptr[document + 1] - start)
-            visit(entries, <float *>&table[0, 0], table.shape[1], &out[document, 0], False)
+            visit(entries, <float *>&table[0, 0], table.shape[1], &out[document, 0], False, NULL)
+
+
+def add_gram(
+    const offset_t[::1] indptr,
+    const word_t[::1] words,
+    const float[::1] counts,
+    const float[:, ::1] table,
+    float[:, ::1] out,
+):
+    """Add ``X.T @ X @ table`` to ``out``. A column's bits do not depend on the other columns."""
+    cdef float[::1] row = np.empty(table.shape[1], np.float32)
+    cdef Py_ssize_t document
+    cdef offset_t start
+    cdef Entries entries
+    cdef unsigned mode
+    with nogil:
+        mode = flush_denormals()
+        for document in range(indptr.shape[0] - 1):
+            start = indptr[document]
+            entries = Entries(&words[0] + start, &counts[0] + start, indptr[document + 1] - start)
+            visit(entries, <float *>&table[0, 0], table.shape[1], &row[0], False, &out[0, 0])
+            visit(entries, &out[0, 0], table.shape[1], &row[0], True, NULL)
+        restore_denormals(mode)
 
 
 cdef inline offset_t first_at_least(
@@ -119,5 +159,5 @@ def add_transposed(
             start = first_at_least(&words[0], indptr[document], indptr[document + 1], first_word)
             stop = first_at_least(&words[0], start, indptr[document + 1], stop_word)
             entries = Entries(&words[0] + start, &counts[0] + start, stop - start)
-            visit(entries, &out[0, 0], table.shape[1], <float *>&table[document, 0], True)
+            visit(entries, &out[0, 0], table.shape[1], <float *>&table[document, 0], True, NULL)
         restore_denormals(mode)

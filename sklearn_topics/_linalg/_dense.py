@@ -5,42 +5,59 @@ BLAS runs each block on one thread, so the bits do not depend on the number of t
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import reduce
+
 import numpy as np
 from scipy.linalg import lapack, qr
 
 from .._utils._parallel import Workers
-from ._tables import as_table, check_memory, zero_table
+from ._tables import as_table, check_memory, empty_table
 
 _WORK_PER_TASK = 1 << 24
+_PANEL = 64
 _CHOLESKY_ROUNDS = 3
 _RIDGE = 1e-5  # above the rounding of a float32 Gram matrix
 
 
-def row_blocks(n_rows: int, work_per_row: int) -> list[slice]:
+def row_blocks(n_rows: int, work_per_row: int, at_least: int = 256) -> list[slice]:
     """Runs of rows, each the right size for one task."""
-    size = max(_WORK_PER_TASK // max(work_per_row, 1), 256)
-    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
+    n_blocks = -(-n_rows // max(_WORK_PER_TASK // max(work_per_row, 1), at_least))
+    n_blocks += n_blocks % 2 if n_blocks > 1 else 0
+    return [slice(n_rows * i // n_blocks, n_rows * (i + 1) // n_blocks) for i in range(n_blocks)]
+
+
+def light_blocks(table: np.ndarray) -> list[slice]:
+    """The same, for work that touches each number once."""
+    return row_blocks(len(table), 64 * table.shape[1])
+
+
+def sum_parts(
+    part: Callable[[slice], np.ndarray], blocks: list[slice], total: np.ndarray, workers: Workers
+) -> np.ndarray:
+    """Add each block's part to ``total``, in order."""
+    # In waves, so that few parts are held at once.
+    wave = workers.n_threads * int(np.clip((1 << 20) // max(total.size, 1), 1, 32))
+    for start in range(0, len(blocks), wave):
+        for result in workers.map(part, blocks[start : start + wave]):
+            total += result
+    return total
 
 
 def inner_products(left: np.ndarray, right: np.ndarray, workers: Workers) -> np.ndarray:
     """``left.T @ right``, summed over blocks in float64."""
     shape = left.shape[1], right.shape[1]
     check_memory(12 * shape[0] * shape[1], f"Comparing {shape[0]:,} topics with each other")
-    total = np.zeros(shape)
-    blocks = row_blocks(len(left), total.size)
-    # In waves, so that few partial sums are held at once.
-    wave = 8 * workers.n_threads
-    for start in range(0, len(blocks), wave):
-        for part in workers.map(lambda r: left[r].T @ right[r], blocks[start : start + wave]):
-            total += part
-    return total
+    # One thread adds up the parts, so each must stand for many rows.
+    blocks = row_blocks(len(left), shape[0] * shape[1], min(max(8 * shape[0], 256), 4096))
+    return sum_parts(lambda rows: left[rows].T @ right[rows], blocks, np.zeros(shape), workers)
 
 
 def combine_columns(table: np.ndarray, weights: np.ndarray, workers: Workers) -> np.ndarray:
     """The first columns of ``table`` times ``weights``, as a table."""
     table = table[:, : len(weights)]
     weights = as_table(weights)
-    out = zero_table(len(table), weights.shape[1])
+    out = empty_table(len(table), weights.shape[1])
     workers.map(
         lambda rows: np.matmul(table[rows], weights, out=out[rows]),
         row_blocks(len(table), weights.size),
@@ -48,15 +65,26 @@ def combine_columns(table: np.ndarray, weights: np.ndarray, workers: Workers) ->
     return out
 
 
-def orthonormalize(
-    table: np.ndarray, n_columns: int, workers: Workers
-) -> tuple[np.ndarray, np.ndarray]:
-    """The QR factors of a table's first columns, which must not outnumber its rows.
+def _combine_in_place(table: np.ndarray, triangle: np.ndarray, workers: Workers) -> None:
+    """The same for upper triangular weights, in panels that skip most of their zeros."""
+    triangle = triangle.astype(np.float32)
+    panel = max(_PANEL, len(triangle) // 8)
+
+    def combine(rows: slice) -> None:
+        for start in reversed(range(0, len(triangle), panel)):
+            stop = min(start + panel, len(triangle))
+            table[rows, start:stop] = table[rows, :stop] @ triangle[:stop, start:stop]
+
+    workers.map(combine, row_blocks(len(table), triangle.size))
+
+
+def orthonormalize(table: np.ndarray, n_columns: int, workers: Workers) -> np.ndarray:
+    """Turn a table's first columns, at most as many as its rows, into Q of their QR. Returns R.
 
     Cholesky's way is several times as fast as Householder's, but squares the condition number.
     So a ridge keeps it stable, and it is repeated on what comes out until none is needed.
     """
-    triangle = np.eye(n_columns)
+    factors = []
     for _ in range(_CHOLESKY_ROUNDS):
         gram = inner_products(table, table, workers)[:n_columns, :n_columns]
         lengths = np.sqrt(gram.diagonal())
@@ -70,19 +98,19 @@ def orthonormalize(
             if failed:
                 break
         factor *= lengths
-        table = combine_columns(table, lapack.dtrtri(factor)[0], workers)
-        triangle = factor @ triangle
+        _combine_in_place(table, lapack.dtrtri(factor)[0], workers)
+        factors.append(factor)
         if is_stable:
-            return table, triangle
-    basis, factor = qr(table[:, :n_columns], mode="economic", check_finite=False)
-    return as_table(basis), factor @ triangle
+            return reduce(np.matmul, factors[::-1])
+    table[:, :n_columns], factor = qr(table[:, :n_columns], mode="economic", check_finite=False)
+    return reduce(np.matmul, factors[::-1], factor.astype(float))
 
 
 def subtract_multiple(out: np.ndarray, factor: float, table: np.ndarray, workers: Workers) -> None:
     """``out -= factor * table``, with no temporary of that size."""
     workers.map(
         lambda rows: np.subtract(out[rows], np.float32(factor) * table[rows], out=out[rows]),
-        row_blocks(len(out), 128 * out.shape[1]),
+        light_blocks(out),
     )
 
 

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import chain, cycle
+from typing import NamedTuple
 
 import numpy as np
 
 from .._corpus._matrix import Corpus
 from .._utils._parallel import Workers
 from .._utils._progress import progress
-from ._dense import combine_columns, inner_products, orthonormalize, subtract_multiple
-from ._tables import check_memory, multiply_gram, zero_table
+from ._dense import combine_columns, inner_products, light_blocks, orthonormalize, subtract_multiple
+from ._gram import multiply_gram
+from ._tables import check_memory, empty_table
 
 # Singular values this far below the largest are float32 rounding.
 _NEGLIGIBLE = 1e-5
@@ -20,6 +22,14 @@ _NEGLIGIBLE = 1e-5
 # none of them grows on the way.
 _SHIFTS = (0.5, 0.07, 0.93)
 _MAX_ROTATIONS = 15
+
+
+class Decomposition(NamedTuple):
+    """Singular vectors in columns, their values, and each pass's largest relative change."""
+
+    vectors: np.ndarray
+    values: np.ndarray
+    changes: list[float]
 
 
 def truncated_svd(
@@ -32,21 +42,18 @@ def truncated_svd(
     rng: np.random.Generator,
     workers: Workers,
     verbose: int = 0,
-) -> tuple[np.ndarray, np.ndarray, list[float]]:
+) -> Decomposition:
     """Shifted subspace iteration, from a ``guess`` of words by any number of columns.
 
-    Returns the singular vectors (words by at most ``n_components``, fewer if the rank is lower),
-    the singular values, and each pass's largest relative change in them.
+    It gives fewer than ``n_components`` vectors if the rank is lower.
     """
     n_words = len(guess)
     # Spare columns hasten convergence; a multiple of 8 fills whole vectors.
     width = min(-(-(n_components + max(n_components // 4, 10)) // 8) * 8, n_words)
     check_memory(
-        16 * n_words * width, f"The SVD of {n_words:,} words by {n_components:,} components"
+        12 * n_words * width, f"The SVD of {n_words:,} words by {n_components:,} components"
     )
-    basis = rng.random(dtype=np.float32, out=zero_table(n_words, width))
-    basis -= 0.5
-    basis[:, width:] = 0
+    basis = _random_table(n_words, width, rng, workers)
     basis[:, : min(guess.shape[1], width)] = guess[:, :width]
 
     shares = chain([0.0, 0.0], cycle(_SHIFTS))
@@ -56,9 +63,8 @@ def truncated_svd(
         image = gram_product(basis)
         if share:
             subtract_multiple(image, share * weakest, basis, workers)
-        del basis
-        basis, triangle = orthonormalize(image, width, workers)
-        del image
+        basis = image
+        triangle = orthonormalize(basis, width, workers)
         eigenvalues = np.abs(np.linalg.eigvalsh(triangle.T @ triangle)) ** 0.5 + share * weakest
         if share <= 0.5:  # A larger shift can pass off a small eigenvalue as a large one.
             weakest = eigenvalues.min()
@@ -69,10 +75,34 @@ def truncated_svd(
             break
 
     projected = inner_products(basis, gram_product(basis), workers)[:width, :width]
+    return Decomposition(*principal_axes(basis, projected, n_components, workers), changes)
+
+
+def principal_axes(
+    basis: np.ndarray, projected: np.ndarray, n_components: int, workers: Workers
+) -> tuple[np.ndarray, np.ndarray]:
+    """Singular vectors and values within a basis, given ``basis.T @ X.T @ X @ basis``."""
     eigenvalues, rotation = np.linalg.eigh(projected)
     rank = min(np.count_nonzero(eigenvalues > _NEGLIGIBLE**2 * eigenvalues[-1]), n_components)
     vectors = combine_columns(basis, rotation[:, ::-1][:, :rank], workers)[:, :rank]
-    return vectors, np.sqrt(eigenvalues[::-1][:rank]), changes
+    return vectors, np.sqrt(eigenvalues[::-1][:rank])
+
+
+def _random_table(
+    n_rows: int, n_columns: int, rng: np.random.Generator, workers: Workers
+) -> np.ndarray:
+    # A random byte serves as well as a float, and is drawn in a fraction of the time.
+    n_bytes = n_rows * n_columns
+    draws = rng.integers(2**64, size=-(-n_bytes // 8), dtype=np.uint64).view(np.int8)
+    draws = draws[:n_bytes].reshape(n_rows, n_columns)
+    table = empty_table(n_rows, n_columns)
+
+    def fill(rows: slice) -> None:
+        np.divide(draws[rows] | 1, np.float32(256), out=table[rows, :n_columns])
+        table[rows, n_columns:] = 0
+
+    workers.map(fill, light_blocks(table))
+    return table
 
 
 def rough_svd(

@@ -6,6 +6,7 @@ A table is a C-ordered float32 array, aligned, with rows padded by zeros to whol
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -41,17 +42,27 @@ def padded_width(n_columns: int) -> int:
 
 
 def zero_table(n_rows: int, n_columns: int) -> np.ndarray:
+    return _allocate(np.zeros, n_rows, n_columns)
+
+
+def empty_table(n_rows: int, n_columns: int) -> np.ndarray:
+    """For a caller that sets all of it, padding too: one thread need not clear it first."""
+    return _allocate(np.empty, n_rows, n_columns)
+
+
+def _allocate(allocate: Callable[..., np.ndarray], n_rows: int, n_columns: int) -> np.ndarray:
     width = padded_width(n_columns)
     check_memory(4 * n_rows * width, f"A table of {n_rows:,} by {n_columns:,}")
-    buffer = np.zeros(n_rows * width + _CACHE_LINE // 4, np.float32)
+    buffer = allocate(n_rows * width + _CACHE_LINE // 4, np.float32)
     start = -buffer.__array_interface__["data"][0] % _CACHE_LINE // 4
     return buffer[start : start + n_rows * width].reshape(n_rows, width)
 
 
 def as_table(array: np.ndarray) -> np.ndarray:
     """A padded copy."""
-    table = zero_table(*array.shape)
+    table = empty_table(*array.shape)
     table[:, : array.shape[1]] = array
+    table[:, array.shape[1] :] = 0
     return table
 
 
@@ -62,12 +73,19 @@ def task_blocks(corpus: Corpus, work_per_entry: int) -> list[slice]:
 
 def multiply(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
     """The corpus times a table of words by columns."""
-    out = zero_table(corpus.n_documents, table.shape[1])
+    out = empty_table(corpus.n_documents, table.shape[1])
     workers.map(
         lambda rows: _kernels.products.multiply(*corpus.rows(rows).arrays, table, out[rows]),
         task_blocks(corpus, table.shape[1]),
     )
     return out
+
+
+def transposed(corpus: Corpus) -> Corpus:
+    """Words by documents."""
+    columns = corpus.to_csr().tocsc()
+    documents = columns.indices.astype(np.int32, copy=False)
+    return Corpus(columns.indptr.astype(np.int64), documents, columns.data, corpus.n_documents)
 
 
 def word_runs(corpus: Corpus, workers: Workers) -> list[slice]:
@@ -85,13 +103,3 @@ def add_transposed(
         ),
         runs,
     )
-
-
-def multiply_gram(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
-    """``X.T @ X @ table``, which sums over blocks of documents. Holds nothing of corpus size."""
-    out = zero_table(*table.shape)
-    runs = word_runs(corpus, workers)
-    for rows in corpus.blocks(32 * _WORK_PER_TASK // table.shape[1]):
-        block = corpus.rows(rows)
-        add_transposed(block, multiply(block, table, workers), out, runs, workers)
-    return out

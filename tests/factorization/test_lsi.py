@@ -9,6 +9,7 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from sklearn_topics import LSI, edit_topics
+from sklearn_topics._factorization import _update
 from sklearn_topics.datasets import make_topics
 
 COUNTS = make_topics(400, 300, 8, random_state=0).data
@@ -34,6 +35,13 @@ MATRICES = {
 }
 
 
+@pytest.fixture(params=["words", "documents"])
+def either_side(request, monkeypatch):
+    cost = np.inf if request.param == "words" else -np.inf
+    monkeypatch.setattr(_update, "_TRANSPOSING_COST", cost)
+
+
+@pytest.mark.usefixtures("either_side")
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", MATRICES)
 def test_singular_values_match_scipy(name):
@@ -59,6 +67,7 @@ def test_tied_weights_get_the_same_signs_from_every_seed():
         assert_array_equal(np.sign(lsi.components_), [[1, 1], [1, -1]])
 
 
+@pytest.mark.usefixtures("either_side")
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("X", "rank"),
@@ -79,11 +88,22 @@ def test_components_beyond_the_rank_are_zero(X, rank):
     assert_allclose(lsi.inverse_transform(lsi.transform(X)), X, atol=1e-5)
 
 
+@pytest.mark.usefixtures("either_side")
+@pytest.mark.parametrize("values", [[5, 2], [1, 0.1, 0.01, 0.001]])
+def test_stream_of_low_rank_is_exact_but_for_rounding(values):
+    X, lsi = with_spectrum(values), LSI(8, random_state=0)
+    for batch in np.split(X, 10):
+        lsi.partial_fit(batch)
+    assert_allclose(lsi.singular_values_[: len(values)], values, rtol=1e-3)
+    assert lsi.singular_values_[len(values) :].max() < 3e-5 * values[0]
+
+
 def test_tol_zero_runs_every_pass():
     lsi = LSI(3, tol=0, max_iter=20, random_state=0).fit(np.eye(5))
     assert lsi.n_iter_ == len(lsi.history_["change"]) == 20
 
 
+@pytest.mark.usefixtures("either_side")
 @pytest.mark.parametrize("batch_size", [3, 100])
 def test_stream_comes_close_to_one_fit(batch_size):
     X = COUNTS[:200]
@@ -96,6 +116,7 @@ def test_stream_comes_close_to_one_fit(batch_size):
     assert len(pickle.dumps(streamed)) < 1.1 * len(pickle.dumps(whole))
 
 
+@pytest.mark.usefixtures("either_side")
 def test_partial_fit_after_fit_learns_new_words_and_keeps_old_ones():
     X = np.array([[3, 4, 0], [0, 0, 0], [0, 0, 9]])
     lsi = LSI(2, random_state=0).fit(X[:1]).partial_fit(X[1:2]).partial_fit(X[2:])
@@ -111,6 +132,7 @@ def test_captures_more_of_real_text_than_scikit_learn(referee):
     assert LSI(100, random_state=0).fit(X).score(X) > (theirs**2).sum() / sp.linalg.norm(X) ** 2
 
 
+@pytest.mark.usefixtures("either_side")
 def test_stream_with_a_growing_vocabulary_equals_one_fit():
     X = np.array([[3, 4, 0], [1, 0, 0], [0, 2, 9]])
     streamed = LSI(3, random_state=0).fit(X[:2, :2]).grow_vocabulary(3).partial_fit(X[2:])

@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_array_equal
 
 from sklearn_topics._corpus._matrix import Corpus
+from sklearn_topics._kernels import csr
 
 
 def messy_matrix():
@@ -27,3 +29,12 @@ def test_totals_match_numpy():
     assert_array_equal(corpus.document_totals, dense.sum(axis=1))
     assert_array_equal(corpus.word_totals, dense.sum(axis=0))
     assert_array_equal(corpus.document_frequencies, (dense != 0).sum(axis=0))
+
+
+@pytest.mark.parametrize("density", [0, 0.3, 1])
+def test_from_dense_matches_scipy(density):
+    expected = sp.random_array((9, 7), density=density, format="csr", dtype=np.float32, rng=0)
+    indptr, words, counts = csr.from_dense(expected.toarray())
+    assert_array_equal(indptr, expected.indptr)
+    assert_array_equal(words, expected.indices)
+    assert_array_equal(counts, expected.data)

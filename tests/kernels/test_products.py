@@ -4,19 +4,32 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics._corpus._matrix import Corpus
-from sklearn_topics._linalg._tables import as_table, multiply, multiply_gram
-from sklearn_topics._utils._parallel import Workers
+from sklearn_topics._linalg._gram import multiply_gram
+from sklearn_topics._linalg._tables import as_table, multiply
+from sklearn_topics._utils._parallel import Workers, single_threaded_blas
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
-X = sp.random_array((300, 70), density=0.05, format="csr", rng=np.random.default_rng(0))
+MATRICES = {
+    name: sp.random_array(shape, density=density, format="csr", rng=0)
+    for name, shape, density in [
+        ("sparse", (300, 70), 0.05),
+        ("in groups", (4000, 70), 0.2),
+        ("mostly filled", (3000, 70), 0.7),
+        ("full", (3000, 70), 1),
+    ]
+}
 
 
 @pytest.mark.parametrize("n_columns", [1, 12, 20, 30, 40, 45, 52, 100, 250])
-@pytest.mark.parametrize(("product", "matrix"), [(multiply, X), (multiply_gram, X.T @ X)])
-def test_product_matches_scipy_at_any_thread_count(product, matrix, n_columns):
-    dense = np.random.default_rng(1).normal(size=(matrix.shape[1], n_columns))
-    with Workers(1) as one, Workers(3) as three:
+@pytest.mark.parametrize("product", [multiply, multiply_gram])
+@pytest.mark.parametrize("name", MATRICES)
+def test_product_matches_scipy_at_any_thread_count(name, product, n_columns):
+    X = MATRICES[name]
+    dense = np.random.default_rng(1).normal(size=(X.shape[1], n_columns))
+    with single_threaded_blas(), Workers(1) as one, Workers(3) as three:
         alone = product(Corpus.from_matrix(X), as_table(dense), one)
         shared = product(Corpus.from_matrix(X), as_table(dense), three)
-    assert_allclose(alone[:, :n_columns], matrix @ dense, atol=1e-4)
+    expected = X @ dense if product is multiply else X.T @ (X @ dense)
+    assert_allclose(alone[:, :n_columns], expected, atol=1e-5 * abs(expected).max())
+    assert not alone[:, n_columns:].any()
     assert_array_equal(alone, shared)
