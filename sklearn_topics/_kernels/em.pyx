@@ -2,6 +2,11 @@
 
 An inner iteration is  n_td = θ_td Σ_w n_dw φ_wt / p_dw  with  p_dw = Σ_t φ_wt θ_td.  The scale
 of θ cancels, so θ is normalized only at the end.
+
+Vectors run across entries, not topics. Documents of like length form a tile, in which each has a
+span of lanes: one if it is short, all if it is long. A slot holds one entry in each lane. The
+slots' rows of φ are transposed once, and the iterations are then plain multiply-adds. A span
+depends on the document's length alone and unused lanes add zeros, so neighbours change no bit.
 """
 
 import numpy as np
@@ -14,185 +19,282 @@ from .common cimport offset_t, word_t
 from .vector cimport (
     LANES,
     flush_denormals,
+    prefetch,
     restore_denormals,
     vadd,
     vdiv,
     vec,
     vfill,
     vfma,
-    vlargest,
     vload,
     vmax,
+    vmin,
     vmul,
     vstore,
     vsub,
     vsum,
-    vsum4,
+    vsum_spans,
+    vtranspose,
     vwhere_less,
 )
 
 cdef enum:
-    RUN = 8  # short documents advance together until they fill this many quads
-    LAG = 3  # quads between a division and its use, to hide its latency
-    NARROW = 4  # the most vectors of topics that stay in registers
+    STRIP = 8  # topics that stay in registers; the last strip may have half as many
+    TILE_FLOATS = 24000  # what a tile should hold of φ, to stay in the core's own cache
+    FEWEST_SLOTS = 8  # A document takes more lanes only if it would fill more slots than this,
+    MOST_SLOTS = 32  # and always if it would fill more than this.
     CHUNK = 256
 
-# The rows of a rule.
+# The steps of an iteration.
 cdef enum:
-    FACTOR, OFFSET, OFFSET_PER_TOKEN, SPARSING, LIMIT
+    COUNT = 1
+    ADJUST = 2
+    PREDICT = 4
+
+# The columns of a rule.
+cdef enum:
+    FACTOR, OFFSET, OFFSET_PER_TOKEN, SPARSING, LIMIT, N_TERMS
 
 # A smaller probability counts as 0, which keeps n_dw / p_dw within float32.
 cdef float NEGLIGIBLE = 1e-16
 
-# Four entries of one document. They share one horizontal sum and one division.
-cdef struct Quad:
-    float shares[LANES]  # n_dw / n_d, in the first four lanes
-    float ratios[LANES]
-    const float *phi[4]
-    const float *theta
-    float *sums
+cdef struct Tile:
+    Py_ssize_t n_topics, width  # the latter with padding
+    const float *rule
+    bint is_limited
+    const float *zeros
+    int span, n_documents
+    const Py_ssize_t *documents
+    float per_token[LANES]  # 1 / n_d
+    float most[LANES]  # that sparsing may take
+    vec *theta
+    Py_ssize_t n_slots
+    const float **rows  # of φ
+    vec *shares  # n_dw / n_d
+    vec *probabilities
+    vec *ratios  # of those two
+    vec *phi  # by strip, slot and topic
 
 
-cdef inline float fill_quads(
-    Quad *quads,
-    const word_t *words,
-    const float *counts,
-    Py_ssize_t length,
-    const float *phi,
-    Py_ssize_t width,
-    const float *theta,
-    float *sums,
+cdef inline int span_of(Py_ssize_t length, Py_ssize_t most_slots) noexcept nogil:
+    cdef int span = 1
+    while span < LANES and length > span * most_slots:
+        span *= 2
+    return span
+
+
+cdef void sort_by_length(
+    const offset_t *indptr, Py_ssize_t n_documents, Py_ssize_t most_slots, Py_ssize_t *order
 ) noexcept nogil:
-    """Lay out one document, and return 1 / n_d."""
-    cdef Py_ssize_t q, i, lane, n_quads = (length + 3) // 4
-    cdef double total = 0
-    cdef float *shares
-    for q in range(n_quads):
-        quads[q].theta, quads[q].sums, shares = theta, sums, quads[q].shares
-        for lane in range(4):
-            # The last quad repeats the last word, with no weight.
-            i = min(4 * q + lane, length - 1)
-            quads[q].phi[lane], shares[lane] = phi + words[i] * width, counts[i]
-        if 4 * q + 4 > length:
-            for lane in range(1, 4):
-                shares[lane] *= 4 * q + lane < length
-        total += (shares[0] + shares[1]) + (shares[2] + shares[3])
-    cdef float per_token = <float>(1 / max(total, 1e-20))
-    for q in range(n_quads):
-        vstore(quads[q].shares, vmul(vload(quads[q].shares), vfill(per_token)))
-    return per_token
+    """Longest first, except among those that fill a tile alone."""
+    cdef Py_ssize_t starts[MOST_SLOTS * LANES]
+    cdef Py_ssize_t document, rank, alone = most_slots * LANES // 2 + 1
+    memset(starts, 0, (alone + 2) * sizeof(Py_ssize_t))
+    for document in range(n_documents):
+        starts[max(alone - (indptr[document + 1] - indptr[document]), 0) + 1] += 1
+    for rank in range(alone):
+        starts[rank + 1] += starts[rank]
+    for document in range(n_documents):
+        rank = max(alone - (indptr[document + 1] - indptr[document]), 0)
+        order[starts[rank]] = document
+        starts[rank] += 1
 
 
-cdef inline vec probabilities_of(
-    const Quad *quad, const float *mixture, Py_ssize_t width
+cdef inline Py_ssize_t place_of(Py_ssize_t entry, int span) noexcept nogil:
+    """Where a document's entry lies, in floats from its first."""
+    return (entry & -span) * (LANES // span) + (entry & (span - 1))
+
+
+cdef inline void transpose_rows(
+    const float **rows, Py_ssize_t width, vec *columns, Py_ssize_t n_slots
 ) noexcept nogil:
-    cdef vec theta = vload(mixture)
-    cdef vec a = vmul(theta, vload(quad.phi[0])), b = vmul(theta, vload(quad.phi[1]))
-    cdef vec c = vmul(theta, vload(quad.phi[2])), d = vmul(theta, vload(quad.phi[3]))
-    cdef Py_ssize_t t = LANES
-    while t < width:
-        theta = vload(mixture + t)
-        a = vfma(theta, vload(quad.phi[0] + t), a)
-        b = vfma(theta, vload(quad.phi[1] + t), b)
-        c = vfma(theta, vload(quad.phi[2] + t), c)
-        d = vfma(theta, vload(quad.phi[3] + t), d)
-        t += LANES
-    return vsum4(a, b, c, d)
-
-
-cdef inline void add_to_sums(const Quad *quad, float *sums, Py_ssize_t width) noexcept nogil:
-    cdef vec a = vfill(quad.ratios[0]), b = vfill(quad.ratios[1])
-    cdef vec c = vfill(quad.ratios[2]), d = vfill(quad.ratios[3]), total
-    cdef const float *phi_a = quad.phi[0]
-    cdef const float *phi_b = quad.phi[1]
-    cdef const float *phi_c = quad.phi[2]
-    cdef const float *phi_d = quad.phi[3]
+    cdef vec square[LANES]
+    cdef vec *target
     cdef Py_ssize_t t = 0
+    cdef int lane
     while t < width:
-        total = vfma(b, vload(phi_b + t), vmul(a, vload(phi_a + t)))
-        total = vfma(d, vload(phi_d + t), vfma(c, vload(phi_c + t), total))
-        vstore(sums + t, vadd(vload(sums + t), total))
+        for lane in range(LANES):
+            square[lane] = vload(rows[lane] + t)
+        vtranspose(square)
+        target = columns + (t & -STRIP) * n_slots + (t & (STRIP - 1))
+        for lane in range(LANES):
+            target[(lane & -STRIP) * n_slots + (lane & (STRIP - 1))] = square[lane]
         t += LANES
 
 
-cdef inline void divide(Quad *quad, const float *mixture, Py_ssize_t width) noexcept nogil:
-    cdef vec p = probabilities_of(quad, mixture, width)
-    vstore(quad.ratios, vwhere_less(p, vfill(NEGLIGIBLE), vfill(0), vdiv(vload(quad.shares), p)))
-
-
-cdef inline void sum_in_memory(Quad *quads, Py_ssize_t n_quads, Py_ssize_t width) noexcept nogil:
-    cdef Py_ssize_t q
-    for q in range(n_quads + LAG):
-        if q < n_quads:
-            divide(quads + q, quads[q].theta, width)
-        if q >= LAG:
-            add_to_sums(quads + q - LAG, quads[q - LAG].sums, width)
-
-
-cdef inline void sum_in_registers(Quad *quads, Py_ssize_t n_quads, int n_vectors) noexcept nogil:
-    """The same for one document, if ``n_vectors`` is a constant. Loads are what limit the speed."""
-    cdef vec theta[NARROW]
-    cdef vec sums[NARROW]
-    cdef Py_ssize_t q, v
-    for v in range(n_vectors):
-        theta[v], sums[v] = vload(quads.theta + v * LANES), vfill(0)
-    for q in range(LAG):
-        divide(quads + q, <float *>theta, n_vectors * LANES)
-    for q in range(LAG, n_quads):
-        divide(quads + q, <float *>theta, n_vectors * LANES)
-        add_to_sums(quads + q - LAG, <float *>sums, n_vectors * LANES)
-    for q in range(n_quads - LAG, n_quads):
-        add_to_sums(quads + q, <float *>sums, n_vectors * LANES)
-    for v in range(n_vectors):
-        vstore(quads.sums + v * LANES, sums[v])
-
-
-cdef inline void sum_over_words(Quad *quads, Py_ssize_t n_quads, Py_ssize_t width) noexcept nogil:
-    """Add Σ_w (n_dw / n_d) φ_wt / p_dw to each document's sums."""
-    if width > NARROW * LANES or n_quads < LAG or quads[0].sums != quads[n_quads - 1].sums:
-        sum_in_memory(quads, n_quads, width)
-    elif width == LANES:
-        sum_in_registers(quads, n_quads, 1)
-    elif width == 2 * LANES:
-        sum_in_registers(quads, n_quads, 2)
-    elif width == 3 * LANES:
-        sum_in_registers(quads, n_quads, 3)
-    else:
-        sum_in_registers(quads, n_quads, 4)
-
-
-cdef inline void update_mixture(
-    float *theta, float *sums, const float *rule, float per_token, bint is_limited, Py_ssize_t width
+cdef void read_entries(
+    Tile *tile, const offset_t *indptr, const word_t *words, const float *counts, const float *phi
 ) noexcept nogil:
-    cdef vec zero = vfill(0), scale = vfill(per_token), most = zero, counts, addition, sparsing
-    cdef Py_ssize_t t = 0
-    if is_limited:
-        while t < width:
-            counts = vmul(vload(theta + t), vload(sums + t))
-            most = vmax(most, vmul(counts, vload(rule + LIMIT * width + t)))
-            t += LANES
-        most, t = vlargest(most), 0
-    while t < width:
-        addition = vfma(
-            vload(rule + OFFSET * width + t), scale, vload(rule + OFFSET_PER_TOKEN * width + t)
-        )
-        if is_limited:
-            sparsing = vmul(vload(rule + SPARSING * width + t), scale)
-            addition = vsub(addition, vwhere_less(sparsing, most, sparsing, most))
-        counts = vmul(vload(theta + t), vload(rule + FACTOR * width + t))
-        vstore(theta + t, vmax(zero, vfma(counts, vload(sums + t), addition)))
-        vstore(sums + t, zero)
-        t += LANES
-
-
-cdef inline void normalize_mixture(float *theta, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t i, place, slot, width = tile.width, n_slots = tile.n_slots
+    cdef float *shares = <float *>tile.shares
+    cdef const float **rows = tile.rows
+    cdef offset_t start
+    cdef int member, span = tile.span
     cdef vec total = vfill(0)
-    cdef Py_ssize_t v
-    for v in range(width // LANES):
-        total = vadd(total, vload(theta + v * LANES))
-    total = vfill(max(vsum(total), <float>1e-37))
-    for v in range(width // LANES):
-        vstore(theta + v * LANES, vdiv(vload(theta + v * LANES), total))
+    for place in range(n_slots * LANES):
+        rows[place], shares[place] = tile.zeros, 0
+    for member in range(tile.n_documents):
+        start = indptr[tile.documents[member]]
+        for i in range(indptr[tile.documents[member] + 1] - start):
+            place = member * span + place_of(i, span)
+            rows[place], shares[place] = phi + words[start + i] * width, counts[start + i]
+            prefetch(rows[place])
+    for slot in range(n_slots):
+        total = vadd(total, tile.shares[slot])
+    cdef vec per_token = vdiv(vfill(1), vmax(vsum_spans(total, span), vfill(1e-20)))
+    vstore(tile.per_token, per_token)
+    for slot in range(n_slots):
+        tile.shares[slot] = vmul(tile.shares[slot], per_token)
+        tile.probabilities[slot] = vfill(0)
+        transpose_rows(rows + slot * LANES, width, tile.phi + slot * STRIP, n_slots)
+
+
+cdef inline void count_strip(
+    const Tile *tile, const vec *phi, vec *theta, int n_topics
+) noexcept nogil:
+    """Turn θ_td into n_td / n_d."""
+    cdef vec sums[STRIP]
+    cdef Py_ssize_t slot
+    cdef int t
+    for t in range(n_topics):
+        sums[t] = vmul(tile.ratios[0], phi[t])
+    for slot in range(1, tile.n_slots):
+        for t in range(n_topics):
+            sums[t] = vfma(tile.ratios[slot], phi[slot * STRIP + t], sums[t])
+    if tile.span > 1:
+        for t in range(n_topics):
+            sums[t] = vsum_spans(sums[t], tile.span)
+    for t in range(n_topics):
+        theta[t] = vmul(theta[t], sums[t])
+
+
+cdef inline void adjust_strip(
+    const Tile *tile, const float *rule, vec *theta, int n_topics
+) noexcept nogil:
+    cdef vec per_token = vload(tile.per_token), most = vload(tile.most), addition
+    cdef const float *terms
+    cdef int t
+    for t in range(n_topics):
+        terms = rule + t * N_TERMS
+        addition = vfma(vfill(terms[<int>OFFSET]), per_token, vfill(terms[<int>OFFSET_PER_TOKEN]))
+        addition = vsub(addition, vmin(vmul(vfill(terms[<int>SPARSING]), per_token), most))
+        theta[t] = vmax(vfill(0), vfma(theta[t], vfill(terms[<int>FACTOR]), addition))
+
+
+cdef inline void predict_strip(
+    const Tile *tile, const vec *phi, const vec *theta, int n_topics
+) noexcept nogil:
+    """Add these topics' part of p_dw."""
+    cdef vec *probabilities = tile.probabilities
+    cdef vec even, odd
+    cdef Py_ssize_t slot
+    cdef int t
+    for slot in range(tile.n_slots):
+        even, odd = probabilities[slot], vfill(0)
+        for t in range(n_topics // 2):
+            even = vfma(theta[2 * t], phi[slot * STRIP + 2 * t], even)
+            odd = vfma(theta[2 * t + 1], phi[slot * STRIP + 2 * t + 1], odd)
+        probabilities[slot] = vadd(even, odd)
+
+
+cdef inline vec visit_strip(
+    const Tile *tile, Py_ssize_t first, int steps, vec most, int n_topics
+) noexcept nogil:
+    cdef const vec *phi = tile.phi + first * tile.n_slots
+    cdef vec theta[STRIP]
+    cdef int t
+    for t in range(n_topics):
+        theta[t] = tile.theta[first + t]
+    if steps & COUNT:
+        count_strip(tile, phi, theta, n_topics)
+    if steps == COUNT:
+        for t in range(n_topics):
+            most = vmax(most, vmul(theta[t], vfill(tile.rule[(first + t) * N_TERMS + LIMIT])))
+    if steps & ADJUST:
+        adjust_strip(tile, tile.rule + first * N_TERMS, theta, n_topics)
+    for t in range(n_topics):
+        tile.theta[first + t] = theta[t]
+    if steps & PREDICT:
+        predict_strip(tile, phi, theta, n_topics)
+    return most
+
+
+cdef inline void sweep(Tile *tile, int steps) noexcept nogil:
+    """Take all the steps on one strip of topics before the next, while it is in the cache."""
+    cdef Py_ssize_t slot, strip, first, n_strips = (tile.n_topics + STRIP - 1) // STRIP
+    cdef vec p, zero = vfill(0), most = zero
+    for slot in range(tile.n_slots if steps & COUNT else 0):
+        p, tile.probabilities[slot] = tile.probabilities[slot], zero
+        tile.ratios[slot] = vwhere_less(p, vfill(NEGLIGIBLE), zero, vdiv(tile.shares[slot], p))
+    for strip in range(n_strips):
+        # Counting alone may take any order, so it starts where the last sweep ended.
+        first = STRIP * (n_strips - 1 - strip if steps == COUNT else strip)
+        if first + STRIP // 2 < tile.n_topics:
+            most = visit_strip(tile, first, steps, most, STRIP)
+        else:
+            most = visit_strip(tile, first, steps, most, STRIP // 2)
+    vstore(tile.most, most)
+
+
+cdef void iterate(Tile *tile, int n_iterations) noexcept nogil:
+    cdef int _
+    sweep(tile, PREDICT)
+    for _ in range(n_iterations):
+        if tile.is_limited:
+            sweep(tile, COUNT)
+            sweep(tile, ADJUST | PREDICT)
+        else:
+            sweep(tile, COUNT | (ADJUST if tile.rule else 0) | PREDICT)
+
+
+cdef void normalize_mixtures(Tile *tile) noexcept nogil:
+    cdef vec total = vfill(0)
+    cdef Py_ssize_t t, slot
+    for t in range(tile.n_topics):
+        total = vadd(total, tile.theta[t])
+    cdef vec factor = vdiv(vfill(1), vmax(total, vfill(1e-37)))
+    for t in range(tile.n_topics):
+        tile.theta[t] = vmul(tile.theta[t], factor)
+    for slot in range(tile.n_slots):
+        tile.probabilities[slot] = vmul(tile.probabilities[slot], factor)
+
+
+cdef void read_mixtures(Tile *tile, const float *mixtures, Py_ssize_t stride) noexcept nogil:
+    cdef const float *rows[LANES]
+    cdef int member, lane
+    for lane in range(LANES):
+        rows[lane] = tile.zeros
+    for member in range(tile.n_documents):
+        for lane in range(member * tile.span, (member + 1) * tile.span):
+            rows[lane] = mixtures + tile.documents[member] * stride
+    transpose_rows(rows, tile.width, tile.theta, 1)
+
+
+cdef void write_mixtures(const Tile *tile, float *mixtures) noexcept nogil:
+    cdef vec square[LANES]
+    cdef Py_ssize_t t = 0
+    cdef int member, lane
+    while t < tile.width:
+        for lane in range(LANES):
+            square[lane] = tile.theta[t + lane]
+        vtranspose(square)
+        for member in range(tile.n_documents):
+            vstore(mixtures + tile.documents[member] * tile.width + t, square[member * tile.span])
+        t += LANES
+
+
+cdef void write_probabilities(
+    const Tile *tile, const offset_t *indptr, float *probabilities
+) noexcept nogil:
+    cdef const float *source
+    cdef offset_t start
+    cdef Py_ssize_t i
+    cdef int member, span = tile.span
+    for member in range(tile.n_documents):
+        start = indptr[tile.documents[member]]
+        source = <float *>tile.probabilities + member * span
+        for i in range(indptr[tile.documents[member] + 1] - start):
+            probabilities[start + i] = source[place_of(i, span)]
 
 
 def infer(
@@ -200,85 +302,67 @@ def infer(
     const word_t[::1] words,
     const float[::1] counts,
     const float[:, ::1] phi,
+    Py_ssize_t n_topics,
     const float[:, ::1] rule,
     int n_iterations,
+    const float[:, ::1] start,
     float[:, ::1] theta,
     float[::1] probabilities=None,
     bint normalize=True,
 ):
-    """Advance ``theta`` (documents by topics), and give each entry's p_dw under the result.
+    """Advance mixtures from ``start`` into ``theta``, and give each entry's p_dw under the result.
 
-    An iteration sets θ_td to what ``MixtureRule`` states, divided by n_d. A document with no
-    words gets zeros, unless there is no iteration.
+    ``start`` has a row for each document, or one for all. An iteration sets θ_td to what
+    ``MixtureRule`` states, divided by n_d; a ``rule`` of None adds nothing. A document with no
+    words gets zeros, unless there is no iteration. All tables are padded, ``rule`` by rows.
     """
     cdef Py_ssize_t width = phi.shape[1], n_documents = indptr.shape[0] - 1
-    cdef Py_ssize_t first = 0, stop, document, n_quads, length, q, _
-    cdef offset_t i, longest = 0
+    cdef Py_ssize_t most_slots = TILE_FLOATS // (LANES * n_topics)
+    cdef Py_ssize_t first = 0, document, length, longest = 0, t
+    most_slots = min(max(most_slots, FEWEST_SLOTS), MOST_SLOTS)
     for document in range(n_documents):
         longest = max(longest, indptr[document + 1] - indptr[document])
-    cdef char[::1] memory = np.zeros(
-        (longest // 4 + RUN + 1) * sizeof(Quad) + (RUN * width + 16) * sizeof(float), np.int8
-    )
-    cdef float *sums = <float *>(&memory[0] + (64 - <size_t>&memory[0] % 64) % 64)
-    cdef Quad *quads = <Quad *>(sums + RUN * width)
-    cdef Quad *quad
-    cdef float per_token[RUN]
-    cdef int lane
+    cdef Py_ssize_t capacity = max(min(longest, most_slots), longest // LANES) + 1
+    cdef Py_ssize_t[::1] order = np.empty(n_documents + 1, np.intp)
+    cdef size_t[::1] rows = np.empty(capacity * LANES, np.uintp)
+    cdef float[::1] memory = np.empty((capacity + 2) * (width + STRIP) * LANES, np.float32)
+    cdef Tile tile
+    tile.n_topics, tile.width, tile.rows = n_topics, width, <const float **>&rows[0]
+    tile.rule, tile.is_limited = NULL if rule is None else &rule[0, 0], False
+    tile.theta = <vec *>((<size_t>&memory[0] + 63) // 64 * 64)
+    tile.zeros = <float *>memset(tile.theta + width, 0, width * sizeof(float))
+    tile.phi = tile.theta + 2 * width
+    tile.shares = tile.phi + capacity * (width + STRIP // 2)
+    tile.probabilities = tile.shares + capacity
+    tile.ratios = tile.probabilities + capacity
     cdef unsigned mode
-    cdef bint is_limited = False
     with nogil:
         mode = flush_denormals()
-        for q in range(width if n_iterations else 0):
-            is_limited |= rule[<int>SPARSING, q] != 0
+        for t in range(0 if rule is None else n_topics):
+            tile.is_limited |= rule[t, <int>SPARSING] != 0
+        sort_by_length(&indptr[0], n_documents, most_slots, &order[0])
         while first < n_documents:
-            stop, n_quads = first, 0
-            while stop < n_documents and stop - first < RUN and n_quads < RUN:
-                length = indptr[stop + 1] - indptr[stop]
-                if n_quads and length > 4 * (RUN - 1):
-                    break  # It fills a run alone.
-                per_token[stop - first] = fill_quads(
-                    quads + n_quads,
-                    &words[0] + indptr[stop],
-                    &counts[0] + indptr[stop],
-                    length,
-                    &phi[0, 0],
-                    width,
-                    &theta[stop, 0],
-                    sums + (stop - first) * width,
-                )
-                n_quads += (length + 3) // 4
-                stop += 1
+            length = indptr[order[first] + 1] - indptr[order[first]]
+            tile.span = span_of(length, most_slots)
+            tile.n_slots = max((length + tile.span - 1) // tile.span, 1)
+            tile.documents, tile.n_documents = &order[first], 0
+            while first < n_documents and tile.n_documents * tile.span < LANES:
+                if span_of(indptr[order[first] + 1] - indptr[order[first]], most_slots) < tile.span:
+                    break
+                tile.n_documents += 1
+                first += 1
 
-            for _ in range(n_iterations):
-                sum_over_words(quads, n_quads, width)
-                for q in range(stop - first):
-                    update_mixture(
-                        &theta[first + q, 0],
-                        sums + q * width,
-                        &rule[0, 0],
-                        per_token[q],
-                        is_limited,
-                        width,
-                    )
-
-            quad = quads
-            for document in range(first, stop):
-                if n_iterations and indptr[document] == indptr[document + 1]:
-                    memset(&theta[document, 0], 0, width * sizeof(float))
-                if normalize:
-                    normalize_mixture(&theta[document, 0], width)
-                i = indptr[document]
-                while probabilities is not None and i < indptr[document + 1]:
-                    vstore(quad.ratios, probabilities_of(quad, quad.theta, width))
-                    if i + 4 <= probabilities.shape[0]:
-                        # Any surplus is overwritten by the next document.
-                        memcpy(&probabilities[i], quad.ratios, 4 * sizeof(float))
-                    else:
-                        for lane in range(indptr[document + 1] - i):
-                            probabilities[i + lane] = quad.ratios[lane]
-                    quad += 1
-                    i += 4
-            first = stop
+            read_entries(&tile, &indptr[0], &words[0], &counts[0], &phi[0, 0])
+            read_mixtures(&tile, &start[0, 0], width * (start.shape[0] > 1))
+            iterate(&tile, n_iterations)
+            if normalize:
+                normalize_mixtures(&tile)
+            write_mixtures(&tile, &theta[0, 0])
+            if probabilities is not None:
+                write_probabilities(&tile, &indptr[0], &probabilities[0])
+        for document in range(n_documents if n_iterations else 0):
+            if indptr[document] == indptr[document + 1]:
+                memset(&theta[document, 0], 0, width * sizeof(float))
         restore_denormals(mode)
 
 

@@ -48,12 +48,25 @@ typedef int32_t vec_mask __attribute__((vector_size(4 * LANES)));
 #define SAME(i, s) (s)
 #define BELOW_IN_GROUP(i, s) (((i) & 3) < (s) ? LANES + (i) : (i) - (s))
 #define END_OF_LOWER_HALF(i, s) ((i) & (s) ? ((i) & -(s)) - 1 : LANES + (i))
+#define LOWER_HALVES(i, s) (((i) & (s) ? LANES + (i) - (s) : (i)) % (2 * LANES))
+#define UPPER_HALVES(i, s) (((i) & (s) ? LANES + (i) : (i) + (s)) % (2 * LANES))
+
+#if LANES == 16 && defined(__AVX512F__)
+#define INTRINSIC(name) _mm512_##name##_ps
+#elif LANES == 8 && defined(__AVX2__) && defined(__FMA__)
+#define INTRINSIC(name) _mm256_##name##_ps
+#endif
 
 #define LANEWISE(name, operator) \
     PRIMITIVE vec name(vec a, vec b) { return a operator b; }
 
 PRIMITIVE vec vfill(float x) { return (vec){EACH_LANE(SAME, x)}; }
+#ifdef INTRINSIC
+/* Left to choose, compilers fuse in some loops and not in others, and so round differently. */
+PRIMITIVE vec vfma(vec a, vec b, vec c) { return INTRINSIC(fmadd)(a, b, c); }
+#else
 PRIMITIVE vec vfma(vec a, vec b, vec c) { return a * b + c; }
+#endif
 PRIMITIVE vec vwhere_less(vec a, vec b, vec yes, vec no) {
     vec_mask less = a < b;
     return (vec)((less & (vec_mask)yes) | (~less & (vec_mask)no));
@@ -73,6 +86,27 @@ PRIMITIVE float vsum(vec a) {
 }
 PRIMITIVE vec vsum4(vec a, vec b, vec c, vec d) {
     return add_groups(add_pairs(add_pairs(a, b), add_pairs(c, d)));
+}
+PRIMITIVE vec vsum_spans(vec a, int span) {
+    if (span > 1) a += SHUFFLE(a, a, ACROSS, 1);
+    if (span > 2) a += SHUFFLE(a, a, ACROSS, 2);
+    if (span > 4) a += SHUFFLE(a, a, ACROSS, 4);
+    if (span > 8) a += SHUFFLE(a, a, ACROSS, 8);
+    return a;
+}
+/* One round of a transposition, on each pair of rows that lie `distance` apart. */
+#define EXCHANGE(rows, distance, first, s, second, z) \
+    for (int pair = 0; pair < LANES / 2; pair++) { \
+        vec *row = rows + pair / distance * 2 * distance + pair % distance; \
+        const vec a = row[0], b = row[distance]; \
+        row[0] = SHUFFLE(a, b, first, s); \
+        row[distance] = SHUFFLE(a, b, second, z); \
+    }
+PRIMITIVE void vtranspose(vec *rows) {
+    EXCHANGE(rows, 1, EVENS, 0, EVENS, 1)
+    EXCHANGE(rows, 2, EVENS, 0, EVENS, 1)
+    if (LANES > 4) EXCHANGE(rows, 4, LOWER_HALVES, 4, UPPER_HALVES, 4)
+    if (LANES > 8) EXCHANGE(rows, 8, LOWER_HALVES, 8, UPPER_HALVES, 8)
 }
 PRIMITIVE vec vscan(vec a) {
     const vec zero = vfill(0);
@@ -117,6 +151,19 @@ PRIMITIVE vec vsum4(vec a, vec b, vec c, vec d) {
     const float sums[4] = {vsum(a), vsum(b), vsum(c), vsum(d)};
     RETURN_LANES(sums[i % 4]);
 }
+PRIMITIVE vec vsum_spans(vec a, int span) {
+    vec sums = vfill(0);
+    for (int i = 0; i < LANES; i++) sums.lane[i & -span] += a.lane[i];
+    RETURN_LANES(sums.lane[i & -span]);
+}
+PRIMITIVE void vtranspose(vec *rows) {
+    for (int i = 0; i < LANES; i++)
+        for (int j = 0; j < i; j++) {
+            const float held = rows[i].lane[j];
+            rows[i].lane[j] = rows[j].lane[i];
+            rows[j].lane[i] = held;
+        }
+}
 PRIMITIVE vec vscan(vec a) {
     for (int i = 1; i < LANES; i++) a.lane[i] += a.lane[i - 1];
     return a;
@@ -136,7 +183,13 @@ LANEWISE(vsub, -)
 LANEWISE(vmul, *)
 LANEWISE(vdiv, /)
 
+#ifdef INTRINSIC
+PRIMITIVE vec vmax(vec a, vec b) { return INTRINSIC(max)(b, a); }
+PRIMITIVE vec vmin(vec a, vec b) { return INTRINSIC(min)(a, b); }
+#else
 PRIMITIVE vec vmax(vec a, vec b) { return vwhere_less(a, b, b, a); }
+PRIMITIVE vec vmin(vec a, vec b) { return vwhere_less(a, b, a, b); }
+#endif
 PRIMITIVE vec vlargest(vec a) {
 #ifdef SHUFFLE
     if (LANES > 8) a = vmax(a, SHUFFLE(a, a, ACROSS, 8));

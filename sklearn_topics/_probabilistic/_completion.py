@@ -54,7 +54,7 @@ def _complete(corpus: Corpus, phi: np.ndarray, rule: MixtureRule, workers: Worke
             rule.infer(shown, phi, theta)
             theta[np.diff(shown.indptr) == 0, :n_topics] = 1
             probabilities = np.empty_like(hidden.counts)
-            _kernels.em.infer(*hidden.arrays, phi, theta[:0], 0, theta, probabilities)
+            _kernels.em.infer(*hidden.arrays, phi, n_topics, None, 0, theta, theta, probabilities)
             log_likelihood += _kernels.em.weigh_entries(
                 hidden.words, hidden.counts, uniform, probabilities
             )

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import _kernels
 from .._corpus._matrix import Corpus
-from .._linalg._tables import task_blocks, zero_table
+from .._linalg._tables import as_table, task_blocks, zero_table
 from .._utils._parallel import Workers
 
 
@@ -46,13 +46,12 @@ class MixtureRule:
     additions: list[Callable[[np.ndarray], np.ndarray]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        # The kernel's rows of coefficients, then the first mixture.
-        self._table = zero_table(6, len(self.living))
-        rows = self._table[:, : len(self.living)]
-        if self.terms is not None:
-            rows[:5] = self.terms.T * self.living
-        rows[0] += self.living
-        rows[5] = self.living
+        self._start = as_table(self.living[None])
+        self._coefficients = None
+        if self.terms is not None and self.terms.any():
+            self._coefficients = np.zeros((self._start.shape[1], 5), np.float32)
+            self._coefficients[: len(self.living)] = self.terms * self.living[:, None]
+            self._coefficients[:, 0] += self._start[0]
 
     def infer(
         self,
@@ -62,19 +61,19 @@ class MixtureRule:
         probabilities: np.ndarray | None = None,
     ) -> None:
         """Fill the table ``theta``, and ``probabilities`` with each entry's p_dw."""
-        theta[:] = self._table[5]
-        n_iterations = self.n_iterations
+        start, n_iterations = self._start, self.n_iterations
         if self.additions:
             self._iterate_in_numpy(block, phi, theta)
-            n_iterations = 0
-        _kernels.em.infer(*block.arrays, phi, self._table, n_iterations, theta, probabilities)
+            start, n_iterations = theta, 0
+        rule = len(self.living), self._coefficients, n_iterations
+        _kernels.em.infer(*block.arrays, phi, *rule, start, theta, probabilities)
 
     def _iterate_in_numpy(self, block: Corpus, phi: np.ndarray, theta: np.ndarray) -> None:
-        plain = MixtureRule(self.living, 1)._table
-        lengths = block.document_totals[:, None]
-        mixtures = theta[:, : len(self.living)]
+        n_topics, lengths = len(self.living), block.document_totals[:, None]
+        theta[:] = self._start
+        mixtures = theta[:, :n_topics]
         for _ in range(self.n_iterations):
-            _kernels.em.infer(*block.arrays, phi, plain, 1, theta, normalize=False)
+            _kernels.em.infer(*block.arrays, phi, n_topics, None, 1, theta, theta, normalize=False)
             counts = mixtures * lengths
             total = counts + sum(addition(counts) for addition in self.additions)
             if self.terms is not None:
