@@ -9,7 +9,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -52,6 +52,7 @@ class DaskCorpus:
     n_entries: int
     word_totals: np.ndarray
     document_frequencies: np.ndarray
+    _samples: dict[int, Corpus] = field(default_factory=dict)
 
     @classmethod
     def from_array(cls, X: Any, read: Callable[[Any], Corpus]) -> DaskCorpus:
@@ -84,10 +85,13 @@ class DaskCorpus:
         return self._of(_each(self.blocks, function))
 
     def sample(self, at_least: int, rng: np.random.Generator) -> Corpus:
-        """A bounded sample of the documents, brought here."""
-        share = sample_size(self.n_filled, self.n_entries, at_least) / max(self.n_filled, 1)
-        parts = compute_each(self.blocks, partial(_draw, share, int(rng.integers(2**62))))
-        return Corpus.from_matrix(sp.vstack(parts, format="csr"))
+        """A bounded sample of the documents, brought here. A size is drawn only once."""
+        size = sample_size(self.n_filled, self.n_entries, at_least)
+        if size not in self._samples:
+            draw = partial(_draw, size / max(self.n_filled, 1), int(rng.integers(2**62)))
+            parts = compute_each(self.blocks, draw)
+            self._samples[size] = Corpus.from_matrix(sp.vstack(parts, format="csr"))
+        return self._samples[size]
 
 
 AnyCorpus = Corpus | DaskCorpus

@@ -72,7 +72,7 @@ class Modalities:
         return [as_index(np.flatnonzero(self.of_column == i)) for i in range(len(self.names))]
 
     def totals(self, word_totals: np.ndarray) -> np.ndarray:
-        return np.bincount(self.of_column, word_totals, len(self.names))
+        return np.array([word_totals[columns].sum(dtype=float) for columns in self.columns])
 
     def unigram(self, word_totals: np.ndarray) -> np.ndarray:
         """Each word's share of its modality; equal shares in a modality that never occurs."""

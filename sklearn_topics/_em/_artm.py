@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from .._corpus._dask import AnyCorpus
 from .._corpus._modalities import Modalities
 from .._linalg._tables import as_table
 from .._probabilistic._mixtures import MixtureRule
+from .._probabilistic._word_tables import clip, normalize
 from .._start._seeds import arrange_topics
 from .._start._topics import resolve_init
 from .._utils._parallel import Workers
@@ -22,7 +24,6 @@ from ._health import diagnose, warn_if_degraded
 from ._regularization import NamedRegularizer, split_theta_regularizers
 from ._settings import count_background_topics, resolve_regularizers, seeds_of
 from ._solver import Figures, Problem, Topics
-from ._steps import clip, normalize
 
 
 class ARTMTransformer(EMTopicModel):
@@ -263,13 +264,13 @@ class ARTMTransformer(EMTopicModel):
             phi = as_table(np.hstack([subjects[:, :n_subjects], background]))
         else:
             phi = super()._start(problem, rng)
-        normalize(phi, clip(phi, modalities), modalities)
+        normalize(phi, clip(phi, modalities, problem.workers), modalities, problem.workers)
         if isinstance(self.init, str):
             arrange_topics(phi, n_subjects, seeds_of(self.regularizers_, modalities, n_subjects))
         return phi
 
-    def _diagnose(self, topics: Topics, theta_sparsity: float) -> Figures:
-        return diagnose(topics, theta_sparsity, self.background_topics_) if self.diagnostics else {}
+    def _diagnostics(self) -> Callable[[Topics, float], Figures] | None:
+        return partial(diagnose, background=self.background_topics_) if self.diagnostics else None
 
     def _conclude(self, topics: Topics, problem: Problem) -> None:
         self._mixture_terms, additions = split_theta_regularizers(

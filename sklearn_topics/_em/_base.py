@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from .._corpus._modalities import Modalities
 from .._linalg._tables import as_table, check_memory
 from .._probabilistic._base import ProbabilisticTopicModel
 from .._probabilistic._mixtures import MixtureRule
+from .._probabilistic._word_tables import clip, reciprocals, rescale
 from .._start._topics import resolve_init
 from .._utils._parallel import Workers
 from .._utils._validation import check_integer, make_generator
@@ -47,22 +49,22 @@ class EMTopicModel(ProbabilisticTopicModel):
         """The corpus may stand for a larger one, of ``n_documents``."""
         self._check_parameters(corpus.n_words, resume)
         n_documents = n_documents or corpus.n_documents
-        scale = n_documents / corpus.n_documents
-        word_totals = scale * corpus.word_totals
+        word_totals = n_documents / corpus.n_documents * corpus.word_totals
         problem = self._problem(corpus, word_totals, n_documents, resume, workers)
-        if resume:
-            topics = self._fitted_topics(problem)
-        else:
+        if not resume:
             self.history_, self.n_iter_ = {}, 0
-            phi = self._start(problem, make_generator(self.random_state))
-            mean_total = problem.regularization.word_totals.sum() / self.n_components
-            topics = Topics(phi, np.full(self.n_components, mean_total))
-            del phi
+        # No name here holds the first topics, so their memory is free after one pass.
         topics, history = solve(
-            problem, topics, self.n_iter_, int(self.max_iter), self.tol, self.verbose
+            problem,
+            self._fitted_topics(problem) if resume else self._first_topics(problem),
+            self.n_iter_,
+            int(self.max_iter),
+            self.tol,
+            self.verbose,
         )
         self.n_samples_seen_, self.word_totals_ = corpus.n_documents, word_totals
-        self._store(topics, history, problem, dtype)
+        sums = clip(topics.phi, problem.regularization.modalities, workers)
+        self._store(topics, sums, history, problem, dtype)
 
     def _fit_first_batch(self, corpus: AnyCorpus, dtype: type, workers: Workers) -> None:
         self._fit(corpus, dtype, False, workers, self.total_samples)
@@ -79,11 +81,14 @@ class EMTopicModel(ProbabilisticTopicModel):
         word_totals = self._padded_word_totals() * (growth * n_earlier / n_seen)
         word_totals += corpus.word_totals * (n_documents / n_seen)
         problem = self._problem(corpus, word_totals, n_documents, True, workers)
-        phi, totals = self._fitted_topics(problem)
+        living = np.ones(len(self.components_), bool)
+        living[self.dead_topics_] = False
         weight = batch_weight(corpus.n_documents, n_seen)
-        topics, figures = update(problem, Topics(phi, totals * growth), weight, self.n_iter_)
+        topics, sums, figures = update(
+            problem, self.components_, living, self.topic_totals_ * growth, weight, self.n_iter_
+        )
         self.n_samples_seen_, self.word_totals_ = n_seen, word_totals
-        self._store(topics, [figures], problem, self.components_.dtype.type)
+        self._store(topics, sums, [figures], problem, self.components_.dtype.type)
 
     def _check_parameters(self, n_words: int, resume: bool) -> None:
         n_topics = self._check_common_parameters(resume)
@@ -105,19 +110,17 @@ class EMTopicModel(ProbabilisticTopicModel):
         if self._word_weights is not None:
             word_totals = word_totals * self._word_weights
         regularization = Regularization(
-            regularizers, modalities, word_totals, unigram, n_documents, corpus
+            regularizers, modalities, word_totals, unigram, n_documents, corpus, workers
         )
-        scale = n_documents / corpus.n_documents
         if self._word_weights is not None:
             corpus = corpus.map(partial(_weighted, self._word_weights))
-        return Problem(
-            corpus,
-            scale,
-            regularization,
-            int(self.max_doc_update_iter),
-            self._diagnose,
-            workers,
-        )
+        n_inner_iterations = int(self.max_doc_update_iter)
+        return Problem(corpus, regularization, n_inner_iterations, self._diagnostics(), workers)
+
+    def _first_topics(self, problem: Problem) -> Topics:
+        phi = self._start(problem, make_generator(self.random_state))
+        mean_total = problem.regularization.word_totals.sum() / self.n_components
+        return Topics(phi, np.full(self.n_components, mean_total))
 
     def _padded_word_totals(self) -> np.ndarray:
         return np.pad(self.word_totals_, (0, self.n_features_in_ - len(self.word_totals_)))
@@ -130,20 +133,18 @@ class EMTopicModel(ProbabilisticTopicModel):
         phi[:, self.dead_topics_] = 0
         return Topics(phi, self.topic_totals_)
 
-    def _store(self, topics: Topics, history: list[Figures], problem: Problem, dtype: type) -> None:
-        phi, totals = topics
+    def _store(
+        self, topics: Topics, sums: np.ndarray, history: list[Figures], problem: Problem, dtype: type
+    ) -> None:
+        """Keep the topics divided by their ``sums``, with the unigram where there is nothing."""
+        totals, n_topics = topics.totals, len(topics.totals)
         modalities, unigram = problem.regularization.modalities, problem.regularization.unigram
-        components: np.ndarray = phi[:, : len(totals)].astype(dtype)
-        has_words = np.zeros(len(totals), bool)
-        is_used = totals > _DEAD_SHARE * totals.sum()
-        for columns in modalities.columns:
-            block = components[columns]
-            sums = np.einsum("wt->t", block, dtype=float) * is_used
-            has_words |= sums > 0
-            block[:, sums == 0] = unigram[columns, None]
-            sums[sums == 0] = unigram[columns].sum(dtype=float)
-            block *= (1 / sums).astype(dtype)
-            components[columns] = block
+        factors = reciprocals(sums[:, :n_topics]) * (totals > _DEAD_SHARE * totals.sum())
+        fillers = (factors == 0) / modalities.totals(unigram)[:, None]
+        phi = topics.phi[:, :n_topics]
+        components: np.ndarray = np.empty(phi.shape, dtype)
+        rescale(phi, components, factors, modalities, problem.workers, unigram, fillers)
+        has_words = factors.any(axis=0)
         self.components_ = components.T
         self.topic_totals_ = totals * has_words
         self.dead_topics_ = np.flatnonzero(~has_words)
@@ -178,8 +179,8 @@ class EMTopicModel(ProbabilisticTopicModel):
         n_topics = int(self.n_components)
         return resolve_init(self.init, problem.corpus, n_topics, rng, problem.workers)
 
-    def _diagnose(self, topics: Topics, theta_sparsity: float) -> Figures:
-        return {}
+    def _diagnostics(self) -> Callable[[Topics, float], Figures] | None:
+        return None
 
     def _conclude(self, topics: Topics, problem: Problem) -> None:
         pass

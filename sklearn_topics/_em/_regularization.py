@@ -13,6 +13,8 @@ from .. import _kernels
 from .._corpus._dask import AnyCorpus
 from .._corpus._modalities import Modalities, as_index
 from .._probabilistic._mixtures import MixtureRule, apply_terms, make_terms
+from .._probabilistic._word_tables import map_words
+from .._utils._parallel import Workers
 from ..regularizers import FitState, PhiRegularizer, ThetaRegularizer
 from ..regularizers._base import Regularizer
 
@@ -69,6 +71,7 @@ class Regularization:
     unigram: np.ndarray
     n_documents: float
     corpus: AnyCorpus
+    workers: Workers
     pressures: dict[str, float] = field(default_factory=dict)
     _caches: dict[tuple[int, int], dict[str, Any]] = field(default_factory=dict)
 
@@ -93,7 +96,7 @@ class Regularization:
         pending = list(self._phi_additions(n_pass, phi, counts, sums))
         for index, addition, factors in pending:
             block = counts[index]
-            _kernels.m_step.add_scaled(block, addition, factors)
+            _add_scaled(block, addition, factors, self.workers)
             counts[index] = block
 
     def _phi_additions(
@@ -110,7 +113,7 @@ class Regularization:
                 index = _block_index(self.modalities.columns[modality], topics)
                 state = self._state(phi[index], counts[index], number, modality)
                 addition = _phi_addition(regularizer, state)
-                totals, sizes = _kernels.m_step.signed_sums(addition)
+                totals, sizes = _signed_sums(addition, self.workers)
                 _check_finite(sizes, regularizer)
                 factors = np.full(len(topics), tau)
                 if regularizer.relative:
@@ -132,6 +135,7 @@ class Regularization:
             self.word_totals[columns],
             lambda: self.corpus.sample(0, np.random.default_rng(0)).to_csr()[:, columns],
             self._caches.setdefault((number, modality), {}),
+            self.workers,
         )
 
     def _record(self, named: NamedRegularizer, removed: float) -> None:
@@ -159,6 +163,18 @@ def _phi_addition(regularizer: PhiRegularizer, state: FitState) -> np.ndarray:
     if np.may_share_memory(addition, state.counts):
         addition = addition.copy("F")
     return np.ascontiguousarray((addition if addition.strides[0] else addition[:1]).T, np.float32)
+
+
+def _signed_sums(addition: np.ndarray, workers: Workers) -> np.ndarray:
+    parts = map_words(lambda words: _kernels.m_step.signed_sums(addition[words]), addition, workers)
+    return np.sum(parts, axis=0)
+
+
+def _add_scaled(
+    table: np.ndarray, addition: np.ndarray, factors: np.ndarray, workers: Workers
+) -> None:
+    add = _kernels.m_step.add_scaled
+    map_words(lambda words: add(table[words], addition[words], factors), table, workers)
 
 
 def _broadcast(addition: Any, shape: tuple[int, ...], regularizer: Regularizer) -> np.ndarray:

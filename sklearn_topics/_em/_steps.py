@@ -1,4 +1,4 @@
-"""The two halves of a pass. Neither keeps any state."""
+"""The E-step of a block of documents. It keeps no state."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ import numpy as np
 
 from .. import _kernels
 from .._corpus._matrix import Corpus, even_slices
-from .._corpus._modalities import Modalities
 from .._linalg._tables import add_transposed, word_runs, zero_table
 from .._probabilistic._mixtures import MixtureRule
 from .._utils._parallel import Workers
@@ -24,11 +23,16 @@ class Expectation(NamedTuple):
 
     ratio_sums: np.ndarray  # a table of Σ_d θ_td n_dw / p_dw, which φ turns into n_wt
     log_likelihood: float
-    n_zero_weights: int
+    n_zero_weights: int  # in θ, if they are counted
 
 
 def expect(
-    corpus: Corpus, phi: np.ndarray, rule: MixtureRule, unigram: np.ndarray, workers: Workers
+    corpus: Corpus,
+    phi: np.ndarray,
+    rule: MixtureRule,
+    unigram: np.ndarray,
+    count_zeros: bool,
+    workers: Workers,
 ) -> Expectation:
     """The E-step.
 
@@ -43,7 +47,8 @@ def expect(
         chunk = corpus.rows(rows)
         theta, ratios, chunk_log_likelihood = _explain(chunk, phi, rule, unigram, workers)
         log_likelihood += chunk_log_likelihood
-        n_zero_weights += chunk.n_documents * n_topics - int(np.count_nonzero(theta > 1e-16))
+        if count_zeros:
+            n_zero_weights += chunk.n_documents * n_topics - int(np.count_nonzero(theta > 1e-16))
         if n_summed >= _DOCUMENTS_PER_SUM:
             if subtotal is not total:
                 total += subtotal
@@ -76,19 +81,3 @@ def _explain(
         return _kernels.em.weigh_entries(block.words, block.counts, unigram, probabilities)
 
     return theta, ratios, sum(workers.map(explain, rule.blocks(chunk, phi)))
-
-
-def count(ratio_sums: np.ndarray, phi: np.ndarray, modalities: Modalities) -> np.ndarray:
-    """Turn ``ratio_sums`` into n_wt, and return their sums by modality and topic."""
-    return _kernels.m_step.multiply(ratio_sums, phi, modalities.of_column, len(modalities.names))
-
-
-def clip(table: np.ndarray, modalities: Modalities) -> np.ndarray:
-    """Raise negative entries to 0, and return the sums by modality and topic."""
-    return _kernels.m_step.clip(table, modalities.of_column, len(modalities.names))
-
-
-def normalize(table: np.ndarray, sums: np.ndarray, modalities: Modalities) -> None:
-    """Make each modality's block of each topic sum to 1. A block of zeros stays so."""
-    factors = np.divide(1, sums, out=np.zeros(sums.shape), where=sums > 1e-37)
-    _kernels.m_step.scale(table, modalities.of_column, factors.astype(np.float32))

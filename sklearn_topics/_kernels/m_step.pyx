@@ -5,20 +5,25 @@ The tables may be views, as long as each row is contiguous. Sums are kept per mo
 
 import numpy as np
 
-from cython cimport view
+from cython cimport floating, view
 from libc.math cimport fabs
 from libc.stdint cimport int32_t
 
 from .vector cimport LANES, flush_denormals, restore_denormals, vadd, vec, vfill, vload, vsum
 
+ctypedef fused other_floating:
+    float
+    double
+
 
 def multiply(
     float[:, ::1] table,
     const float[:, ::1] factors,
+    float scale,
     const int32_t[::1] modalities,
     int n_modalities,
 ):
-    """Multiply ``table`` by ``factors``, and return its sums."""
+    """Multiply ``table`` by ``scale`` and ``factors``, and return its sums."""
     result = np.zeros((n_modalities, table.shape[1]))
     cdef double[:, ::1] sums = result
     cdef Py_ssize_t word, t, width = table.shape[1]
@@ -31,51 +36,79 @@ def multiply(
         for word in range(table.shape[0]):
             row, row_factors, total = &table[word, 0], &factors[word, 0], &sums[modalities[word], 0]
             for t in range(width):
-                row[t] *= row_factors[t]
+                row[t] = row[t] * row_factors[t] * scale
                 total[t] += row[t]
         restore_denormals(mode)
     return result
 
 
-def clip(float[:, ::1] table, const int32_t[::1] modalities, int n_modalities):
-    """Raise negative entries to 0, and return the sums."""
-    result = np.zeros((n_modalities, table.shape[1]))
+def blend(
+    float[:, ::1] table,
+    const floating[:, ::1] other,
+    const int32_t[::1] modalities,
+    const float[:, ::1] factors,
+):
+    """Add ``other`` times ``factors`` to as many topics, clip at 0, and return the sums."""
+    result = np.zeros((factors.shape[0], table.shape[1]))
     cdef double[:, ::1] sums = result
-    cdef Py_ssize_t word, t, width = table.shape[1]
+    cdef Py_ssize_t word, t, width = table.shape[1], n_blended = factors.shape[1]
+    cdef const floating *source
+    cdef const float *factor
     cdef float *row
     cdef double *total
-    with nogil:
-        for word in range(table.shape[0]):
-            row, total = &table[word, 0], &sums[modalities[word], 0]
-            for t in range(width):
-                row[t] = row[t] if row[t] > 0 else <float>0
-                total[t] += row[t]
-    return result
-
-
-def scale(float[:, ::1] table, const int32_t[::1] modalities, const float[:, ::1] factors):
-    """Multiply each row by its modality's ``factors``. Negligible values become 0."""
-    cdef Py_ssize_t word, t, width = table.shape[1]
-    cdef const float *row_factors
-    cdef float *row
-    cdef float value
     cdef unsigned mode
     with nogil:
         mode = flush_denormals()
         for word in range(table.shape[0]):
-            row, row_factors = &table[word, 0], &factors[modalities[word], 0]
+            row, total = &table[word, 0], &sums[modalities[word], 0]
+            if n_blended:
+                source, factor = &other[word, 0], &factors[modalities[word], 0]
+                for t in range(n_blended):
+                    row[t] += <float>source[t] * factor[t]
             for t in range(width):
-                value = row[t] * row_factors[t]
-                row[t] = value if value >= <float>1e-16 else <float>0
+                row[t] = row[t] if row[t] > 0 else <float>0
+                total[t] += row[t]
+        restore_denormals(mode)
+    return result
+
+
+def rescale(
+    const other_floating[:, ::view.contiguous] source,
+    floating[:, ::1] out,
+    const int32_t[::1] modalities,
+    const floating[::1] shared,
+    const floating[:, ::1] factors,
+    const floating[:, ::1] shared_factors,
+):
+    """Set ``out`` to ``source`` and each word's ``shared``, times their modality's factors.
+
+    Negative and negligible values become 0.
+    """
+    cdef Py_ssize_t word, t, n_topics = source.shape[1]
+    cdef const other_floating *row
+    cdef const floating *factor
+    cdef const floating *shared_factor
+    cdef floating *target
+    cdef floating value, of_word
+    cdef unsigned mode
+    with nogil:
+        mode = flush_denormals()
+        for word in range(source.shape[0]):
+            row, target, of_word = &source[word, 0], &out[word, 0], shared[word]
+            factor = &factors[modalities[word], 0]
+            shared_factor = &shared_factors[modalities[word], 0]
+            for t in range(n_topics):
+                value = <floating>row[t] * factor[t] + of_word * shared_factor[t]
+                target[t] = value if value >= <floating>1e-16 else <floating>0
         restore_denormals(mode)
 
 
 def overlaps(
-    const float[:, ::view.contiguous] phi, const float[:, ::view.contiguous] counts=None
+    const float[:, ::view.contiguous] phi,
+    const float[:, ::view.contiguous] counts,
+    float[:, ::1] out,
 ):
     """Each −φ_wt Σ_s≠t φ_ws or, given the counts, −n_wt Σ_s≠t φ_ws / Σ_s φ_ws."""
-    result = np.empty((phi.shape[0], phi.shape[1]), np.float32)
-    cdef float[:, ::1] out = result
     cdef Py_ssize_t word, t, n_topics = phi.shape[1], whole = n_topics - n_topics % LANES
     cdef const float *row
     cdef const float *weights
@@ -95,7 +128,6 @@ def overlaps(
             factor = 1 if counts is None else 1 / max(total, <float>1e-30)
             for t in range(n_topics):
                 target[t] = weights[t] * ((row[t] - total) * factor)
-    return result
 
 
 def signed_sums(const float[:, ::view.contiguous] table):

@@ -9,10 +9,12 @@ import numpy as np
 from .. import _kernels
 from .._corpus._dask import AnyCorpus
 from .._corpus._matrix import Corpus
+from .._corpus._modalities import Modalities
 from .._kernels import halves
-from .._linalg._tables import as_table, zero_table
+from .._linalg._tables import zero_table
 from .._utils._parallel import Workers
 from ._mixtures import MixtureRule, make_terms
+from ._word_tables import rescale
 
 # Each topic yields this share to the uniform distribution, so that no word is impossible.
 BACK_OFF = 1e-3
@@ -29,9 +31,9 @@ def held_out_log_likelihood(corpus: AnyCorpus, components: np.ndarray, workers: 
     if not corpus.n_entries:
         raise ValueError("X has no known words, so there is nothing to score.")
     n_topics, n_words = components.shape
-    phi = as_table(components.T)
-    phi *= 1 - BACK_OFF
-    phi += as_table(np.full((1, n_topics), BACK_OFF / n_words))
+    phi, plain = zero_table(n_words, n_topics), Modalities.from_names(None, n_words)
+    weights, uniform = np.ascontiguousarray(components.T), np.full(n_words, 1 / n_words)
+    rescale(weights, phi, 1 - BACK_OFF, plain, workers, uniform, BACK_OFF)
     weight, n_tokens = corpus.total(_count_tokens, workers)
     prior = make_terms(n_topics, offset=PRIOR_TOKENS * weight / n_tokens / n_topics)
     rule = MixtureRule(np.ones(n_topics, bool), N_ITERATIONS, prior)

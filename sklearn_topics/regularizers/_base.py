@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from sklearn.base import BaseEstimator, clone
 
 from .._corpus._matrix import MAX_ENTRY
+from .._utils._parallel import Workers
 from .._utils._saving import VersionedStateMixin
 from .._utils._validation import check_integer, check_number, check_option, is_auto
 
@@ -61,6 +62,7 @@ class FitState:
     word_totals: np.ndarray
     sample: Callable[[], sp.csr_array]
     cache: dict[str, Any] = field(default_factory=dict)
+    _workers: Workers = field(default_factory=lambda: Workers(1), repr=False)
 
 
 class Regularizer(VersionedStateMixin, BaseEstimator):

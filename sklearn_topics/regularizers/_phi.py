@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import _kernels
+from .._probabilistic._word_tables import map_words
 from .._start._seeds import columns_by_word, words_by_topic
 from .._utils._validation import check_integer, check_number, check_option
 from ._base import (
@@ -117,7 +118,15 @@ class DecorrelatePhi(PhiRegularizer):
         return {"tau": 0.3, "relative": False, "bounded": True, "start": self.start or 1}
 
     def addition(self, state: FitState) -> np.ndarray:
-        return _kernels.m_step.overlaps(state.phi.T, state.counts.T if self.bounded else None).T
+        phi, counts = state.phi.T, state.counts.T
+        overlaps = np.empty(phi.shape, np.float32)
+
+        def fill(words: slice) -> None:
+            weights = counts[words] if self.bounded else None
+            _kernels.m_step.overlaps(phi[words], weights, overlaps[words])
+
+        map_words(fill, phi, state._workers)
+        return overlaps.T
 
 
 class SeedWords(PhiRegularizer):

@@ -77,7 +77,7 @@ def test_expectation(n_topics, chunked, monkeypatch):
     unigram = (X.sum(axis=0) / X.sum()).astype(np.float32)
     rule = MixtureRule(np.ones(n_topics, bool), 3)
     with Workers(3) as workers:
-        found = _steps.expect(Corpus.from_matrix(X), as_table(phi.T), rule, unigram, workers)
+        found = _steps.expect(Corpus.from_matrix(X), as_table(phi.T), rule, unigram, True, workers)
     theta = mixtures(X, phi, 3)
     p = theta @ phi
     assert_allclose(found.ratio_sums[:, :n_topics], ratios(X, theta, phi).T @ theta, rtol=1e-5)
