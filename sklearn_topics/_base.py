@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from . import _kernels
 from ._corpus import _dask
 from ._corpus._dask import AnyCorpus
 from ._corpus._matrix import MAX_ENTRY, MAX_WORDS, Corpus
@@ -223,6 +224,9 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
 
     def _check_weights(self, weights: np.ndarray) -> None:
         low, high = self._weight_range
+        is_float = weights.dtype in (np.float32, np.float64)
+        if is_float and _kernels.m_step.is_within(weights.ravel("K"), low, high):
+            return
         for extreme in float(weights.min(initial=0)), float(weights.max(initial=0)):
             if not low <= extreme / 1.001 <= high:
                 raise ValueError(

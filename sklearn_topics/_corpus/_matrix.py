@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -126,13 +127,21 @@ class Corpus:
         """Change each block. Here the corpus is the one block."""
         return function(self)
 
-    def blocks(self, entries_per_block: int) -> list[slice]:
-        """Runs of documents of about equal work. They depend on the data alone."""
-        # A document costs something even when it is empty.
-        n_blocks = -(-(self.n_entries + self.n_documents) // max(entries_per_block, 1))
+    def blocks(self, entries_per_block: int, entries_per_document: int = 1) -> list[slice]:
+        """Runs of documents of about equal work. They depend on the data alone.
+
+        Even when it is empty, a document costs as much as ``entries_per_document``.
+        """
+
+        def work_to(stop: int) -> int:
+            return self.indptr.item(stop) + stop * entries_per_document
+
+        total, stops = work_to(self.n_documents), range(1, self.n_documents + 1)
+        n_blocks = min(-(-total // max(entries_per_block, 1)), self.n_documents)
         if n_blocks <= 1:
             return [slice(0, self.n_documents)]
-        return even_slices(np.diff(self.indptr) + 1, n_blocks)
+        cuts = {bisect_right(stops, total * i // n_blocks, key=work_to) for i in range(1, n_blocks)}
+        return [slice(*pair) for pair in pairwise(sorted({0, *cuts, self.n_documents}))]
 
     def __sizeof__(self) -> int:
         """Tells a Dask worker what it holds, so that it spills in time."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._corpus._dask import AnyCorpus
-from .._linalg._tables import zero_table
+from .._linalg._tables import empty_table
 from .._probabilistic._word_tables import blend, clip, multiply, normalize, reciprocals, rescale
 from .._utils._parallel import Workers
 from .._utils._progress import progress
@@ -107,7 +107,7 @@ def _floored(problem: Problem, phi: np.ndarray, living: np.ndarray) -> np.ndarra
     corpus, regularization = problem.corpus, problem.regularization
     prior = _PRIOR_OCCURRENCES * corpus.word_totals.sum() / (corpus.n_entries or 1)
     floor = regularization.unigram * prior / (prior + regularization.word_totals + 1e-300)
-    modalities, table = regularization.modalities, zero_table(*phi.shape)
+    modalities, table = regularization.modalities, empty_table(*phi.shape)
     factors = reciprocals(living + modalities.totals(floor)[:, None])
     rescale(phi, table, living * factors, modalities, problem.workers, floor, factors)
     return table

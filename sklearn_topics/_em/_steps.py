@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _kernels
-from .._corpus._matrix import Corpus, even_slices
-from .._linalg._tables import add_transposed, word_runs, zero_table
+from .._corpus._matrix import Corpus
+from .._linalg._tables import add_transposed, empty_table, word_runs
 from .._probabilistic._mixtures import MixtureRule
+from .._probabilistic._word_tables import map_words
 from .._utils._parallel import Workers
 
 # Each word's float32 sum takes this many documents at most, before it joins the total.
@@ -41,9 +42,9 @@ def expect(
     """
     n_topics = len(rule.living)
     runs = word_runs(corpus, workers)
-    total = subtotal = zero_table(*phi.shape)
+    total = subtotal = _cleared(phi, workers)
     log_likelihood, n_zero_weights, n_summed = 0.0, 0, 0
-    for rows in _chunks(corpus, phi.shape[1]):
+    for rows in corpus.blocks(_FLOATS_PER_CHUNK, phi.shape[1]):
         chunk = corpus.rows(rows)
         theta, ratios, chunk_log_likelihood = _explain(chunk, phi, rule, unigram, workers)
         log_likelihood += chunk_log_likelihood
@@ -52,26 +53,26 @@ def expect(
         if n_summed >= _DOCUMENTS_PER_SUM:
             if subtotal is not total:
                 total += subtotal
-            subtotal, n_summed = zero_table(*phi.shape), 0
+            subtotal, n_summed = _cleared(phi, workers), 0
         add_transposed(chunk.with_counts(ratios), theta, subtotal, runs, workers)
         n_summed += chunk.n_documents
+        del theta, ratios
     if subtotal is not total:
         total += subtotal
     return Expectation(total, log_likelihood, n_zero_weights)
 
 
-def _chunks(corpus: Corpus, width: int) -> list[slice]:
-    n_chunks = (corpus.n_entries + corpus.n_documents * width) // _FLOATS_PER_CHUNK + 1
-    if n_chunks == 1:
-        return [slice(0, corpus.n_documents)]
-    return even_slices(np.diff(corpus.indptr) + width, n_chunks)
+def _cleared(like: np.ndarray, workers: Workers) -> np.ndarray:
+    table = empty_table(*like.shape)
+    map_words(lambda words: table[words].fill(0), table, workers)
+    return table
 
 
 def _explain(
     chunk: Corpus, phi: np.ndarray, rule: MixtureRule, unigram: np.ndarray, workers: Workers
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """The mixtures, each entry's n_dw / p_dw, and the log-likelihood."""
-    theta = zero_table(chunk.n_documents, phi.shape[1])
+    theta = empty_table(chunk.n_documents, phi.shape[1])
     ratios = np.empty_like(chunk.counts)
 
     def explain(rows: slice) -> float:

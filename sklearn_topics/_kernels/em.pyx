@@ -20,6 +20,7 @@ from .vector cimport (
     LANES,
     flush_denormals,
     prefetch,
+    prefetch_to_write,
     restore_denormals,
     vadd,
     vdiv,
@@ -270,6 +271,20 @@ cdef void read_mixtures(Tile *tile, const float *mixtures, Py_ssize_t stride) no
     transpose_rows(rows, tile.width, tile.theta, 1)
 
 
+cdef void prefetch_results(
+    const Tile *tile, const offset_t *indptr, float *mixtures, float *probabilities
+) noexcept nogil:
+    """Their memory may be in another core's cache, and documents come in no order."""
+    cdef Py_ssize_t line, document
+    cdef int member
+    for member in range(tile.n_documents):
+        document = tile.documents[member]
+        for line in range(tile.width // 16 + 1):
+            prefetch_to_write(mixtures + document * tile.width + min(16 * line, tile.width - 1))
+        if probabilities:
+            prefetch_to_write(probabilities + indptr[document])
+
+
 cdef void write_mixtures(const Tile *tile, float *mixtures) noexcept nogil:
     cdef vec square[LANES]
     cdef Py_ssize_t t = 0
@@ -335,6 +350,7 @@ def infer(
     tile.shares = tile.phi + capacity * (width + STRIP // 2)
     tile.probabilities = tile.shares + capacity
     tile.ratios = tile.probabilities + capacity
+    cdef float *found = NULL if probabilities is None else &probabilities[0]
     cdef unsigned mode
     with nogil:
         mode = flush_denormals()
@@ -354,12 +370,13 @@ def infer(
 
             read_entries(&tile, &indptr[0], &words[0], &counts[0], &phi[0, 0])
             read_mixtures(&tile, &start[0, 0], width * (start.shape[0] > 1))
+            prefetch_results(&tile, &indptr[0], &theta[0, 0], found)
             iterate(&tile, n_iterations)
             if normalize:
                 normalize_mixtures(&tile)
             write_mixtures(&tile, &theta[0, 0])
-            if probabilities is not None:
-                write_probabilities(&tile, &indptr[0], &probabilities[0])
+            if found:
+                write_probabilities(&tile, &indptr[0], found)
         for document in range(n_documents if n_iterations else 0):
             if indptr[document] == indptr[document + 1]:
                 memset(&theta[document, 0], 0, width * sizeof(float))

@@ -9,7 +9,18 @@ from cython cimport floating, view
 from libc.math cimport fabs
 from libc.stdint cimport int32_t
 
-from .vector cimport LANES, flush_denormals, restore_denormals, vadd, vec, vfill, vload, vsum
+from .vector cimport (
+    LANES,
+    flush_denormals,
+    restore_denormals,
+    vadd,
+    vec,
+    vfill,
+    vload,
+    vmax,
+    vstore,
+    vsum,
+)
 
 ctypedef fused other_floating:
     float
@@ -48,7 +59,7 @@ def blend(
     const int32_t[::1] modalities,
     const float[:, ::1] factors,
 ):
-    """Add ``other`` times ``factors`` to as many topics, clip at 0, and return the sums."""
+    """Add ``other`` times ``factors`` to the padded ``table``, clip at 0, and return the sums."""
     result = np.zeros((factors.shape[0], table.shape[1]))
     cdef double[:, ::1] sums = result
     cdef Py_ssize_t word, t, width = table.shape[1], n_blended = factors.shape[1]
@@ -65,8 +76,9 @@ def blend(
                 source, factor = &other[word, 0], &factors[modalities[word], 0]
                 for t in range(n_blended):
                     row[t] += <float>source[t] * factor[t]
+            for t in range(width // LANES):
+                vstore(row + t * LANES, vmax(vfill(0), vload(row + t * LANES)))
             for t in range(width):
-                row[t] = row[t] if row[t] > 0 else <float>0
                 total[t] += row[t]
         restore_denormals(mode)
     return result
@@ -82,7 +94,7 @@ def rescale(
 ):
     """Set ``out`` to ``source`` and each word's ``shared``, times their modality's factors.
 
-    Negative and negligible values become 0.
+    Negative and negligible values become 0, as does any padding.
     """
     cdef Py_ssize_t word, t, n_topics = source.shape[1]
     cdef const other_floating *row
@@ -100,7 +112,19 @@ def rescale(
             for t in range(n_topics):
                 value = <floating>row[t] * factor[t] + of_word * shared_factor[t]
                 target[t] = value if value >= <floating>1e-16 else <floating>0
+            for t in range(n_topics, out.shape[1]):
+                target[t] = 0
         restore_denormals(mode)
+
+
+def is_within(const floating[::1] values, double low, double high):
+    """Whether all values are, which NaN is not."""
+    cdef floating lowest = <floating>low, highest = <floating>high
+    cdef Py_ssize_t i, n_within = 0
+    with nogil:
+        for i in range(values.shape[0]):
+            n_within += (lowest <= values[i]) & (values[i] <= highest)
+    return n_within == values.shape[0]
 
 
 def overlaps(

@@ -136,6 +136,36 @@ cdef inline offset_t first_at_least(
     return low + (words[low] < word)
 
 
+cdef enum:
+    SHORT = 8  # entries of a document
+    QUEUE = 256
+
+
+cdef struct Queued:
+    offset_t position
+    const float *row
+
+
+cdef void add_queued(
+    const Queued *queue,
+    Py_ssize_t n_queued,
+    const word_t *words,
+    const float *counts,
+    float *out,
+    Py_ssize_t width,
+) noexcept nogil:
+    cdef Py_ssize_t i, t
+    cdef const float *row
+    cdef float *word_row
+    cdef vec count
+    for i in range(n_queued):
+        row, word_row = queue[i].row, out + words[queue[i].position] * width
+        count, t = vfill(counts[queue[i].position]), 0
+        while t < width:
+            vstore(word_row + t, vfma(count, vload(row + t), vload(word_row + t)))
+            t += LANES
+
+
 def add_transposed(
     const offset_t[::1] indptr,
     const word_t[::1] words,
@@ -149,15 +179,28 @@ def add_transposed(
 
     Each word sums its documents in order, so any split of the words gives the same bits.
     """
-    cdef Py_ssize_t document
+    cdef Queued queue[QUEUE + SHORT]
+    cdef Py_ssize_t document, i, n_queued = 0, width = out.shape[1]
     cdef offset_t start, stop
     cdef Entries entries
-    cdef unsigned mode
+    cdef unsigned mode, n_words = stop_word - first_word
     with nogil:
         mode = flush_denormals()
         for document in range(indptr.shape[0] - 1):
-            start = first_at_least(&words[0], indptr[document], indptr[document + 1], first_word)
-            stop = first_at_least(&words[0], start, indptr[document + 1], stop_word)
+            start, stop = indptr[document], indptr[document + 1]
+            # Mispredicted branches would be most of a short document's cost, so it takes none.
+            if stop - start <= SHORT and start + SHORT <= words.shape[0] and n_queued < QUEUE:
+                for i in range(SHORT):
+                    queue[n_queued] = Queued(start + i, &table[document, 0])
+                    n_queued += (start + i < stop) & (
+                        <unsigned>(words[start + i] - first_word) < n_words
+                    )
+                continue
+            add_queued(queue, n_queued, &words[0], &counts[0], &out[0, 0], width)
+            n_queued = 0
+            start = first_at_least(&words[0], start, stop, first_word)
+            stop = first_at_least(&words[0], start, stop, stop_word)
             entries = Entries(&words[0] + start, &counts[0] + start, stop - start)
-            visit(entries, &out[0, 0], table.shape[1], <float *>&table[document, 0], True, NULL)
+            visit(entries, &out[0, 0], width, <float *>&table[document, 0], True, NULL)
+        add_queued(queue, n_queued, &words[0], &counts[0], &out[0, 0], width)
         restore_denormals(mode)

@@ -11,7 +11,7 @@ from .._corpus._dask import AnyCorpus
 from .._corpus._matrix import Corpus
 from .._corpus._modalities import Modalities
 from .._kernels import halves
-from .._linalg._tables import zero_table
+from .._linalg._tables import empty_table
 from .._utils._parallel import Workers
 from ._mixtures import MixtureRule, make_terms
 from ._word_tables import rescale
@@ -31,7 +31,7 @@ def held_out_log_likelihood(corpus: AnyCorpus, components: np.ndarray, workers: 
     if not corpus.n_entries:
         raise ValueError("X has no known words, so there is nothing to score.")
     n_topics, n_words = components.shape
-    phi, plain = zero_table(n_words, n_topics), Modalities.from_names(None, n_words)
+    phi, plain = empty_table(n_words, n_topics), Modalities.from_names(None, n_words)
     weights, uniform = np.ascontiguousarray(components.T), np.full(n_words, 1 / n_words)
     rescale(weights, phi, 1 - BACK_OFF, plain, workers, uniform, BACK_OFF)
     weight, n_tokens = corpus.total(_count_tokens, workers)
@@ -50,7 +50,7 @@ def _complete(corpus: Corpus, phi: np.ndarray, rule: MixtureRule, workers: Worke
 
     def complete(rows: slice) -> float:
         parts = [Corpus(*part, n_words) for part in halves.split(*corpus.rows(rows).arrays)]
-        theta = zero_table(rows.stop - rows.start, n_topics)
+        theta = empty_table(rows.stop - rows.start, n_topics)
         log_likelihood = 0.0
         for shown, hidden in (parts, parts[::-1]):
             rule.infer(shown, phi, theta)

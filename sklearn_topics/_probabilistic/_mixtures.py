@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import _kernels
 from .._corpus._matrix import Corpus
-from .._linalg._tables import as_table, task_blocks, zero_table
+from .._linalg._tables import as_table, empty_table, task_blocks
 from .._utils._parallel import Workers
 
 
@@ -95,7 +95,7 @@ def apply_terms(terms: np.ndarray, counts: np.ndarray, lengths: np.ndarray) -> n
 
 def fold_in(corpus: Corpus, phi: np.ndarray, rule: MixtureRule, workers: Workers) -> np.ndarray:
     """A table of documents by topics. A document that no topic explains gets zeros."""
-    theta = zero_table(corpus.n_documents, phi.shape[1])
+    theta = empty_table(corpus.n_documents, phi.shape[1])
     workers.map(
         lambda rows: rule.infer(corpus.rows(rows), phi, theta[rows]), rule.blocks(corpus, phi)
     )

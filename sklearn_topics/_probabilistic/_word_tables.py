@@ -39,9 +39,8 @@ def rescale(
 ) -> None:
     """Set ``out`` to ``source * factors + shared[:, None] * shared_factors``.
 
-    Both arrays may be float32 or float64, or the same one; columns of ``out`` beyond those of
-    ``source`` are left alone. The factors broadcast to modalities by topics. Negative and
-    negligible results become 0.
+    Both arrays may be float32 or float64, or the same one. The factors broadcast to modalities by
+    topics. Negative and negligible results become 0, as does any padding of ``out``.
     """
     coefficients = np.empty((2, len(modalities.names), source.shape[1]), out.dtype)
     coefficients[0], coefficients[1] = factors, shared_factors

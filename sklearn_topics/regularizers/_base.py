@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 
 from .._corpus._matrix import MAX_ENTRY
 from .._utils._parallel import Workers
@@ -84,7 +85,10 @@ class Regularizer(VersionedStateMixin, BaseEstimator):
     def _resolved(self, name: str, scale: CorpusScale) -> Self:
         """A checked copy whose τ is a number."""
         self._check(name)
-        return clone(self).set_params(**self._auto_parameters(scale) if is_auto(self.tau) else {})
+        resolved = deepcopy(self)  # Each batch of a stream comes here, and ``clone`` is slow.
+        if is_auto(self.tau):
+            vars(resolved).update(self._auto_parameters(scale))
+        return resolved
 
     def _check(self, name: str) -> None:
         if not is_auto(self.tau):

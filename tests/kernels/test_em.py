@@ -5,9 +5,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import _kernels
 from sklearn_topics._corpus._matrix import Corpus
+from sklearn_topics._corpus._modalities import Modalities
 from sklearn_topics._em import _steps
 from sklearn_topics._kernels import halves
 from sklearn_topics._linalg._tables import as_table
+from sklearn_topics._probabilistic import _word_tables
 from sklearn_topics._probabilistic._mixtures import MixtureRule, fold_in, make_terms
 from sklearn_topics._utils._parallel import Workers
 
@@ -59,6 +61,19 @@ def test_fold_in(n_topics, terms):
     assert not theta[:, n_topics:].any()
 
 
+@pytest.mark.parametrize("n_topics", [3, 21, 500])
+@pytest.mark.parametrize("terms", [{}, {"offset": 0.1}, {"sparsing": 0.03, "limit": 0.2}])
+def test_documents_that_share_a_tile_change_no_bit_of_each_other(n_topics, terms):
+    """Their lengths take each number of lanes."""
+    X, phi = problem(n_topics, n_documents=60, n_words=600)
+    corpus, table = Corpus.from_matrix(X), as_table(phi.T)
+    rule = MixtureRule(np.ones(n_topics, bool), 3, make_terms(n_topics, **terms))
+    together = fold_in(corpus, table, rule, Workers(1))
+    alone = [fold_in(corpus.rows(slice(i, i + 1)), table, rule, Workers(1)) for i in range(60)]
+    assert_array_equal(together, np.vstack(alone))
+    assert_allclose(together[:, :n_topics], mixtures(X, phi, 3, **terms), atol=2e-5)
+
+
 def test_additions_in_numpy_equal_those_in_the_kernel():
     X, phi = problem(5)
     terms = {"offset": 0.1, "offset_per_token": 0.01, "sparsing": 0.3, "limit": 0.2}
@@ -85,33 +100,51 @@ def test_expectation(n_topics, chunked, monkeypatch):
     assert found.n_zero_weights == (theta == 0).sum()
 
 
-def test_m_step():
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_passes_over_tables(dtype, monkeypatch):
+    monkeypatch.setattr(_word_tables, "_WORK_PER_NUMBER", 10**9)  # so that there are many tasks
     rng = np.random.default_rng(0)
-    table, factors = rng.normal(size=(2, 30, 21)).astype(np.float32)
-    modalities = rng.integers(2, size=30, dtype=np.int32)
-    by_modality = np.eye(2)[modalities].T
-    product = table * factors
+    values, other = rng.normal(size=(2, 700, 21))
+    modalities = Modalities(["a", "b"], rng.integers(2, size=700, dtype=np.int32))
+    of_word, by_modality = modalities.of_column, np.eye(2)[modalities.of_column].T
+    factors, shared = rng.random((2, 21)), rng.random(700)
+    table, out = as_table(values), np.full((700, 23), np.nan, dtype)
+    context = modalities, Workers(1)
 
-    assert_allclose(
-        _kernels.m_step.multiply(table, factors, modalities, 2), by_modality @ product, atol=1e-5
-    )
-    sums = _kernels.m_step.clip(table, modalities, 2)
-    assert_allclose(sums, by_modality @ product.clip(0), atol=1e-5)
-    _kernels.m_step.scale(table, modalities, (1 / sums).astype(np.float32))
-    assert_allclose(table, product.clip(0) / sums[modalities], rtol=1e-5)
+    sums = _word_tables.multiply(table, as_table(other), 3, *context)
+    expected = 3 * values * other
+    assert_allclose(sums[:, :21], by_modality @ expected, atol=1e-4)
+    sums = _word_tables.blend(table, other.astype(dtype), factors, *context)
+    expected = (expected + other * factors[of_word]).clip(0)
+    assert_allclose(sums[:, :21], by_modality @ expected, atol=1e-4)
+    _word_tables.normalize(table, sums, *context)
+    assert_allclose(table[:, :21], expected / sums[of_word, :21], atol=1e-8, rtol=1e-5)
+    assert_allclose(_word_tables.clip(table, *context)[:, :21], 1, rtol=1e-6)
+
+    for source in values, as_table(values)[:, :21]:
+        _word_tables.rescale(source, out, factors, *context, shared, -0.5)
+        expected = (values * factors[of_word] - 0.5 * shared[:, None]).clip(0)
+        assert_allclose(out, np.pad(expected, [(0, 0), (0, 2)]), atol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("position", [0, 20, 36])
+@pytest.mark.parametrize("value", [-1e-30, 0, 1, 1.01, np.inf, np.nan])
+def test_is_within(dtype, position, value):
+    values = np.full(37, 0.5, dtype)
+    values[position] = value
+    assert _kernels.m_step.is_within(values, 0, 1) == (value in (0, 1))
 
 
 def test_regularizers_kernels_on_views():
     rng = np.random.default_rng(0)
     view = rng.random((30, 24), np.float32)[:, 2:21]
-    overlaps = _kernels.m_step.overlaps(view)
+    overlaps, bounded = np.empty((2, *view.shape), np.float32)
+    _kernels.m_step.overlaps(view, None, overlaps)
     assert_allclose(overlaps, -view * (view.sum(axis=1, keepdims=True) - view), rtol=1e-5)
     weights = view[::-1].copy()
-    assert_allclose(
-        _kernels.m_step.overlaps(view, weights),
-        -weights * (1 - view / view.sum(axis=1, keepdims=True)),
-        rtol=1e-5,
-    )
+    _kernels.m_step.overlaps(view, weights, bounded)
+    assert_allclose(bounded, -weights * (1 - view / view.sum(axis=1, keepdims=True)), rtol=1e-5)
     mixed = overlaps + 4
     assert_allclose(
         _kernels.m_step.signed_sums(mixed), [mixed.sum(axis=0), abs(mixed).sum(axis=0)], atol=1e-4
