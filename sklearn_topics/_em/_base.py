@@ -134,7 +134,12 @@ class EMTopicModel(ProbabilisticTopicModel):
         return Topics(phi, self.topic_totals_)
 
     def _store(
-        self, topics: Topics, sums: np.ndarray, history: list[Figures], problem: Problem, dtype: type
+        self,
+        topics: Topics,
+        sums: np.ndarray,
+        history: list[Figures],
+        problem: Problem,
+        dtype: type,
     ) -> None:
         """Keep the topics divided by their ``sums``, with the unigram where there is nothing."""
         totals, n_topics = topics.totals, len(topics.totals)

@@ -87,7 +87,7 @@ class Regularizer(VersionedStateMixin, BaseEstimator):
         self._check(name)
         resolved = deepcopy(self)  # Each batch of a stream comes here, and ``clone`` is slow.
         if is_auto(self.tau):
-            vars(resolved).update(self._auto_parameters(scale))
+            resolved.__dict__.update(self._auto_parameters(scale))
         return resolved
 
     def _check(self, name: str) -> None:

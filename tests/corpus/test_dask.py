@@ -10,9 +10,10 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, TopicModel
+from sklearn_topics._corpus import _dask
 from sklearn_topics._corpus import _matrix as _corpus
 from sklearn_topics.datasets import load_docstrings, make_topics
-from sklearn_topics.regularizers import PhiRegularizer
+from sklearn_topics.regularizers import ImproveCoherence
 
 da = pytest.importorskip("dask.array")
 distributed = pytest.importorskip("distributed")
@@ -63,21 +64,38 @@ def test_defaults_match_the_fit_in_memory(client, kind, monkeypatch):
     assert_array_equal(weights.compute(), remote.transform(X))
 
 
-def test_a_fit_survives_the_death_of_a_worker(client):
-    victim = next(iter(client.run(os.getpid).values()))
+def before_each_round_trip(monkeypatch, action):
+    compute = _dask._compute
+    monkeypatch.setattr(_dask, "_compute", lambda tasks: action() or compute(tasks))
 
-    class KillsAWorker(PhiRegularizer):
-        def addition(self, state):
-            if not state.cache:
-                state.cache["killed"] = True
-                os.kill(victim, 9)
-            return 0
 
-    model = ARTMTransformer(6, max_iter=5, tol=0, random_state=0)
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_fit_survives_the_death_of_a_worker(client, kind, monkeypatch):
+    monkeypatch.setattr(_corpus, "_SAMPLE_DOCUMENTS", 300)
+    trips = []
+    before_each_round_trip(monkeypatch, lambda: trips.append(None))
+    model = kind(6, max_iter=3, tol=0, random_state=0)
     expected = clone(model).fit(in_blocks(X)).components_
-    model.set_params(regularizers=[("kill", KillsAWorker(1, start=2))]).fit(in_blocks(X))
-    assert victim not in client.run(os.getpid).values()
-    assert_array_equal(model.components_, expected)
+    fatal_trip = 2 * len(trips) - 2  # the last but one of the second fit
+    pids = client.run(os.getpid)
+
+    def kill_a_worker_that_holds_documents():
+        if len(trips) == fatal_trip:
+            held = client.has_what()
+            os.kill(pids.pop(max(held, key=lambda worker: len(held[worker]))), 9)
+
+    before_each_round_trip(monkeypatch, kill_a_worker_that_holds_documents)
+    assert_array_equal(model.fit(in_blocks(X)).components_, expected)
+    assert len(pids) == 1
+
+
+def test_a_fit_draws_one_sample(monkeypatch):
+    """The start, the stopping rule and a regularizer all want one."""
+    draws, draw = [], _dask._draw
+    monkeypatch.setattr(_dask, "_draw", lambda *arguments: draws.append(None) or draw(*arguments))
+    blocks = in_blocks(X)
+    ARTMTransformer(6, regularizers=[("it", ImproveCoherence())], max_iter=2).fit(blocks)
+    assert len(draws) == blocks.numblocks[0]
 
 
 def test_from_parquet_files_to_topics(client, tmp_path):

@@ -100,6 +100,19 @@ def test_expectation(n_topics, chunked, monkeypatch):
     assert found.n_zero_weights == (theta == 0).sum()
 
 
+def test_sums_over_short_and_long_documents_are_the_same_at_any_thread_count():
+    rng = np.random.default_rng(0)
+    X = rng.random((900, 50)) * (rng.random((900, 50)) < 0.07)
+    X[::300] = 1
+    phi, unigram = rng.dirichlet(np.ones(50), 9), np.ones(50, np.float32)
+    arguments = Corpus.from_matrix(X), as_table(phi.T), MixtureRule(np.ones(9, bool), 2), unigram
+    with Workers(3) as workers:
+        sums = _steps.expect(*arguments, False, workers).ratio_sums
+    assert_array_equal(sums, _steps.expect(*arguments, False, Workers(1)).ratio_sums)
+    theta = mixtures(X, phi, 2)
+    assert_allclose(sums[:, :9], ratios(X, theta, phi).T @ theta, rtol=1e-5)
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_passes_over_tables(dtype, monkeypatch):
     monkeypatch.setattr(_word_tables, "_WORK_PER_NUMBER", 10**9)  # so that there are many tasks
