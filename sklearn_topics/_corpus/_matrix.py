@@ -40,7 +40,11 @@ class Corpus:
     def from_matrix(cls, X: Any, name: str = "X") -> Corpus:
         """Convert a matrix, dense or sparse, that has passed ``check_structure``."""
         check_width(X.shape[1])
-        if not (sp.issparse(X) and X.format == "csr"):
+        if not sp.issparse(X):
+            X = np.asarray(X)
+            _check_entries(X, name)
+            return cls(*csr.from_dense(np.ascontiguousarray(X, np.float32)), X.shape[1])
+        if X.format != "csr":
             X = sp.csr_array(X)
         _check_entries(X.data, name)
         n_entries = X.indptr[-1]

@@ -12,20 +12,17 @@ import numpy as np
 
 from .. import _kernels
 from .._corpus._modalities import Modalities
-from .._linalg._dense import row_blocks
+from .._linalg._dense import light_blocks
 from .._utils._parallel import Workers
 
 Result = TypeVar("Result")
-
-# Moving a number to and from memory takes as long as this many multiply-adds.
-_WORK_PER_NUMBER = 64
 
 
 def map_words(
     function: Callable[[slice], Result], table: np.ndarray, workers: Workers
 ) -> list[Result]:
     """The results for runs of the table's rows, which depend on its shape alone."""
-    return workers.map(function, row_blocks(len(table), _WORK_PER_NUMBER * table.shape[1]))
+    return workers.map(function, light_blocks(table))
 
 
 def rescale(

@@ -8,6 +8,7 @@ from sklearn_topics._corpus._matrix import Corpus
 from sklearn_topics._corpus._modalities import Modalities
 from sklearn_topics._em import _steps
 from sklearn_topics._kernels import halves
+from sklearn_topics._linalg import _dense
 from sklearn_topics._linalg._tables import as_table
 from sklearn_topics._probabilistic import _word_tables
 from sklearn_topics._probabilistic._mixtures import MixtureRule, fold_in, make_terms
@@ -115,7 +116,7 @@ def test_sums_over_short_and_long_documents_are_the_same_at_any_thread_count():
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_passes_over_tables(dtype, monkeypatch):
-    monkeypatch.setattr(_word_tables, "_WORK_PER_NUMBER", 10**9)  # so that there are many tasks
+    monkeypatch.setattr(_dense, "_WORK_PER_TASK", 1)  # so that there are many tasks
     rng = np.random.default_rng(0)
     values, other = rng.normal(size=(2, 700, 21))
     modalities = Modalities(["a", "b"], rng.integers(2, size=700, dtype=np.int32))
