@@ -268,4 +268,5 @@ def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
 
 
 def _as_words(names: Any) -> np.ndarray:
-    return np.array([str(name) for name in names], dtype=object)
+    words = names.tolist() if hasattr(names, "tolist") else list(names)
+    return np.array(words if set(map(type, words)) == {str} else list(map(str, words)), object)

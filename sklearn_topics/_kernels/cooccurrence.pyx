@@ -6,6 +6,7 @@ from libc.stdint cimport int64_t
 
 from .common cimport offset_t, word_t
 
+include "word_stream.pxi"
 include "word_table.pxi"
 
 
@@ -19,29 +20,24 @@ def look_up(documents, dict columns not None, as_list=list):
     for word, column in columns.items():
         if isinstance(word, str):
             table.add(word, column)
-    offsets, result = [0], np.empty(0, np.int32)
-    cdef word_t[::1] words = result
-    cdef Py_ssize_t n_tokens = 0, length, i
+    cdef WordStream stream = WordStream()
+    cdef Py_ssize_t length, i
     cdef word_t found
     cdef list tokens
     for document in documents:
-        if type(document) is list and document and isinstance((<list>document)[0], str):
+        if type(document) is list and <list>document and isinstance((<list>document)[0], str):
             tokens = document
         else:
             tokens = as_list(document)
         length = len(tokens)
-        if n_tokens + length > words.shape[0]:
-            result = np.empty(2 * (n_tokens + length), np.int32)
-            result[:n_tokens] = words.base[:n_tokens]
-            words = result
+        stream.make_room(length)
         for i in range(length):
             token, found = token_at(tokens, i), GAP
             if isinstance(token, str):
                 found = table.find(key_of_string(token), letters_of(token))
-            words[n_tokens + i] = max(found, <word_t>GAP)
-        n_tokens += length
-        offsets.append(n_tokens)
-    return np.array(offsets, np.int64), result[:n_tokens]
+            stream.append(max(found, <word_t>GAP))
+        stream.end_document()
+    return stream.arrays()
 
 
 def count_windows(

@@ -9,13 +9,14 @@ import unicodedata
 import numpy as np
 
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.mem cimport PyMem_Free
 from cpython.unicode cimport PyUnicode_AsUCS4, PyUnicode_FromKindAndData, PyUnicode_FromObject
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy, strlen
+from libc.string cimport strlen
 
 from .common cimport word_t
 
+include "word_stream.pxi"
 include "word_table.pxi"
 
 cdef enum:  # kinds of character, as bits
@@ -96,32 +97,16 @@ def openings(list words not None):
     return result
 
 
-cdef struct Buffer:
-    void *data
-    size_t n_bytes
-
-
-cdef inline void *reserve(Buffer *buffer, size_t n_bytes) except NULL:
-    cdef void *data
-    if n_bytes >= buffer.n_bytes:
-        data = PyMem_Realloc(buffer.data, n_bytes + n_bytes // 2 + 64)
-        if data == NULL:
-            raise MemoryError("There is not enough memory to tokenize these texts.")
-        buffer.data, buffer.n_bytes = data, n_bytes + n_bytes // 2 + 64
-    return buffer.data
-
-
 @cython.final
 cdef class Tokenizer:
     """Gathers documents as a stream of word numbers, with -1 for whatever parts two words."""
 
-    cdef Buffer text_buffer, kind_buffer, ascii_buffer, stream_buffer
+    cdef Buffer text_buffer, kind_buffer, ascii_buffer
     cdef Py_UCS4 *text
     cdef uint8_t *kinds
-    cdef word_t *stream
+    cdef WordStream stream
     cdef WordTable table
-    cdef Py_ssize_t n_tokens, document_start
-    cdef list offsets, words
+    cdef list words
     cdef dict unusual_numbers
     cdef frozenset stop_words
     cdef object spell
@@ -141,12 +126,12 @@ cdef class Tokenizer:
         """
         self.lowercase, self.segmented, self.strips_accents = lowercase, segmented, strips_accents
         self.spell, self.stop_words = spell, stop_words
-        self.table, self.offsets, self.words, self.unusual_numbers = WordTable(256), [0], [], {}
+        self.stream, self.table = WordStream(), WordTable(256)
+        self.words, self.unusual_numbers = [], {}
 
     def __dealloc__(self):
         PyMem_Free(self.text_buffer.data)
         PyMem_Free(self.kind_buffer.data)
-        PyMem_Free(self.stream_buffer.data)
         PyMem_Free(self.ascii_buffer.data)
 
     def add_text(self, text):
@@ -186,35 +171,20 @@ cdef class Tokenizer:
                 if self.text[i] in "\r\n":
                     self.add_gap()
                 i = self.skip_uuencoded(i, length)
-        self.end_document()
+        self.stream.end_document()
 
     def add_tokens(self, tokens):
         """Add one document whose words are given."""
         cdef list listed = tokens if type(tokens) is list else list(tokens)
         cdef Py_ssize_t length = len(listed), i
-        self.make_room(length)
+        self.stream.make_room(length)
         for i in range(length):
-            self.stream[self.n_tokens] = self.number_of(token_at(listed, i))
-            self.n_tokens += 1
-        self.end_document()
+            self.stream.append(self.number_of(token_at(listed, i)))
+        self.stream.end_document()
 
     def result(self):
         """Where each document starts in the stream, the stream, and the words."""
-        stream = np.empty(self.n_tokens, np.int32)
-        cdef word_t[::1] view = stream
-        if self.n_tokens:
-            memcpy(&view[0], self.stream, self.n_tokens * sizeof(word_t))
-        return np.array(self.offsets, np.int64), stream, self.words
-
-    cdef int end_document(self) except -1:
-        self.document_start = self.n_tokens
-        self.offsets.append(self.n_tokens)
-        return 0
-
-    cdef int make_room(self, Py_ssize_t n_more) except -1:
-        cdef size_t n_bytes = (self.n_tokens + n_more) * sizeof(word_t)
-        self.stream = <word_t *>reserve(&self.stream_buffer, n_bytes)
-        return 0
+        return (*self.stream.arrays(), self.words)
 
     cdef Py_ssize_t load(self, text, bint is_composed=False) except -1:
         """Set ``text`` and ``kinds``, and make room for a token and a gap per character."""
@@ -228,7 +198,7 @@ cdef class Tokenizer:
         cdef uint32_t shift = 32 * self.lowercase
         cdef uint16_t kind, seen = 0
         self.text, self.kinds = characters, kinds
-        self.make_room(2 * size)
+        self.stream.make_room(2 * size)
         PyUnicode_AsUCS4(text, characters, size, False)
         for i in range(length, size):
             characters[i] = " "
@@ -408,9 +378,9 @@ cdef class Tokenizer:
         return self.add_gap()
 
     cdef inline int add_gap(self) noexcept:
-        if self.n_tokens > self.document_start and self.stream[self.n_tokens - 1] != GAP:
-            self.stream[self.n_tokens] = GAP
-            self.n_tokens += 1
+        cdef Py_ssize_t last = self.stream.n_tokens - 1
+        if last >= self.stream.document_start and self.stream.numbers[last] != GAP:
+            self.stream.append(GAP)
         return 0
 
     cdef inline int add_token(self, Py_ssize_t start, Py_ssize_t stop) except -1:
@@ -419,8 +389,7 @@ cdef class Tokenizer:
         cdef word_t number = self.table.find(key_of(word, ascii), word)
         if number == ABSENT:
             number = self.learn(PyUnicode_FromKindAndData(word.width, word.data, word.length))
-        self.stream[self.n_tokens] = number
-        self.n_tokens += 1
+        self.stream.append(number)
         return 0
 
     cdef inline word_t number_of(self, token) except ABSENT:

@@ -153,6 +153,10 @@ cdef class WordTable:
         """A word's number, or ABSENT."""
         cdef size_t position = self.home_of(key)
         cdef Slot slot = self.slots[position]
+        # Found or absent at once: one branch for both, since which of them cannot be predicted.
+        cdef uint64_t difference = (slot.head ^ key.head) | (slot.tail ^ key.tail)
+        if not is_hashed(key) and difference & -<uint64_t>(slot.number != ABSENT) == 0:
+            return slot.number
         while slot.number != ABSENT:
             if slot.head == key.head and (
                 self.holds(slot, word) if is_hashed(key) else slot.tail == key.tail
