@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._fitted._documents import Documents
-from .._fitted._measures import as_distributions, exclusivity
+from .._fitted._measures import exclusivity
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._fitted._words import top_columns, topic_labels
 from ..metrics._cooccurrence import rank_table, word_coherence
@@ -96,7 +96,8 @@ def topic_table(
 
     words = topics.plain_words
     shown = top_columns(topics, top_n, method, frequency_weight, modality)
-    judged = top_columns(topics, _N_JUDGED_WORDS, modality=modality)
+    are_judged = top_n == _N_JUDGED_WORDS and method == "probability"
+    judged = shown if are_judged else top_columns(topics, _N_JUDGED_WORDS, modality=modality)
     columns: dict[str, Any] = {
         "label": topic_labels(topics),
         "words": [", ".join(words[top]) for top in shown],
@@ -125,8 +126,10 @@ def _mean_exclusivity(
     topics: FittedTopics, top: list[np.ndarray], modality: str | None
 ) -> np.ndarray:
     selected = topics.modality_columns(modality)
-    phi = np.zeros_like(topics.components)
-    phi[:, selected] = as_distributions(topics.components[:, selected], "K")
-    phi[topics.dead_topics] = 0
-    parts = [exclusivity(phi[:, columns])[topic] for topic, columns in enumerate(top)]
+    totals = np.maximum(topics.components[:, selected], 0).sum(axis=1, dtype=np.float64)
+    scales = 1 / np.where(totals > 0, totals, np.inf)
+    scales[topics.dead_topics] = 0
+    used = np.unique(np.concatenate(top))
+    table = exclusivity(np.maximum(topics.components[:, used], 0) * scales[:, np.newaxis])
+    parts = [table[topic, np.searchsorted(used, columns)] for topic, columns in enumerate(top)]
     return np.array([part.mean() if len(part) else 0 for part in parts])

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.utils import gen_batches
 
 from .._corpus._matrix import Corpus
 from .._fitted._documents import Documents
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._linalg._dense import unit_rows
 from .._linalg._ranking import largest
+from .._linalg._tables import as_table, multiply
+from .._utils._parallel import Workers
 from .._utils._saving import VersionedStateMixin
 from .._utils._validation import check_integer, check_number, is_auto
 from .._utils._warnings import warn
@@ -25,6 +26,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _QUERIES_PER_BLOCK = 64
+# The part of a query's length that is compared only with the documents that it could bring on top.
+_DEFERRED_LENGTH = 0.12
+# Past this share of the documents, reading them all is quicker than picking some out.
+_MOST_GATHERED = 0.02
+_ROUNDING = 1e-5
 
 
 class DocumentIndex(VersionedStateMixin):
@@ -74,8 +80,8 @@ class DocumentIndex(VersionedStateMixin):
         documents = Documents(self._topics, X)
         self._labels = documents.index
         self._texts = documents.texts
-        # A product streams a few long columns faster than many short rows.
-        self._vectors = np.asfortranarray(_vectors(documents))
+        # Topics by documents, so that a query can read just its main topics.
+        self._table = as_table(_vectors(documents).T)
         self._empty_rows = np.flatnonzero(~self._vectors.any(axis=1))
         self.empty_documents_ = self._labels[self._empty_rows]
         self._words = _WordIndex(documents.corpus) if self._word_weight else None
@@ -84,15 +90,21 @@ class DocumentIndex(VersionedStateMixin):
         # Private classes may move, so only what they hold is saved.
         return super().__getstate__() | {
             "_topics": (self._topics.estimator, self._topics.steps),
+            "_table": self._vectors.T,  # Its padding depends on the processor.
             "_words": None if self._words is None else vars(self._words),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         self._topics = FittedTopics(*state["_topics"])
+        self._table = as_table(state["_table"])
         if state["_words"] is not None:
             self._words = object.__new__(_WordIndex)
             vars(self._words).update(state["_words"])
+
+    @property
+    def _vectors(self) -> np.ndarray:
+        return self._table[:, : len(self)].T
 
     def __len__(self) -> int:
         return len(self._labels)
@@ -147,24 +159,58 @@ class DocumentIndex(VersionedStateMixin):
         }
         if self._texts is not None:
             columns["text"] = self._texts[rows]
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns, copy=False)
 
     def _nearest(
         self, vectors: np.ndarray, words: Any, top_n: int, own_rows: np.ndarray | None
     ) -> tuple[list[np.ndarray], list[np.ndarray]]:
         found, similarities = [], []
-        for block in gen_batches(len(vectors), _QUERIES_PER_BLOCK):
-            cosines = ((1 - self._word_weight) * vectors[block]) @ self._vectors.T
+        for start in range(0, len(vectors), _QUERIES_PER_BLOCK):
+            block = slice(start, start + _QUERIES_PER_BLOCK)
+            cosines, deferred = self._compare((1 - self._word_weight) * vectors[block])
             if self._words is not None:
                 self._words.add_cosines(words[block], self._word_weight, cosines)
             cosines[:, self._empty_rows] = -np.inf
             cosines[~vectors[block].any(axis=1)] = -np.inf
             if own_rows is not None:
                 cosines[np.arange(len(cosines)), own_rows[block]] = -np.inf
-            for row in cosines:
-                found.append(largest(row, top_n))
+            for row, rest in zip(cosines, deferred, strict=True):
+                candidates = self._complete(row, rest, top_n)
+                found.append(candidates[largest(row[candidates], top_n)])
                 similarities.append(row[found[-1]])
         return found, similarities
+
+    def _compare(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Products with every document, and the part of each query that they still lack.
+
+        Reading the index is what one query costs, and most lie almost wholly in a few topics.
+        """
+        query = queries[0]
+        order = np.argsort(np.abs(query))
+        main_topics = order[np.cumsum(np.square(query[order])) > _DEFERRED_LENGTH**2]
+        if len(queries) > 1 or not 0 < len(main_topics) <= len(query) / 2:
+            return queries @ self._vectors.T, np.zeros_like(queries)
+        main_topics = np.sort(main_topics).astype(np.int32)
+        indptr = np.array([0, len(main_topics)], np.int64)
+        main_part = Corpus(indptr, main_topics, query[main_topics], len(query))
+        deferred = queries.copy()
+        deferred[0, main_topics] = 0
+        return multiply(main_part, self._table, Workers(1))[:, : len(self)], deferred
+
+    def _complete(self, cosines: np.ndarray, deferred: np.ndarray, top_n: int) -> np.ndarray:
+        """The documents that may be on top. Their cosines get what was deferred."""
+        leaders = np.flatnonzero(cosines >= _lower_bound(cosines, top_n))
+        if not deferred.any():
+            return leaders
+        leaders = leaders[largest(cosines[leaders], top_n)]
+        bar = np.min(cosines[leaders] + self._vectors[leaders] @ deferred, initial=np.inf)
+        # Documents have length 1, which bounds what any can gain.
+        candidates = np.flatnonzero(cosines >= bar - np.linalg.norm(deferred) - _ROUNDING)
+        if len(candidates) > _MOST_GATHERED * len(self):
+            cosines += self._vectors @ deferred
+        else:
+            cosines[candidates] += self._vectors[candidates] @ deferred
+        return candidates
 
     def _rows_of(self, labels: Any) -> np.ndarray:
         rows = []
@@ -201,6 +247,15 @@ class _WordIndex:
             row += (factor * queries.data[start:stop]) @ self.by_word[queries.indices[start:stop]]
 
 
+def _lower_bound(values: np.ndarray, top_n: int) -> float:
+    """A value that ``top_n`` of them reach, and few more, without sorting them."""
+    n_groups = 100 * top_n
+    if len(values) < n_groups:
+        return -np.inf
+    groups = values[: len(values) - len(values) % n_groups].reshape(-1, n_groups)
+    return float(np.partition(groups.max(axis=0), -top_n)[-top_n])
+
+
 def _vectors(documents: Documents) -> np.ndarray:
     """Unit rows whose products are similarities; zeros for an empty document."""
     if documents.topics.has_embeddings:
@@ -217,9 +272,11 @@ def _vectors(documents: Documents) -> np.ndarray:
 
 def _report_empty(vectors: np.ndarray, queries: Any) -> None:
     """One empty query does not spoil a batch, but it is not passed over in silence."""
-    empty = queries[~vectors.any(axis=1)].tolist()
+    is_empty = ~vectors.any(axis=1)
+    if not is_empty.any():
+        return
+    empty = queries[is_empty].tolist()
     message = f"The model knows no word of the query {reprlib.repr(empty)[1:-1]}."
     if len(empty) == len(vectors):
         raise ValueError(message)
-    if empty:
-        warn(f"{message} Such queries have no rows.")
+    warn(f"{message} Such queries have no rows.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._fitted._words import topic_labels
-from .._linalg._dense import unit_rows
+from .._kernels.cooccurrence import look_up
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,8 +71,9 @@ def topic_similarities(left: FittedTopics, right: FittedTopics) -> np.ndarray:
     a, b = (_roots(topics.components[:, topics.modality_columns()]) for topics in (left, right))
     if left.known_words is not None or right.known_words is not None or a.shape[1] != b.shape[1]:
         words = [topics.plain_words[topics.modality_columns()] for topics in (left, right)]
-        _, in_left, in_right = np.intersect1d(words[0], words[1], return_indices=True)
-        a, b = a[:, in_left], b[:, in_right]
+        if not np.array_equal(words[0], words[1]):
+            in_right = look_up([words[0].tolist()], dict(zip(words[1], count())))[1]
+            a, b = a[:, in_right >= 0], b[:, in_right[in_right >= 0]]
     a[left.dead_topics] = b[right.dead_topics] = 0
     # An axis of LSI is the same axis with its sign flipped.
     return np.minimum(np.abs(a @ b.T), 1)
@@ -88,5 +90,7 @@ def _roots(components: np.ndarray) -> np.ndarray:
 
     The root keeps a few frequent words from deciding everything.
     """
-    roots = np.sqrt(np.abs(components, dtype=np.float64))
-    return unit_rows(np.copysign(roots, components))
+    roots = np.abs(components, dtype=np.float64)
+    totals = roots.sum(axis=1, keepdims=True)
+    roots /= np.where(totals > 0, totals, 1)
+    return np.copysign(np.sqrt(roots, out=roots), components, out=roots)

@@ -88,14 +88,19 @@ def _word_vectors(topics: FittedTopics) -> np.ndarray:
         return _embedded_vocabularies[vectorizer]
     if topics.is_signed:
         return unit_rows(topics.components.T * getattr(topics.estimator, "singular_values_", 1))
-    joint = as_distributions(topics.components, "K").T * topics.topic_shares
-    frequencies = joint.sum(axis=1, keepdims=True)
-    return np.sqrt(joint / (frequencies + frequencies.mean()))
+    joint = as_distributions(topics.components, "K").T
+    frequencies = joint @ topics.topic_shares
+    joint *= topics.topic_shares
+    joint /= (frequencies + frequencies.mean())[:, np.newaxis]
+    return np.sqrt(joint, out=joint)
 
 
 def _column_of(word: str, topics: FittedTopics, candidates: np.ndarray) -> int:
     if not isinstance(word, str):
         raise TypeError(f"word must be a string, got {word!r}.")
+    # Most words are given as they stand, and a table of a large vocabulary takes long to make.
+    if len(found := np.flatnonzero(topics.words == word)):
+        return int(found[-1])
     columns = dict(zip(topics.plain_words[candidates], candidates, strict=True))
     if topics.modalities.names != [None]:
         columns |= {name: column for column, name in enumerate(topics.words)}

@@ -34,12 +34,12 @@ def kernel_statistics(
     """The size, purity and contrast of each topic's kernel: the words with p(t|w) ≥ threshold."""
     posterior = _topic_given_word(components, totals)
     in_kernel = (posterior >= threshold) & (posterior > 0)
-    size = in_kernel.sum(axis=1)
-    return {
-        "size": size,
-        "purity": (components * in_kernel).sum(axis=1, dtype=np.float64),
-        "contrast": (posterior * in_kernel).sum(axis=1) / np.maximum(size, 1),
-    }
+    topics, words = np.nonzero(in_kernel.T)[::-1]  # in memory order
+    size, purity, contrast = (
+        np.bincount(topics, weights, len(components))
+        for weights in (None, components[topics, words], posterior[topics, words])
+    )
+    return {"size": size, "purity": purity, "contrast": contrast / np.maximum(size, 1)}
 
 
 def background_share(

@@ -124,7 +124,7 @@ def topic_kernels(
     _check_documents(X)
     threshold = check_number(threshold, "threshold", 0, 1)
     topics = unwrap(model)
-    phi = as_distributions(_live_topics(topics, modality))
+    phi = as_distributions(_live_topics(topics, modality), "K")
     return _per_topic(kernel_statistics(phi, _sizes(topics, X), threshold))
 
 
@@ -166,7 +166,7 @@ def background_ratio(
     threshold = check_number(threshold, "threshold", 0)
     topics = unwrap(model)
     return background_share(
-        as_distributions(_live_topics(topics, modality)),
+        as_distributions(_live_topics(topics, modality), "K"),
         _sizes(topics, X),
         topics.background_topics,
         threshold,

@@ -32,6 +32,21 @@ def test_a_document_is_asked_for_by_label_and_does_not_find_itself(model):
         index.query(document=60)
 
 
+@pytest.mark.parametrize("word_weight", [0, 0.5, 1])
+@pytest.mark.parametrize("spread", [0.005, 1])
+def test_one_query_finds_what_a_batch_finds(word_weight, spread):
+    rng = np.random.default_rng(0)
+    X = rng.normal(scale=0.01, size=(3001, 40))
+    X[:, :8] = rng.normal(0.3, spread, (3001, 8))
+    model = TruncatedSVD(40).fit(X)
+    model.components_ = np.eye(40)
+    index = DocumentIndex(model, X, word_weight=word_weight)
+    alone = pd.concat([index.query(document=row, top_n=5) for row in range(20)])
+    together = index.query(document=list(range(20)), top_n=5)
+    assert_allclose(alone["similarity"], together["similarity"], atol=1e-6)
+    assert (alone["document"].to_numpy() == together["document"]).mean() > 0.9
+
+
 def test_search_is_exact():
     X = np.random.default_rng(0).random((100, 12))
     model = TruncatedSVD(5, random_state=0).fit(X)
