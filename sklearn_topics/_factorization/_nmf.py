@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,13 +11,14 @@ from .. import _kernels
 from .._base import MAX_TOPICS
 from .._corpus._matrix import Corpus
 from .._linalg._dense import combine_columns
-from .._linalg._svd import rough_svd, simple_rotation
+from .._linalg._svd import simple_rotation, truncated_svd
 from .._linalg._tables import multiply
 from .._start._topics import resolve_init
 from .._utils._parallel import Workers
 from .._utils._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 from ._descent import Penalty, best_weights, factorize
+from ._update import update_svd
 
 _SVD_PASSES = 6
 
@@ -205,7 +207,15 @@ def _rotated_start(
     """Words by topics. Those beyond the rank of X are random."""
     start = np.zeros((corpus.n_words, 0), np.float32)
     if corpus.n_entries:
-        vectors, _ = rough_svd(corpus, n_topics, _SVD_PASSES, rng, workers)
+        solve = partial(
+            truncated_svd,
+            n_components=n_topics,
+            max_iter=_SVD_PASSES,
+            tol=0,
+            rng=rng,
+            workers=workers,
+        )
+        vectors = update_svd(corpus, start, np.zeros(0), n_topics, solve, workers).vectors
         rotated = combine_columns(vectors, simple_rotation(vectors, workers), workers)
         start = np.maximum(rotated[:, : vectors.shape[1]], 0)
     return np.hstack([start, rng.random((corpus.n_words, n_topics - start.shape[1]), np.float32)])

@@ -8,3 +8,19 @@ def from_dense(matrix: ndarray) -> tuple[ndarray, ndarray, ndarray]: ...
 def totals(
     indptr: ndarray, words: ndarray, counts: ndarray, n_words: int
 ) -> tuple[ndarray, ndarray, ndarray]: ...
+def weigh_for_clustering(
+    indptr: ndarray,
+    words: ndarray,
+    counts: ndarray,
+    word_weights: ndarray,
+    new_numbers: ndarray,
+    n_kept: int,
+) -> tuple[ndarray, ndarray, ndarray]: ...
+def add_to_clusters(
+    indptr: ndarray,
+    words: ndarray,
+    counts: ndarray,
+    labels: ndarray,
+    factors: ndarray,
+    table: ndarray,
+) -> None: ...

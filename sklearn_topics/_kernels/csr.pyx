@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from libc.math cimport sqrt, sqrtf
 from libc.stdint cimport int64_t
 
 from .common cimport offset_t, word_t
@@ -133,3 +134,61 @@ def totals(
                 frequencies[words[i]] += 1
             document_totals[document] = total
     return result
+
+
+def weigh_for_clustering(
+    const offset_t[::1] indptr,
+    const word_t[::1] words,
+    const float[::1] counts,
+    const float[::1] word_weights,
+    const word_t[::1] new_numbers,
+    Py_ssize_t n_kept,
+):
+    """New arrays of each count's root times its word's weight, over the root of the row's norm.
+
+    That is halfway between counting each document once and, as the likelihood does, each token.
+    Words are renumbered, and dropped where the new number is -1. ``n_kept`` entries must remain.
+    """
+    # Every entry is written, to spare a branch, and so one place past the last is too.
+    result = np.zeros_like(indptr), np.empty(n_kept + 1, np.int32), np.empty(n_kept + 1, np.float32)
+    cdef offset_t[::1] new_indptr = result[0]
+    cdef word_t[::1] new_words = result[1]
+    cdef float[::1] weights = result[2]
+    cdef Py_ssize_t document
+    cdef offset_t i, kept = 0
+    cdef float weight, factor
+    cdef double squares
+    with nogil:
+        for document in range(indptr.shape[0] - 1):
+            squares = 1e-30
+            for i in range(indptr[document], indptr[document + 1]):
+                weight = sqrtf(counts[i]) * word_weights[words[i]]
+                squares += <double>weight * weight
+                new_words[kept], weights[kept] = new_numbers[words[i]], weight
+                kept += new_numbers[words[i]] >= 0
+            factor = <float>(1 / sqrt(sqrt(squares)))
+            for i in range(new_indptr[document], kept):
+                weights[i] *= factor
+            new_indptr[document + 1] = kept
+    return result[0], result[1][:kept], result[2][:kept]
+
+
+def add_to_clusters(
+    const offset_t[::1] indptr,
+    const word_t[::1] words,
+    const float[::1] counts,
+    const int64_t[::1] labels,
+    const double[::1] factors,
+    float[:, ::1] table,
+):
+    """Add each document, times its cluster's factor, to that column. Label -1 is no cluster."""
+    cdef Py_ssize_t document
+    cdef offset_t i
+    cdef int64_t label
+    with nogil:
+        for document in range(indptr.shape[0] - 1):
+            label = labels[document]
+            if label < 0:
+                continue
+            for i in range(indptr[document], indptr[document + 1]):
+                table[words[i], label] += <float>(counts[i] * factors[label])

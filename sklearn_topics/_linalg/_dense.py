@@ -15,6 +15,7 @@ from .._utils._parallel import Workers
 from ._tables import as_table, check_memory, empty_table
 
 _WORK_PER_TASK = 1 << 24
+_MIN_WORK_PER_ROW = 2048  # Short rows cost more than their multiplications.
 _PANEL = 64
 _CHOLESKY_ROUNDS = 3
 _RIDGE = 1e-5  # above the rounding of a float32 Gram matrix
@@ -22,7 +23,7 @@ _RIDGE = 1e-5  # above the rounding of a float32 Gram matrix
 
 def row_blocks(n_rows: int, work_per_row: int, at_least: int = 256) -> list[slice]:
     """Runs of rows, each the right size for one task."""
-    n_blocks = -(-n_rows // max(_WORK_PER_TASK // max(work_per_row, 1), at_least))
+    n_blocks = -(-n_rows // max(_WORK_PER_TASK // max(work_per_row, _MIN_WORK_PER_ROW), at_least))
     n_blocks += n_blocks % 2 if n_blocks > 1 else 0
     return [slice(n_rows * i // n_blocks, n_rows * (i + 1) // n_blocks) for i in range(n_blocks)]
 

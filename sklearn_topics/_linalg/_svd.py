@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from itertools import chain, cycle
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from .._utils._parallel import Workers
 from .._utils._progress import progress
 from ._dense import combine_columns, inner_products, light_blocks, orthonormalize, subtract_multiple
 from ._gram import multiply_gram
-from ._tables import check_memory, empty_table
+from ._tables import check_memory, empty_table, multiply
 
 # Singular values this far below the largest are float32 rounding.
 _NEGLIGIBLE = 1e-5
@@ -43,13 +44,46 @@ def truncated_svd(
     workers: Workers,
     verbose: int = 0,
 ) -> Decomposition:
-    """Shifted subspace iteration, from a ``guess`` of words by any number of columns.
+    """From a ``guess`` of words by any number of columns. A lower rank gives fewer vectors."""
+    width = _width(n_components, len(guess))
+    basis, changes = _leading_subspace(
+        gram_product, guess, n_components, max_iter, tol, rng, workers, verbose
+    )
+    projected = inner_products(basis, gram_product(basis), workers)[:width, :width]
+    return Decomposition(*principal_axes(basis, projected, n_components, workers), changes)
 
-    It gives fewer than ``n_components`` vectors if the rank is lower.
-    """
+
+def rough_projections(
+    corpus: Corpus, n_components: int, n_passes: int, rng: np.random.Generator, workers: Workers
+) -> tuple[np.ndarray, np.ndarray]:
+    """The documents' LSI weights and the singular values, good enough for a start."""
+    width = _width(n_components, corpus.n_words)
+    gram_product = partial(multiply_gram, corpus, workers=workers)
+    guess = np.zeros((corpus.n_words, 0), np.float32)
+    basis, _ = _leading_subspace(gram_product, guess, n_components, n_passes, 0, rng, workers)
+    weights = multiply(corpus, basis, workers)
+    projected = inner_products(weights, weights, workers)[:width, :width]
+    return principal_axes(weights, projected, n_components, workers)
+
+
+def _width(n_components: int, n_words: int) -> int:
+    """Spare columns hasten convergence; a multiple of 8 fills whole vectors."""
+    return min(-(-(n_components + max(n_components // 4, 10)) // 8) * 8, n_words)
+
+
+def _leading_subspace(
+    gram_product: Callable[[np.ndarray], np.ndarray],
+    guess: np.ndarray,
+    n_components: int,
+    max_iter: int,
+    tol: float,
+    rng: np.random.Generator,
+    workers: Workers,
+    verbose: int = 0,
+) -> tuple[np.ndarray, list[float]]:
+    """Shifted subspace iteration: a table of orthonormal columns, and each pass's change."""
     n_words = len(guess)
-    # Spare columns hasten convergence; a multiple of 8 fills whole vectors.
-    width = min(-(-(n_components + max(n_components // 4, 10)) // 8) * 8, n_words)
+    width = _width(n_components, n_words)
     check_memory(
         12 * n_words * width, f"The SVD of {n_words:,} words by {n_components:,} components"
     )
@@ -73,9 +107,7 @@ def truncated_svd(
         changes.append(float(np.max(abs(values - previous) / np.maximum(values, 0.02 * values[0]))))
         if changes[-1] < tol:
             break
-
-    projected = inner_products(basis, gram_product(basis), workers)[:width, :width]
-    return Decomposition(*principal_axes(basis, projected, n_components, workers), changes)
+    return basis, changes
 
 
 def principal_axes(
@@ -105,22 +137,6 @@ def _random_table(
     return table
 
 
-def rough_svd(
-    corpus: Corpus, n_components: int, n_passes: int, rng: np.random.Generator, workers: Workers
-) -> tuple[np.ndarray, np.ndarray]:
-    """Singular vectors and values that are good enough for a start."""
-    vectors, values, _ = truncated_svd(
-        lambda table: multiply_gram(corpus, table, workers),
-        np.zeros((corpus.n_words, 0), np.float32),
-        n_components,
-        max_iter=n_passes,
-        tol=0,
-        rng=rng,
-        workers=workers,
-    )
-    return vectors, values
-
-
 def simple_rotation(columns: np.ndarray, workers: Workers) -> np.ndarray:
     """The rotation that gives orthonormal columns a few large entries each, mostly positive.
 
@@ -134,8 +150,12 @@ def simple_rotation(columns: np.ndarray, workers: Workers) -> np.ndarray:
     rotation, rotated, previous = np.eye(n_columns, dtype=np.float32), columns, 0.0
     for _ in range(_MAX_ROTATIONS):
         gradient = inner_products(columns, rotated * rotated * rotated, workers)
-        left, gains, right = np.linalg.svd(gradient)
-        rotation = left @ right
+        # The nearest rotation to it, sooner than by an SVD. Where the gradient is flat, a
+        # touch of the present rotation decides.
+        gradient += 1e-5 * np.linalg.norm(gradient) * rotation
+        squares, axes = np.linalg.eigh(gradient.T @ gradient)
+        gains = np.sqrt(np.maximum(squares, 1e-15 * squares[-1]))
+        rotation = gradient @ (axes / gains) @ axes.T
         rotated = combine_columns(columns, rotation, workers)[:, :n_columns]
         if gains.sum() < 1.001 * previous:
             break

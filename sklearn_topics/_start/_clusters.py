@@ -6,11 +6,15 @@ import numpy as np
 import scipy.sparse as sp
 
 from .._corpus._matrix import Corpus
+from .._kernels import csr
 from .._linalg._dense import row_blocks, unit_rows
-from .._linalg._svd import rough_svd, simple_rotation
-from .._linalg._tables import as_table, multiply
+from .._linalg._ranking import largest
+from .._linalg._svd import rough_projections, simple_rotation
 from .._utils._parallel import Workers
 
+_COVERED_SHARE = 0.8  # of the entries
+_MIN_WORDS = 4000
+_WORDS_PER_CLUSTER = 50
 _MAX_WORDS = 30_000
 _MAX_DIMENSIONS = 128
 _SVD_PASSES = 3
@@ -21,14 +25,14 @@ _CANDIDATES_PER_CENTER = 8
 def cluster_documents(
     corpus: Corpus, n_clusters: int, rng: np.random.Generator, workers: Workers
 ) -> np.ndarray:
-    """Each document's cluster, or -1 if it is empty. Some clusters may go unused."""
+    """Each document's cluster, or -1 if it has no common word. Some clusters may go unused."""
     if not corpus.n_entries:
         return np.full(corpus.n_documents, -1)
-    weighted = _tfidf(corpus)
-    axes, strengths = rough_svd(
-        weighted, min(n_clusters, _MAX_DIMENSIONS), _SVD_PASSES, rng, workers
+    n_dimensions = min(n_clusters, _MAX_DIMENSIONS)
+    points, strengths = rough_projections(
+        _tfidf(corpus, n_clusters), n_dimensions, _SVD_PASSES, rng, workers
     )
-    points = np.ascontiguousarray(multiply(weighted, as_table(axes), workers)[:, : len(strengths)])
+    points = np.ascontiguousarray(points)
     # Unlike random seeds, rotated axes seldom miss a small subject or split a large one.
     centers = simple_rotation(points / strengths.astype(np.float32), workers).T.astype(np.float32)
     labels = _nearest(points, centers, workers)
@@ -38,24 +42,33 @@ def cluster_documents(
         if len(centers) < n_clusters and iteration in (0, 2):
             centers = _add_centers(points, centers, n_clusters - len(centers), rng)
         labels = _nearest(points, centers, workers)
-    labels[corpus.document_totals == 0] = -1
+    labels[~points.any(axis=1)] = -1
     return labels
 
 
-def _tfidf(corpus: Corpus) -> Corpus:
+def _tfidf(corpus: Corpus, n_clusters: int) -> Corpus:
     """Weights of the most widespread words, which are renumbered."""
     frequencies = np.maximum(corpus.document_frequencies, 1)
     # A word of one document links it to no other, so it gets little weight.
     idf = np.log((corpus.n_documents + 1) / frequencies) * (1 - 0.9 / frequencies)
-    weights = np.sqrt(corpus.counts / corpus.counts.max()) * idf.astype(np.float32)[corpus.words]
-    # Halfway between counting each document once and, as the likelihood does, each token.
-    divisors = np.maximum(corpus.with_counts(weights * weights).document_totals, 1e-30) ** 0.25
-    weights /= np.repeat(divisors.astype(np.float32), np.diff(corpus.indptr))
-    weighted = corpus.with_counts(weights)
-    if corpus.n_words <= _MAX_WORDS:
-        return weighted
-    kept = np.sort(np.argsort(-corpus.document_frequencies, kind="stable")[:_MAX_WORDS])
-    return Corpus.from_matrix(weighted.to_csr()[:, kept])
+    kept = _widespread_words(corpus.document_frequencies, n_clusters)
+    numbers = np.full(corpus.n_words, -1, np.int32)
+    numbers[kept] = np.arange(len(kept))
+    arrays = csr.weigh_for_clustering(
+        *corpus.arrays,
+        (idf / np.sqrt(corpus.counts.max())).astype(np.float32),
+        numbers,
+        corpus.document_frequencies[kept].sum(),
+    )
+    return Corpus(*arrays, len(kept))
+
+
+def _widespread_words(frequencies: np.ndarray, n_clusters: int) -> np.ndarray:
+    """Rare words are most of the SVD's tables, and add little to the clusters."""
+    descending = np.sort(frequencies[frequencies > 0])[::-1]
+    n_covering = np.searchsorted(np.cumsum(descending), _COVERED_SHARE * descending.sum()) + 1
+    n_kept = max(int(n_covering), _MIN_WORDS + _WORDS_PER_CLUSTER * n_clusters)
+    return np.sort(largest(frequencies, min(n_kept, _MAX_WORDS), above=0))
 
 
 def _add_centers(

@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.utils import check_array
 
 from .._corpus._dask import AnyCorpus
-from .._linalg._tables import as_table, zero_table
+from .._kernels import csr
+from .._linalg._tables import as_table, empty_table
 from .._utils._parallel import Workers, single_threaded_blas
 from .._utils._validation import check_option
 from ._clusters import cluster_documents
@@ -39,14 +40,15 @@ def initial_topics(
     with single_threaded_blas():
         labels = cluster_documents(sample, n_topics, rng, workers)
         totals = np.bincount(labels + 1, sample.document_totals, n_topics + 1)[1:]
-        table = _noisy_unigram(corpus, np.where(totals > 0, _UNIGRAM_SHARE, 1), rng)
-    topics = np.repeat(labels, np.diff(sample.indptr))
-    shares = ((1 - _UNIGRAM_SHARE) * (sample.counts / totals[topics])).astype(np.float32)
-    np.add.at(table.reshape(-1), sample.words * np.int64(table.shape[1]) + topics, shares)
+        table = _noisy_unigram(corpus, np.where(totals > 0, _UNIGRAM_SHARE, 1), rng, workers)
+    factors = (1 - _UNIGRAM_SHARE) / np.where(totals > 0, totals, 1)
+    csr.add_to_clusters(*sample.arrays, labels.astype(np.int64, copy=False), factors, table)
     return table
 
 
-def _noisy_unigram(corpus: AnyCorpus, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _noisy_unigram(
+    corpus: AnyCorpus, shares: np.ndarray, rng: np.random.Generator, workers: Workers
+) -> np.ndarray:
     """Columns that sum to ``shares``. The noise tells apart topics that no cluster does."""
     totals = corpus.word_totals if corpus.n_entries else np.ones(corpus.n_words)
     unigram = np.maximum(totals / totals.sum(), 1e-20 * (totals > 0)).astype(np.float32)
@@ -55,10 +57,13 @@ def _noisy_unigram(corpus: AnyCorpus, shares: np.ndarray, rng: np.random.Generat
     noise = 0.5 + rng.random((n_rows, len(shares)), np.float32)
     sums = np.bincount(np.arange(corpus.n_words) % n_rows, unigram) @ noise
     noise = as_table(noise * (shares / sums).astype(np.float32))
-    table = zero_table(corpus.n_words, len(shares))
-    for start in range(0, corpus.n_words, n_rows):
+    table = empty_table(corpus.n_words, len(shares))
+
+    def fill(start: int) -> None:
         weights = unigram[start : start + n_rows, None]
         np.multiply(weights, noise[: len(weights)], out=table[start : start + n_rows])
+
+    workers.map(fill, range(0, corpus.n_words, n_rows))
     return table
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics._corpus._matrix import Corpus
 from sklearn_topics._kernels import csr
@@ -38,3 +38,21 @@ def test_from_dense_matches_scipy(density):
     assert_array_equal(indptr, expected.indptr)
     assert_array_equal(words, expected.indices)
     assert_array_equal(counts, expected.data)
+
+
+def test_clustering_weights_match_numpy():
+    X = abs(messy_matrix().toarray())
+    word_weights, is_kept = np.linspace(1, 2, 400, dtype=np.float32), np.arange(400) % 3 > 0
+    numbers = np.where(is_kept, np.cumsum(is_kept) - 1, -1).astype(np.int32)
+    n_kept = np.count_nonzero(X[:, is_kept])
+    arrays = csr.weigh_for_clustering(*Corpus.from_matrix(X).arrays, word_weights, numbers, n_kept)
+    expected = np.sqrt(X) * word_weights
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True) ** 0.5 + 1e-30
+    assert_allclose(Corpus(*arrays, is_kept.sum()).to_csr().toarray(), expected[:, is_kept], 1e-6)
+
+
+def test_sums_of_clusters_match_numpy():
+    X, labels, factors = messy_matrix(), np.array([1, -1, 0, -1, 2, 1, 0]), np.array([2.0, 3, 4])
+    table = np.ones((400, 3), np.float32)
+    csr.add_to_clusters(*Corpus.from_matrix(X).arrays, labels, factors, table)
+    assert_array_equal(table, 1 + X.T @ (factors * (labels[:, None] == np.arange(3))))

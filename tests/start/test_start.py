@@ -103,3 +103,12 @@ def test_more_clusters_than_dimensions_are_all_used():
     labels = cluster_documents(Corpus.from_matrix(X), 150, np.random.default_rng(0), Workers(1))
     assert len(set(labels)) == 150
     assert adjusted_rand_score(truth, labels) > 0.85
+
+
+def test_documents_of_rare_words_alone_join_no_cluster():
+    X, truth = planted(1500, 3, seed=0)
+    X = sp.block_diag([X, sp.eye_array(5000)]).tocsr()
+    labels = cluster_documents(Corpus.from_matrix(X), 3, np.random.default_rng(0), Workers(1))
+    assert adjusted_rand_score(truth, labels[:1500]) > 0.98
+    assert (labels[-1000:] == -1).all()
+    assert_allclose(start(X, 3)[:, :3].sum(axis=0, dtype=float), 1, rtol=1e-4)
