@@ -48,10 +48,9 @@ cdef uint16_t KINDS[0x110000]  # 0 until a character is first met
 cdef uint16_t classify(Py_UCS4 character) except 0:
     is_jamo = unicodedata.name(character, "").startswith(("HANGUL JUNG", "HANGUL JONG"))
     is_mark = unicodedata.category(character).startswith("M")
-    if is_jamo or is_mark:
-        return kind_of(character) | COMBINING | VARIANT
-    is_usual = unicodedata.normalize("NFKC", character).lower() == character != "\N{SOFT HYPHEN}"
-    return kind_of(character) | (0 if is_usual else VARIANT)
+    spelled = unicodedata.normalize("NFKC", character).lower()
+    is_variant = spelled != character or character == "\N{SOFT HYPHEN}"
+    return kind_of(character) | COMBINING * bool(is_jamo or is_mark) | VARIANT * bool(is_variant)
 
 
 cdef inline uint16_t traits_of(uint32_t code) except 0:
@@ -208,7 +207,8 @@ cdef class Tokenizer:
             seen |= kind
         if seen & COMBINING and not is_composed:
             # The rules count characters, so "é" must be one however it was written.
-            return self.load(unicodedata.normalize("NFC", text), True)
+            if (composed := unicodedata.normalize("NFC", text)) is not text:
+                return self.load(composed, True)
         for i in range(size):
             codes[i] += shift * (kinds[i] == UPPER)
             ascii[i] = codes[i] if codes[i] < 128 else NOT_ASCII
@@ -403,7 +403,7 @@ cdef class Tokenizer:
         cdef word_t number
         if self.is_usual(written):
             number = self.admit(written)
-        elif self.is_usual(word := self.spell(written)):
+        elif self.is_usual(word := written.lower() if written.isascii() else self.spell(written)):
             number = self.number_of(word)
         elif word in self.unusual_numbers:
             number = self.unusual_numbers[word]
@@ -418,15 +418,17 @@ cdef class Tokenizer:
         """Whether ``spell`` is sure to leave a word as it is."""
         cdef Letters letters = letters_of(word)
         cdef Py_ssize_t i
+        cdef uint16_t seen = 0
         if PyUnicode_IS_ASCII(word):
             if not self.lowercase:
                 return True
         elif self.strips_accents:
             return False
         for i in range(letters.length):
-            if traits_of(letter(letters, i)) & VARIANT:
-                return False
-        return True
+            seen |= traits_of(letter(letters, i))
+        if seen & VARIANT:
+            return False
+        return not seen & COMBINING or unicodedata.is_normalized("NFKC", word)
 
     cdef word_t admit(self, str word) except ABSENT:
         if not word or (word if self.lowercase else word.lower()) in self.stop_words:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import reprlib
 from copy import copy
-from itertools import pairwise
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -243,8 +242,10 @@ class _WordIndex:
         return corpus.with_counts(weights).to_csr()
 
     def add_cosines(self, queries: sp.csr_array, factor: float, out: np.ndarray) -> None:
-        for row, (start, stop) in zip(out, pairwise(queries.indptr), strict=True):
-            row += (factor * queries.data[start:stop]) @ self.by_word[queries.indices[start:stop]]
+        if queries.shape[0] == 1:  # SciPy is slow to set up a product of two sparse matrices.
+            out[0] += (factor * queries.data) @ self.by_word[queries.indices]
+        else:
+            out += (factor * queries @ self.by_word).toarray()
 
 
 def _lower_bound(values: np.ndarray, top_n: int) -> float:

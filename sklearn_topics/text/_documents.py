@@ -6,12 +6,13 @@ import html
 import re
 import sys
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
-Document = str | list[str]
+Document = str | list[str] | tuple[str, ...]
 
 # No part can run past the next "<" of its own kind, so the search takes linear time.
 _MARKUP = re.compile(
@@ -41,20 +42,18 @@ def as_documents(X: Any) -> list[Document]:
             )
         X = np.asarray(X, object).ravel()
     items = X.tolist() if hasattr(X, "tolist") else list(X)
-    if set(map(type, items)) <= {str, list}:
+    if set(map(type, items)) <= {str, list, tuple}:
         return items
     return [_as_document(item, position) for position, item in enumerate(items)]
 
 
 def _as_document(item: Any, position: int) -> Document:
-    if isinstance(item, str | list):
+    if isinstance(item, str | list | tuple):
         return item
     if isinstance(item, bytes):
         return item.decode()
     if isinstance(item, np.ndarray):
         return item.tolist()
-    if isinstance(item, tuple):
-        return list(item)
     pandas = sys.modules.get("pandas")
     if item is None or (pandas and item is pandas.NA) or item != item:
         return ""
@@ -69,5 +68,12 @@ def strip_markup(text: str) -> str:
     if "<" in text:
         text = _MARKUP.sub(" ", text)
     if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
+        parts = _ENTITY.split(text)
+        parts[1::2] = map(_decoded, parts[1::2])
+        text = "".join(parts)
     return text
+
+
+@lru_cache(maxsize=1024)
+def _decoded(entity: str) -> str:
+    return html.unescape(f"&{entity}")

@@ -6,8 +6,11 @@ import unicodedata
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sklearn_topics.text import TopicVectorizer
+from sklearn_topics.text._reader import _spelling
 
 
 def words(text, **parameters):
@@ -66,6 +69,19 @@ def test_case_and_accents():
     assert words("The Café CAFÉ", lowercase=False) == "Café CAFÉ"
     assert words("Café über Öl", language="de", strip_accents="unicode") == "cafe ol"
     assert words("ISPARTA İzmir", language="tr") == "ısparta izmir"
+
+
+@given(
+    st.lists(st.text("aAéÉİΣﬁＡ™\xad\u0301\u0323\u0344न\u093c\u093f\u1100\u1161語", max_size=4)),
+    st.booleans(),
+    st.sampled_from([None, "ascii", "unicode"]),
+)
+def test_the_kernel_asks_for_every_spelling_that_differs(tokens, lowercase, accents):
+    vectorizer = TopicVectorizer(stop_words=None, lowercase=lowercase, strip_accents=accents)
+    expected = list(filter(None, (_spelling(token, lowercase, accents) for token in tokens)))
+    read = vectorizer._read_terms([tokens])
+    assert [read.words[i] for i in read.ids if i >= 0] == expected
+    assert len(read.words) == len(set(expected))
 
 
 def test_stop_words():
