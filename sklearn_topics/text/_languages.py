@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from importlib.resources import files
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain, islice
 
 from .._utils._optional import import_optional
+from .._utils._parallel import Workers
 from .._utils._warnings import warn
 
 _HAN = re.compile("([\u3400-\u9fff\uf900-\ufaff]+)")
@@ -17,6 +18,7 @@ _KANA = re.compile("[\u3040-\u30ff]")
 # Stop words are 30 to 60% of running text, and under 15% of text in another language.
 _LEAST_STOP_SHARE = 0.2
 _TEXTS_PER_BATCH = 200
+_BATCHES_AT_ONCE = 32
 
 
 @cache
@@ -75,14 +77,22 @@ def prepared(texts: Iterator[str], language: str, lowercase: bool) -> Iterator[s
 
 
 def _segmented(texts: Iterator[str]) -> Iterator[str]:
-    """Put spaces around Chinese words. A call of the segmenter is dear, so each takes many runs."""
-    cut = import_optional("rjieba", "text").cut
+    """The segmenter takes most of the time, but lets other threads run."""
+    segment = partial(_segment, import_optional("rjieba", "text").cut)
+    batches = iter(lambda: list(islice(texts, _TEXTS_PER_BATCH)), [])
+    while some := list(islice(batches, _BATCHES_AT_ONCE)):
+        with Workers(-1) as workers:
+            segmented = workers.map(segment, some)
+        yield from chain.from_iterable(segmented)
+
+
+def _segment(cut: Callable[[str], list[str]], texts: list[str]) -> list[str]:
+    """Put spaces around Chinese words, with one call for all the texts."""
     # Any control character parts words, so one can stand for another and free it to part texts.
-    while batch := [text.replace("\0", "\1") for text in islice(texts, _TEXTS_PER_BATCH)]:
-        parts = _HAN.split("\0".join(batch))
-        runs = "\n".join(["", *parts[1::2], ""])
-        parts[1::2] = " ".join(cut(runs)).split("\n")[1:-1]
-        yield from "".join(parts).split("\0")
+    parts = _HAN.split("\0".join([text.replace("\0", "\1") for text in texts]))
+    runs = "\n".join(["", *parts[1::2], ""])
+    parts[1::2] = " ".join(cut(runs)).split("\n")[1:-1]
+    return "".join(parts).split("\0")
 
 
 def stems(words: list[str], language: str) -> list[str]:
