@@ -162,7 +162,7 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
             yield workers
 
     def _read(
-        self, X: Any, *, reset: bool, check_weights: bool = True
+        self, X: Any, *, reset: bool, check_weights: bool = True, borrow: bool = False
     ) -> tuple[Corpus, type[np.floating]]:
         """The validated documents, and the type of results: float32 only if X is."""
         if _dask.is_dask(X):
@@ -177,7 +177,7 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
             self._check_components(check_weights)
         if reset or not self._is_plainly_valid(X):
             X = validate_data(self, X, reset=reset, **array_checks(self._needs_non_negative))
-        return Corpus.from_matrix(X), _result_type(X)
+        return Corpus.from_matrix(X, borrow=borrow), _result_type(X)
 
     def _is_plainly_valid(self, X: Any) -> bool:
         """Spares the usual input scikit-learn's checks, which cost more than one transform."""
@@ -191,10 +191,10 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
             and 0 <= X.data.min() <= X.data.max() < np.inf
         )
 
-    def _read_anywhere(self, X: Any, *, reset: bool) -> tuple[AnyCorpus, type[np.floating]]:
+    def _read_anywhere(self, X: Any, *, reset: bool, borrow: bool = False) -> tuple[AnyCorpus, type[np.floating]]:
         """The same, but a Dask array stays where it is."""
         if not _dask.is_dask(X):
-            return self._read(X, reset=reset)
+            return self._read(X, reset=reset, borrow=borrow)
         self._check_columns(X, reset=reset)
         read = partial(_read_block, self._needs_non_negative)
         return _dask.DaskCorpus.from_array(X, read), _result_type(X)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 MAX_WORDS = 2**31 - 1
 # Squares and sums of entries must stay within float32.
 MAX_ENTRY = 1e15
+_ENTRIES_PER_PART = 1 << 20  # of borrowed counts, converted at one time
 _SAMPLE_DOCUMENTS = 20_000
 _SAMPLE_ENTRIES = 2_000_000
 
@@ -33,12 +34,16 @@ class Corpus:
 
     indptr: np.ndarray  # int64
     words: np.ndarray  # int32
-    counts: np.ndarray  # float32
+    counts: np.ndarray  # float32, unless they are borrowed
     n_words: int
 
     @classmethod
-    def from_matrix(cls, X: Any, name: str = "X") -> Corpus:
-        """Convert a matrix, dense or sparse, that has passed ``check_structure``."""
+    def from_matrix(cls, X: Any, name: str = "X", *, borrow: bool = False) -> Corpus:
+        """Convert a matrix, dense or sparse, that has passed ``check_structure``.
+
+        With ``borrow``, a large matrix's counts keep their type, which spares a copy of them. The
+        caller must then work on blocks or samples, whose ``arrays`` are converted as needed.
+        """
         check_width(X.shape[1])
         if not sp.issparse(X):
             X = np.asarray(X)
@@ -50,10 +55,13 @@ class Corpus:
         n_entries = X.indptr[-1]
         indptr = np.ascontiguousarray(X.indptr, np.int64)
         words = np.ascontiguousarray(X.indices[:n_entries], np.int32)
-        counts = np.ascontiguousarray(X.data[:n_entries], np.float32)
-        if not csr.is_canonical(indptr, words, counts):
-            indptr, words, counts = csr.canonicalize(indptr, words, counts)
-            _check_entries(counts, name)
+        corpus = cls(indptr, words, X.data[:n_entries], X.shape[1])
+        if not (borrow and n_entries > _SAMPLE_ENTRIES):
+            corpus = corpus.converted()
+        if all(csr.is_canonical(*part.arrays) for part in corpus._parts()):
+            return corpus
+        indptr, words, counts = csr.canonicalize(*corpus.arrays)
+        _check_entries(counts, name)
         return cls(indptr, words, counts, X.shape[1])
 
     @property
@@ -72,7 +80,7 @@ class Corpus:
     @property
     def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The first three arguments of most kernels."""
-        return self.indptr, self.words, self.counts
+        return self.indptr, self.words, np.ascontiguousarray(self.counts, np.float32)
 
     @property
     def document_totals(self) -> np.ndarray:
@@ -88,7 +96,24 @@ class Corpus:
 
     @cached_property
     def _totals(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return csr.totals(*self.arrays, self.n_words)
+        parts = (csr.totals(*part.arrays, self.n_words) for part in self._parts())
+        lengths, word_totals, frequencies = next(parts)
+        all_lengths = [lengths]
+        for lengths, more_totals, more_frequencies in parts:
+            all_lengths.append(lengths)
+            word_totals += more_totals
+            frequencies += more_frequencies
+        return np.concatenate(all_lengths), word_totals, frequencies
+
+    def _parts(self) -> Iterable[Corpus]:
+        if self.counts.dtype == np.float32:
+            return [self]
+        return map(self.rows, self.blocks(max(_ENTRIES_PER_PART, self.n_words)))
+
+    def converted(self) -> Corpus:
+        """The same with float32 counts."""
+        counts = self.arrays[2]
+        return self if counts is self.counts else self.with_counts(counts)
 
     def with_counts(self, counts: np.ndarray) -> Corpus:
         """The same entries with other values."""
@@ -96,7 +121,7 @@ class Corpus:
 
     def weighted(self, weights: np.ndarray) -> Corpus:
         """Each entry times its weight, without those that this makes zero."""
-        counts = (self.counts * weights).astype(np.float32, copy=False)
+        counts = (self.arrays[2] * weights).astype(np.float32, copy=False)
         if counts.all():
             return self.with_counts(counts)
         return Corpus(*csr.canonicalize(self.indptr, self.words, counts), self.n_words)
@@ -111,12 +136,14 @@ class Corpus:
         """A copy of some documents."""
         rows = self.to_csr()[documents]
         words = rows.indices.astype(np.int32, copy=False)
-        return Corpus(rows.indptr.astype(np.int64), words, rows.data, self.n_words)
+        return Corpus(rows.indptr.astype(np.int64), words, rows.data, self.n_words).converted()
 
     def sample(self, at_least: int, rng: np.random.Generator) -> Corpus:
         """A bounded sample of the documents."""
         size = sample_size(self.n_filled, self.n_entries, at_least)
-        return self if size >= self.n_documents or not self.n_entries else self.draw(size, rng)
+        if size >= self.n_documents or not self.n_entries:
+            return self.converted()
+        return self.draw(size, rng)
 
     def draw(self, size: int, rng: np.random.Generator) -> Corpus:
         """At most ``size`` of the documents that have a word, in their order."""

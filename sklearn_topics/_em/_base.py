@@ -38,6 +38,8 @@ class EMTopicModel(ProbabilisticTopicModel):
     n_samples_seen_: int
     word_totals_: np.ndarray
 
+    _fits_in_blocks = True
+
     def _fit(
         self,
         corpus: AnyCorpus,

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import _kernels
-from .._corpus._matrix import Corpus
-from .._linalg._tables import add_transposed, empty_table, word_runs
+from .._corpus._matrix import Corpus, even_slices
+from .._linalg._tables import empty_table
 from .._probabilistic._mixtures import MixtureRule
-from .._probabilistic._word_tables import map_words
 from .._utils._parallel import Workers
 
 # Each word's float32 sum takes this many documents at most, before it joins the total.
@@ -41,8 +41,8 @@ def expect(
     over documents. So they need no tables of their own, and the order of summation is fixed.
     """
     n_topics = len(rule.living)
-    runs = word_runs(corpus, workers)
-    total = subtotal = _cleared(phi, workers)
+    runs = even_slices(corpus.document_frequencies, workers.n_threads)
+    total = subtotal = empty_table(*phi.shape)
     log_likelihood, n_zero_weights, n_summed = 0.0, 0, 0
     for rows in corpus.blocks(_FLOATS_PER_CHUNK, phi.shape[1]):
         chunk = corpus.rows(rows)
@@ -53,19 +53,19 @@ def expect(
         if n_summed >= _DOCUMENTS_PER_SUM:
             if subtotal is not total:
                 total += subtotal
-            subtotal, n_summed = _cleared(phi, workers), 0
-        add_transposed(chunk.with_counts(ratios), theta, subtotal, runs, workers)
+            subtotal, n_summed = empty_table(*phi.shape), 0
+        workers.map(partial(_add, chunk.with_counts(ratios), theta, subtotal, n_summed == 0), runs)
         n_summed += chunk.n_documents
-        del theta, ratios
+        del theta, ratios  # before the next chunk's are made
     if subtotal is not total:
         total += subtotal
     return Expectation(total, log_likelihood, n_zero_weights)
 
 
-def _cleared(like: np.ndarray, workers: Workers) -> np.ndarray:
-    table = empty_table(*like.shape)
-    map_words(lambda words: table[words].fill(0), table, workers)
-    return table
+def _add(ratios: Corpus, theta: np.ndarray, sums: np.ndarray, is_first: bool, words: slice) -> None:
+    if is_first:
+        sums[words] = 0  # by the thread whose cache should hold them
+    _kernels.products.add_transposed(*ratios.arrays, theta, sums, words.start, words.stop)
 
 
 def _explain(
@@ -73,10 +73,10 @@ def _explain(
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """The mixtures, each entry's n_dw / p_dw, and the log-likelihood."""
     theta = empty_table(chunk.n_documents, phi.shape[1])
-    ratios = np.empty_like(chunk.counts)
+    ratios = np.empty(chunk.n_entries, np.float32)
 
     def explain(rows: slice) -> float:
-        block = chunk.rows(rows)
+        block = chunk.rows(rows).converted()
         probabilities = ratios[chunk.indptr[rows.start] : chunk.indptr[rows.stop]]
         rule.infer(block, phi, theta[rows], probabilities)
         return _kernels.em.weigh_entries(block.words, block.counts, unigram, probabilities)

@@ -198,8 +198,10 @@ def add_transposed(
                 continue
             add_queued(queue, n_queued, &words[0], &counts[0], &out[0, 0], width)
             n_queued = 0
-            start = first_at_least(&words[0], start, stop, first_word)
-            stop = first_at_least(&words[0], start, stop, stop_word)
+            if first_word > 0:
+                start = first_at_least(&words[0], start, stop, first_word)
+            if stop_word < out.shape[0]:
+                stop = first_at_least(&words[0], start, stop, stop_word)
             entries = Entries(&words[0] + start, &counts[0] + start, stop - start)
             visit(entries, &out[0, 0], width, <float *>&table[document, 0], True, NULL)
         add_queued(queue, n_queued, &words[0], &counts[0], &out[0, 0], width)

@@ -30,6 +30,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
     dead_topics_: np.ndarray
 
     _weight_range = 0.0, 1.0
+    _fits_in_blocks = False  # and so can borrow the counts of X
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the topics.
@@ -47,7 +48,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         """
         resume = bool(self.warm_start) and hasattr(self, "components_")
         with self._fitting() as workers:
-            corpus, dtype = self._read_anywhere(X, reset=not resume)
+            corpus, dtype = self._read_anywhere(X, reset=not resume, borrow=self._fits_in_blocks)
             self._fit(corpus, dtype, resume, workers)
         return self
 
