@@ -191,7 +191,9 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
             and 0 <= X.data.min() <= X.data.max() < np.inf
         )
 
-    def _read_anywhere(self, X: Any, *, reset: bool, borrow: bool = False) -> tuple[AnyCorpus, type[np.floating]]:
+    def _read_anywhere(
+        self, X: Any, *, reset: bool, borrow: bool = False
+    ) -> tuple[AnyCorpus, type[np.floating]]:
         """The same, but a Dask array stays where it is."""
         if not _dask.is_dask(X):
             return self._read(X, reset=reset, borrow=borrow)

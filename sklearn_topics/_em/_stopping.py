@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .._corpus._dask import AnyCorpus
+from .._corpus._matrix import Corpus, sample_size
 from .._probabilistic._completion import held_out_log_likelihood
 from .._utils._parallel import Workers
 from ..regularizers._base import Regularizer
@@ -33,10 +34,7 @@ class Stopping:
         self._probe = None
         # Pruning is meant to cost perplexity.
         if tol and corpus.n_entries and not any(item._prunes for item in regularizers):
-            sample = corpus.sample(0, np.random.default_rng(0))
-            n_probed = max(_PROBED_SHARE * corpus.n_filled, _FEWEST_PROBED)
-            filled = np.flatnonzero(np.diff(sample.indptr))
-            self._probe = sample.take(filled[:: max(int(len(filled) / n_probed), 1)])
+            self._probe = _choose_probe(corpus)
 
     def is_done(self, n_pass: int, perplexity: float, components: np.ndarray) -> bool:
         self._perplexities.append(perplexity)
@@ -49,3 +47,12 @@ class Stopping:
         completion = held_out_log_likelihood(self._probe, components, self._workers)
         self._best_completion = max(self._best_completion, completion)
         return completion < self._best_completion - _MOST_OVERFITTING
+
+
+def _choose_probe(corpus: AnyCorpus) -> Corpus:
+    """Evenly spaced documents."""
+    most = sample_size(corpus.n_filled, corpus.n_entries, 1)
+    n_probed = min(max(_PROBED_SHARE * corpus.n_filled, _FEWEST_PROBED), most)
+    local = corpus if isinstance(corpus, Corpus) else corpus.sample(0, np.random.default_rng(0))
+    filled = np.flatnonzero(np.diff(local.indptr))
+    return local.take(filled[:: max(int(len(filled) / n_probed), 1)])

@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from .. import _kernels
-from .._corpus._matrix import Corpus, even_slices
+from .._corpus._matrix import Corpus
 from .._utils._parallel import Workers
 
 _CACHE_LINE = 64
@@ -86,20 +86,3 @@ def transposed(corpus: Corpus) -> Corpus:
     columns = corpus.to_csr().tocsc()
     documents = columns.indices.astype(np.int32, copy=False)
     return Corpus(columns.indptr.astype(np.int64), documents, columns.data, corpus.n_documents)
-
-
-def word_runs(corpus: Corpus, workers: Workers) -> list[slice]:
-    """One run of words per thread, with about as many entries in each."""
-    return even_slices(corpus.document_frequencies, workers.n_threads)
-
-
-def add_transposed(
-    corpus: Corpus, table: np.ndarray, out: np.ndarray, runs: list[slice], workers: Workers
-) -> None:
-    """Add the transposed corpus times a table of documents by columns to ``out``."""
-    workers.map(
-        lambda words: _kernels.products.add_transposed(
-            *corpus.arrays, table, out, words.start, words.stop
-        ),
-        runs,
-    )
