@@ -76,8 +76,11 @@ class Modalities:
 
     def unigram(self, word_totals: np.ndarray) -> np.ndarray:
         """Each word's share of its modality; equal shares in a modality that never occurs."""
-        weights = word_totals + (self.totals(word_totals) == 0)[self.of_column]
-        return weights / self.totals(weights)[self.of_column]
+        shares = np.empty(len(word_totals))
+        for columns, total in zip(self.columns, self.totals(word_totals), strict=True):
+            weights = word_totals[columns]
+            shares[columns] = weights / total if total else 1 / len(weights)
+        return shares
 
 
 def as_index(positions: np.ndarray) -> slice | np.ndarray:

@@ -32,8 +32,8 @@ def held_out_log_likelihood(corpus: AnyCorpus, components: np.ndarray, workers: 
         raise ValueError("X has no known words, so there is nothing to score.")
     n_topics, n_words = components.shape
     phi, plain = empty_table(n_words, n_topics), Modalities.from_names(None, n_words)
-    weights, uniform = np.ascontiguousarray(components.T), np.full(n_words, 1 / n_words)
-    rescale(weights, phi, 1 - BACK_OFF, plain, workers, uniform, BACK_OFF)
+    uniform = np.full(n_words, 1 / n_words, np.float32)
+    rescale(components.T, phi, 1 - BACK_OFF, plain, workers, uniform, BACK_OFF)
     weight, n_tokens = corpus.total(_count_tokens, workers)
     prior = make_terms(n_topics, offset=PRIOR_TOKENS * weight / n_tokens / n_topics)
     rule = MixtureRule(np.ones(n_topics, bool), N_ITERATIONS, prior)

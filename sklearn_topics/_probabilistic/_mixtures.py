@@ -13,6 +13,9 @@ from .._corpus._matrix import Corpus
 from .._linalg._tables import as_table, empty_table, task_blocks
 from .._utils._parallel import Workers
 
+# However many the topics, a task needs enough documents to find some of like length.
+_MOST_WORK_PER_ENTRY = 2048
+
 
 def make_terms(
     n_topics: int,
@@ -83,7 +86,8 @@ class MixtureRule:
 
     def blocks(self, corpus: Corpus, phi: np.ndarray) -> list[slice]:
         """The documents of each task."""
-        return task_blocks(corpus, (phi.shape[1] + 16) * (self.n_iterations + 3) // 2)
+        work_per_entry = (phi.shape[1] + 16) * (self.n_iterations + 3) // 2
+        return task_blocks(corpus, min(work_per_entry, _MOST_WORK_PER_ENTRY))
 
 
 def apply_terms(terms: np.ndarray, counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -1,11 +1,12 @@
 """Threaded passes over arrays of words by topics.
 
-Each reads its arrays once. Rows must be contiguous, and sums are kept by modality and topic.
+Each reads its arrays once. Sums are kept by modality and topic.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,12 +18,21 @@ from .._utils._parallel import Workers
 
 Result = TypeVar("Result")
 
+# Fewer numbers are done before another thread has woken.
+_FEWEST_SHARED = 1 << 17
+
 
 def map_words(
     function: Callable[[slice], Result], table: np.ndarray, workers: Workers
 ) -> list[Result]:
     """The results for runs of the table's rows, which depend on its shape alone."""
-    return workers.map(function, light_blocks(table))
+    if table.size < _FEWEST_SHARED:
+        return [function(slice(0, len(table)))]
+    # A thread takes the same rows in each pass, so that it finds them in its own cache.
+    blocks = light_blocks(table)
+    size = -(-len(blocks) // workers.n_threads)
+    runs = [blocks[start : start + size] for start in range(0, len(blocks), size)]
+    return list(chain(*workers.map(lambda run: [function(rows) for rows in run], runs)))
 
 
 def rescale(
@@ -39,6 +49,8 @@ def rescale(
     Both arrays may be float32 or float64, or the same one. The factors broadcast to modalities by
     topics. Negative and negligible results become 0, as does any padding of ``out``.
     """
+    if source.strides[1] != source.itemsize:
+        source = np.ascontiguousarray(source)
     coefficients = np.empty((2, len(modalities.names), source.shape[1]), out.dtype)
     coefficients[0], coefficients[1] = factors, shared_factors
     by_word = np.zeros(len(source), out.dtype) if shared is None else shared.astype(out.dtype)

@@ -117,6 +117,7 @@ def test_sums_over_short_and_long_documents_are_the_same_at_any_thread_count():
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_passes_over_tables(dtype, monkeypatch):
     monkeypatch.setattr(_dense, "_WORK_PER_TASK", 1)  # so that there are many tasks
+    monkeypatch.setattr(_word_tables, "_FEWEST_SHARED", 0)
     rng = np.random.default_rng(0)
     values, other = rng.normal(size=(2, 700, 21))
     modalities = Modalities(["a", "b"], rng.integers(2, size=700, dtype=np.int32))
