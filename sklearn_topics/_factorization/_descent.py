@@ -9,7 +9,7 @@ import numpy as np
 from .. import _kernels
 from .._corpus._matrix import Corpus, even_slices
 from .._linalg._dense import inner_products, row_blocks
-from .._linalg._tables import as_table, check_memory, transposed, zero_table
+from .._linalg._tables import as_table, check_memory, empty_table, transposed, zero_table
 from .._utils._parallel import Workers
 from .._utils._progress import progress
 from ._base import squared_norm
@@ -50,10 +50,10 @@ def best_weights(
 ) -> np.ndarray:
     """Solve each row's non-negative least squares, apart from all other rows."""
     problem = _prepare(overlaps, penalty)
-    weights = zero_table(*projections.shape)
+    weights = empty_table(*projections.shape)
     workers.map(
-        lambda rows: _kernels.nmf.descend(
-            projections[rows], *problem, _MAX_SWEEPS, _SWEEP_TOL, 1.0, weights[rows]
+        lambda rows: _kernels.nmf.solve(
+            projections[rows], *problem, _MAX_SWEEPS, _SWEEP_TOL, weights[rows]
         ),
         row_blocks(len(weights), 16 * overlaps.size),
     )
@@ -68,28 +68,35 @@ class _Factor:
         self.weights = self.table[:, :n_topics]
         self.overlaps = np.zeros((n_topics, n_topics))
         self.penalty = penalty
-        costs = (np.diff(corpus.indptr) + n_topics) * self.table.shape[1]
-        blocks = even_slices(costs, -(-costs.sum() // _WORK_PER_TASK))
+        tile = _kernels.nmf.TILE_ROWS
+        edges = np.append(np.arange(0, corpus.n_documents, tile), corpus.n_documents)
+        costs = (np.diff(corpus.indptr[edges]) + tile * (8 + n_topics // 4)) * self.table.shape[1]
+        runs = even_slices(costs, -(-costs.sum() // _WORK_PER_TASK))
+        blocks = [slice(edges[run.start], edges[run.stop]) for run in runs]
         self._blocks = [(corpus.rows(rows), self.table[rows]) for rows in blocks]
 
     def update(
         self, other: _Factor, relaxation: float, penalty: Penalty, workers: Workers
     ) -> float:
         """One sweep over every row. Returns the inner product of X and its reconstruction."""
-        problem = _prepare(other.overlaps, penalty)
+        couplings, steps, l1 = _prepare(other.overlaps, penalty)
+        n_topics = len(couplings)
+        pulls = zero_table(len(steps), n_topics)
+        np.negative(couplings.T, out=pulls[:, :n_topics])
 
         def update_block(block: tuple[Corpus, np.ndarray]) -> float:
             corpus, weights = block
             projections = np.empty_like(weights)
             _kernels.products.multiply(*corpus.arrays, other.table, projections)
-            return _kernels.nmf.descend(projections, *problem, 1, 0.0, relaxation, weights)
+            return _kernels.nmf.sweep(projections, pulls, steps, l1, n_topics, relaxation, weights)
 
         agreement = sum(workers.map(update_block, self._blocks))
         self.measure(workers)
         return agreement
 
     def measure(self, workers: Workers) -> None:
-        self.overlaps = inner_products(self.weights, self.weights, workers)
+        n_topics = len(self.overlaps)
+        self.overlaps = inner_products(self.table, self.table, workers)[:n_topics, :n_topics]
 
     @property
     def lengths(self) -> np.ndarray:

@@ -1,4 +1,8 @@
-"""Coordinate descent for non-negative least squares, one row at a time."""
+"""Coordinate descent toward the least ``w G w / 2 - (p - l1) w`` with w >= 0, for many rows w.
+
+p is the row's ``projections``. ``steps[k]`` is ``1 / G[k, k]``, or 0 for a dead topic, and
+``couplings[j, k]`` is ``G[j, k] * steps[k]``, but 0 where j is k.
+"""
 
 import numpy as np
 
@@ -6,8 +10,17 @@ from libc.math cimport fabsf
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from .vector cimport (
-    LANES, flush_denormals, restore_denormals, vec, vfill, vfma, vload, vmax, vstore, vsum
+    LANES, flush_denormals, restore_denormals, vec, vfill, vfma, vload, vmax, vmul, vstore, vsub,
+    vsum,
 )
+
+cdef enum:
+    # Their product is the number of sums held in registers.
+    GROUP = 4  # topics that move together
+    VECTORS = 3  # of rows, in a tile
+    TILE = VECTORS * LANES
+
+TILE_ROWS = TILE
 
 
 cdef inline void add_multiple(
@@ -30,22 +43,18 @@ cdef inline Py_ssize_t find_positive(
     return n_found
 
 
-def descend(
+def solve(
     const float[:, ::1] projections,
     const float[:, ::1] couplings,
     const float[::1] steps,
     float l1,
     int max_sweeps,
     float tol,
-    float relaxation,
     float[:, ::1] weights,
 ):
-    """Move each row w of ``weights`` toward the least ``w G w / 2 - (p - l1) w`` with w >= 0.
+    """Sweep each row of ``weights`` up from 0, until no weight moves by ``tol`` times the largest.
 
-    p is its row of ``projections``. ``steps[k]`` is ``1 / G[k, k]``, or 0 for a dead topic, and
-    ``couplings[j, k]`` is ``G[j, k] * steps[k]``, but 0 where j is k. Each weight moves
-    ``relaxation`` times the way to its optimum, which descends for any factor below 2. A row stops
-    when a sweep moves no weight by ``tol`` times the largest. Returns the sum of ``p w``.
+    Rows go one at a time, so that a few are quick and none waits for another.
     """
     cdef Py_ssize_t n_topics = couplings.shape[0], width = couplings.shape[1]
     cdef float[:, ::1] scratch = np.zeros((2, width), np.float32)
@@ -57,9 +66,7 @@ def descend(
     cdef const float *p
     cdef Py_ssize_t row, i, k, n_active
     cdef int _sweep
-    cdef float new, move, largest_move, largest, inertia = 1 - relaxation
-    cdef double agreement = 0
-    cdef vec sums
+    cdef float new, move, largest_move, largest
     cdef unsigned mode
     with nogil:
         mode = flush_denormals()
@@ -67,9 +74,7 @@ def descend(
             w, p = &weights[row, 0], &projections[row, 0]
             for k in range(width):
                 optima[k] = (p[k] - l1) * steps[k]
-            n_active = find_positive(w, n_topics, &active[0])
-            for i in range(n_active):
-                add_multiple(optima, -w[active[i]], &couplings[active[i], 0], width)
+                w[k] = 0
 
             for _sweep in range(max_sweeps):
                 # Most weights are 0 and would stay so.
@@ -81,8 +86,7 @@ def descend(
                 largest_move = largest = 0
                 for i in range(n_active):
                     k = active[i]
-                    new = relaxation * optima[k] + inertia * w[k]
-                    new = <float>0.5 * (new + fabsf(new))  # max(x, 0), with no branch
+                    new = <float>0.5 * (optima[k] + fabsf(optima[k]))  # max(x, 0), with no branch
                     move = new - w[k]
                     w[k] = new
                     add_multiple(optima, -move, &couplings[k, 0], width)
@@ -90,11 +94,92 @@ def descend(
                     largest = max(largest, new)
                 if largest_move <= tol * largest:
                     break
+        restore_denormals(mode)
 
-            sums = vfill(0)
-            for k in range(width // LANES):
-                sums = vfma(vload(w + k * LANES), vload(p + k * LANES), sums)
-            agreement += vsum(sums)
+
+cdef inline void transpose(
+    const float *source, Py_ssize_t source_width, Py_ssize_t n_rows, Py_ssize_t n_columns,
+    float *target, Py_ssize_t target_width,
+) noexcept nogil:
+    cdef Py_ssize_t row, column
+    for row in range(n_rows):
+        for column in range(n_columns):
+            target[column * target_width + row] = source[row * source_width + column]
+
+
+cdef inline void move_group(
+    float *tile, const float *targets, const float *pulls, Py_ssize_t width, Py_ssize_t k,
+    Py_ssize_t n_topics, float relaxation,
+) noexcept nogil:
+    """Move a group of topics from k on, in a tile of topics by rows. They share their loads."""
+    cdef vec optima[GROUP][VECTORS]
+    cdef vec held[VECTORS]
+    cdef vec pull, old, new, forward = vfill(relaxation), inertia = vfill(1 - relaxation)
+    cdef Py_ssize_t j
+    cdef int g, later, v
+    pulls += k * width
+    for g in range(GROUP):
+        for v in range(VECTORS):
+            optima[g][v] = vload(targets + (k + g) * TILE + v * LANES)
+    for j in range(n_topics):
+        for v in range(VECTORS):
+            held[v] = vload(tile + j * TILE + v * LANES)
+        for g in range(GROUP):
+            pull = vfill(pulls[g * width + j])
+            for v in range(VECTORS):
+                optima[g][v] = vfma(pull, held[v], optima[g][v])
+    for g in range(GROUP):
+        for v in range(VECTORS):
+            old = vload(tile + (k + g) * TILE + v * LANES)
+            new = vmax(vfma(forward, optima[g][v], vmul(inertia, old)), vfill(0))
+            vstore(tile + (k + g) * TILE + v * LANES, new)
+            for later in range(g + 1, GROUP):
+                pull = vfill(pulls[later * width + k + g])
+                optima[later][v] = vfma(pull, vsub(new, old), optima[later][v])
+
+
+def sweep(
+    const float[:, ::1] projections,
+    const float[:, ::1] pulls,
+    const float[::1] steps,
+    float l1,
+    Py_ssize_t n_topics,
+    float relaxation,
+    float[:, ::1] weights,
+):
+    """Move each weight once, ``relaxation`` times the way to its optimum. Returns the sum of p w.
+
+    That descends for any factor below 2. ``pulls`` is ``-couplings.T``, padded to a square. Each
+    move waits for the last, so the lanes of a vector hold different rows.
+    """
+    cdef Py_ssize_t width = weights.shape[1]
+    cdef float[::1] scratch = np.zeros((2 * width + 1) * TILE, np.float32)
+    cdef float *tile = &scratch[0] + (-(<size_t>&scratch[0] // 4)) % LANES  # aligned
+    cdef float *targets = tile + width * TILE
+    cdef Py_ssize_t first = 0, n_rows, row, k
+    cdef double agreement = 0
+    cdef vec sums
+    cdef unsigned mode
+    with nogil:
+        mode = flush_denormals()
+        while first < weights.shape[0]:
+            n_rows = min(<Py_ssize_t>TILE, weights.shape[0] - first)
+            transpose(&weights[first, 0], width, n_rows, n_topics, tile, TILE)
+            transpose(&projections[first, 0], width, n_rows, n_topics, targets, TILE)
+            for k in range(n_topics):
+                for row in range(TILE):
+                    targets[k * TILE + row] = (targets[k * TILE + row] - l1) * steps[k]
+            for k in range((n_topics + GROUP - 1) // GROUP):
+                move_group(tile, targets, &pulls[0, 0], width, k * GROUP, n_topics, relaxation)
+            transpose(tile, TILE, n_topics, n_rows, &weights[first, 0], width)
+            for row in range(first, first + n_rows):
+                sums = vfill(0)
+                for k in range(width // LANES):
+                    sums = vfma(
+                        vload(&weights[row, k * LANES]), vload(&projections[row, k * LANES]), sums
+                    )
+                agreement += vsum(sums)
+            first += TILE
         restore_denormals(mode)
     return agreement
 

@@ -8,26 +8,47 @@ from sklearn_topics._linalg._tables import as_table
 pytestmark = pytest.mark.usefixtures("instruction_set")
 
 
-def sweep(projections, overlaps, weights, l1, relaxation):
-    for p, w in zip(projections, weights, strict=True):
-        for k in np.flatnonzero((w > 0) | (p - l1 > overlaps @ w)):
-            w[k] = max(w[k] + relaxation * (p[k] - l1 - overlaps[k] @ w) / overlaps[k, k], 0)
+def make_problem(n_topics):
+    rng = np.random.default_rng(0)
+    topics = rng.random((n_topics, 80)) ** 6
+    overlaps, projections = topics @ topics.T, rng.random((55, 80)) ** 4 @ topics.T
+    steps = 1 / overlaps.diagonal()
+    return (
+        projections,
+        overlaps,
+        as_table(overlaps * steps - np.eye(n_topics)),
+        as_table(steps[None])[0],
+    )
+
+
+def move(w, topics, p, overlaps, relaxation):
+    for k in topics:
+        w[k] = max(w[k] + relaxation * (p[k] - overlaps[k] @ w) / overlaps[k, k], 0)
 
 
 @pytest.mark.parametrize("n_topics", [1, 7, 50])
 @pytest.mark.parametrize(("l1", "relaxation"), [(0, 1), (0.3, 1.6)])
-def test_descend_matches_numpy(n_topics, l1, relaxation):
-    rng = np.random.default_rng(0)
-    topics = rng.random((n_topics, 80)) ** 6
-    overlaps, projections = topics @ topics.T, rng.random((9, 80)) ** 4 @ topics.T
-    weights = rng.normal(0, 0.1, (9, n_topics)).clip(0)
-    steps, table = 1 / overlaps.diagonal(), as_table(weights)
-    problem = as_table(overlaps * steps - np.eye(n_topics)), as_table(steps[None])[0], l1
-    agreement = _kernels.nmf.descend(as_table(projections), *problem, 2, 0, relaxation, table)
-    for _ in range(2):
-        sweep(projections, overlaps, weights, l1, relaxation)
+def test_sweep_matches_numpy(n_topics, l1, relaxation):
+    projections, overlaps, couplings, steps = make_problem(n_topics)
+    weights = np.random.default_rng(1).normal(0, 0.1, projections.shape).clip(0)
+    table, problem = as_table(weights), (as_table(-couplings.T), steps, l1, n_topics)
+    agreement = _kernels.nmf.sweep(as_table(projections), *problem, relaxation, table)
+    for p, w in zip(projections - l1, weights, strict=True):
+        move(w, range(n_topics), p, overlaps, relaxation)
     assert_allclose(table, as_table(weights), atol=1e-5)
     assert agreement == pytest.approx(np.vdot(projections, weights), rel=1e-5)
+
+
+@pytest.mark.parametrize("n_topics", [1, 7, 50])
+@pytest.mark.parametrize("l1", [0, 0.3])
+def test_solve_matches_numpy(n_topics, l1):
+    projections, overlaps, couplings, steps = make_problem(n_topics)
+    weights, table = np.zeros_like(projections), as_table(projections) + np.nan
+    _kernels.nmf.solve(as_table(projections), couplings, steps, l1, 3, 0, table)
+    for p, w in zip(projections - l1, weights, strict=True):
+        for _ in range(3):
+            move(w, np.flatnonzero((w > 0) | (p > overlaps @ w)), p, overlaps, 1)
+    assert_allclose(table, as_table(weights), atol=1e-5)
 
 
 def test_checksum_matches_numpy():
