@@ -7,6 +7,7 @@ FITS = {
     "PLSA with defaults": {"estimator": "PLSA"},
     "Gibbs, 30 sweeps": {**ours.FIXED_GIBBS, "max_iter": 30},
     "LSI": {"estimator": "LSI"},
+    "NMF, 15 passes": {"estimator": "NMF", "max_iter": 15, "tol": 0},
 }
 
 
