@@ -13,7 +13,7 @@ from .._linalg._tables import empty_table
 from .._probabilistic._mixtures import MixtureRule
 from .._utils._parallel import Workers
 
-# Each word's float32 sum takes this many documents at most, before it joins the total.
+# A word in more documents is summed in float32 only within a chunk, and then in float64.
 _DOCUMENTS_PER_SUM = 1 << 16
 # The mixtures and ratios held at one time.
 _FLOATS_PER_CHUNK = 1 << 21
@@ -42,24 +42,23 @@ def expect(
     """
     n_topics = len(rule.living)
     runs = even_slices(corpus.document_frequencies, workers.n_threads)
-    total = subtotal = empty_table(*phi.shape)
-    log_likelihood, n_zero_weights, n_summed = 0.0, 0, 0
-    for rows in corpus.blocks(_FLOATS_PER_CHUNK, phi.shape[1]):
+    sums = empty_table(*phi.shape)
+    widespread = np.flatnonzero(corpus.document_frequencies > _DOCUMENTS_PER_SUM)
+    wide_sums = np.zeros((len(widespread), phi.shape[1]))
+    log_likelihood, n_zero_weights = 0.0, 0
+    floats_per_document = max(phi.shape[1], _FLOATS_PER_CHUNK // _DOCUMENTS_PER_SUM)
+    for rows in corpus.blocks(_FLOATS_PER_CHUNK, floats_per_document):
         chunk = corpus.rows(rows)
         theta, ratios, chunk_log_likelihood = _explain(chunk, phi, rule, unigram, workers)
         log_likelihood += chunk_log_likelihood
         if count_zeros:
             n_zero_weights += chunk.n_documents * n_topics - int(np.count_nonzero(theta > 1e-16))
-        if n_summed >= _DOCUMENTS_PER_SUM:
-            if subtotal is not total:
-                total += subtotal
-            subtotal, n_summed = empty_table(*phi.shape), 0
-        workers.map(partial(_add, chunk.with_counts(ratios), theta, subtotal, n_summed == 0), runs)
-        n_summed += chunk.n_documents
+        workers.map(partial(_add, chunk.with_counts(ratios), theta, sums, rows.start == 0), runs)
+        wide_sums += sums[widespread]
+        sums[widespread] = 0
         del theta, ratios  # before the next chunk's are made
-    if subtotal is not total:
-        total += subtotal
-    return Expectation(total, log_likelihood, n_zero_weights)
+    sums[widespread] = wide_sums
+    return Expectation(sums, log_likelihood, n_zero_weights)
 
 
 def _add(ratios: Corpus, theta: np.ndarray, sums: np.ndarray, is_first: bool, words: slice) -> None:
