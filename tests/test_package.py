@@ -38,7 +38,7 @@ def test_no_public_name_loads_an_extra():
     assert "sklearn_topics" in loaded
     assert not loaded & {
         *("pandas", "matplotlib", "dask", "distributed"),
-        *("hdbscan", "huggingface_hub", "numba", "onnxruntime", "tokenizers", "umap"),
+        *("hdbscan", "huggingface_hub", "numba", "onnx", "onnxruntime", "tokenizers", "umap"),
         *("Stemmer", "rjieba", "simplemma", "stopwordsiso"),
     }
 

@@ -7,13 +7,20 @@ import scipy.sparse as sp
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import euclidean_distances
 
+from .._corpus._matrix import Corpus
 from .._linalg._dense import row_blocks, unit_rows
+from .._linalg._svd import rough_projections
 from .._utils._parallel import Workers
 from ._geometry import leading_axes, membership
 
-_N_DIMENSIONS = 100
+_N_DIMENSIONS = 50
+_N_WORD_DIMENSIONS, _SVD_PASSES = 50, 3
+# In the search for neighbours, the cosine of the words counts a third as much as the embeddings'.
+_WORD_WEIGHT = 0.36
+_CANDIDATES_PER_NEIGHBOUR = 4
 _MAX_NEIGHBOURS = 15
 _SMOOTHING_STEPS = 8
 _N_STARTS = 3
@@ -26,14 +33,17 @@ def sample_size(n_documents: int, n_clusters: int | None) -> int:
     return min(n_documents, max(5000, int(50 * n_documents**0.5), 30 * (n_clusters or 0)))
 
 
-def pull_neighbours_together(embeddings: np.ndarray, workers: Workers) -> np.ndarray:
+def pull_neighbours_together(
+    embeddings: np.ndarray, counts: sp.csr_array, rng: np.random.Generator, workers: Workers
+) -> np.ndarray:
     """Principal components, with each document averaged repeatedly with its nearest neighbours.
 
-    Dense regions contract and the gaps between them widen, much as under UMAP.
+    Dense regions contract and the gaps between them widen, much as under UMAP. Words help to find
+    the neighbours but stay out of the result, where they would divide a subject by language.
     """
     centred = embeddings - embeddings.mean(axis=0)
     points = unit_rows(centred @ leading_axes(centred, _N_DIMENSIONS, workers)[1].T)
-    graph = _neighbour_graph(points, workers)
+    graph = _neighbour_graph(points, _word_coordinates(counts, rng, workers), workers)
     for _ in range(_SMOOTHING_STEPS):
         points = unit_rows(graph @ points)
     return points
@@ -65,13 +75,37 @@ def find_clusters(
     return min((start.fit(points) for start in starts), key=lambda fit: fit.inertia_).labels_
 
 
-def _neighbour_graph(points: np.ndarray, workers: Workers) -> sp.csr_array:
-    """Symmetric links from each point to its nearest, which include itself."""
+def _word_coordinates(
+    counts: sp.csr_array, rng: np.random.Generator, workers: Workers
+) -> np.ndarray:
+    """Unit rows from a rough LSI of the words that documents share."""
+    occurs = (counts != 0).astype(np.float32)
+    shared = np.flatnonzero(occurs.sum(axis=0) > 1)
+    if not len(shared):
+        return np.zeros((counts.shape[0], 0), np.float32)
+    weights = Corpus.from_matrix(TfidfTransformer().fit_transform(occurs)[:, shared])
+    coordinates, _ = rough_projections(weights, _N_WORD_DIMENSIONS, _SVD_PASSES, rng, workers)
+    # The first axis is what all documents have in common.
+    return unit_rows(coordinates[:, 1:])
+
+
+def _neighbour_graph(points: np.ndarray, words: np.ndarray, workers: Workers) -> sp.csr_array:
+    """Symmetric links from each point to its nearest, which include itself.
+
+    A quarter are chosen whatever their words, or else a subject would come apart by language.
+    Words help to choose the others.
+    """
     n_points = len(points)
     k = min(round(n_points**0.5), _MAX_NEIGHBOURS)
+    n_candidates, n_sure = min(_CANDIDATES_PER_NEIGHBOUR * k, n_points), -(-k // 4)
 
     def nearest(rows: slice) -> np.ndarray:
-        return np.argpartition(points[rows] @ points.T, -k)[:, -k:].flatten()
+        cosines = points[rows] @ points.T
+        candidates = np.argpartition(cosines, -n_candidates)[:, -n_candidates:]
+        merits = np.take_along_axis(cosines, candidates, axis=1)
+        np.put_along_axis(merits, merits.argsort()[:, -n_sure:], np.inf, axis=1)
+        merits += _WORD_WEIGHT * np.einsum("nd,ncd->nc", words[rows], words[candidates])
+        return np.take_along_axis(candidates, merits.argsort()[:, -k:], axis=1).ravel()
 
     columns = np.concatenate(workers.map(nearest, row_blocks(n_points, points.size)))
     links = sp.csr_array(
@@ -131,4 +165,6 @@ def _silhouette(means: np.ndarray, labels: np.ndarray, sizes: np.ndarray) -> flo
     others = means.copy()
     others[own] = np.inf
     between = others.min(axis=0)
-    return float(np.mean((own_sizes > 1) * (between - within) / np.maximum(between, within)))
+    # Both are 0 where a point coincides with two clusters.
+    scales = np.maximum(np.maximum(between, within), 1e-12)
+    return float(np.mean((own_sizes > 1) * (between - within) / scales))

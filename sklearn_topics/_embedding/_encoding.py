@@ -18,7 +18,8 @@ from .._utils._progress import progress
 from ._onnx import OnnxEncoder, load_encoder
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
-_TEXTS_PER_STEP = 256
+# Enough to fill batches of short texts, yet only a few seconds between signs of progress.
+_CHARACTERS_PER_STEP = 150_000
 
 
 def resolve_encoder(encoder: Any) -> Any:
@@ -44,11 +45,12 @@ def encode(texts: Sequence[str], encoder: Any, workers: Workers, verbose: int = 
     positions = [rows.setdefault(text, len(rows)) if text.strip() else -1 for text in texts]
     # With no text to encode, only the encoder can tell the width.
     distinct = list(rows) or ["text"]
-    blocks = [
-        _encode_block(distinct[start : start + _TEXTS_PER_STEP], model, workers)
-        for start in progress(range(len(distinct)), verbose, "Encoding", "document")
-        if start % _TEXTS_PER_STEP == 0
-    ]
+    blocks, start, n_characters = [], 0, 0
+    for end, text in enumerate(progress(distinct, verbose, "Encoding", "document"), 1):
+        n_characters += len(text)
+        if n_characters >= _CHARACTERS_PER_STEP or end == len(distinct):
+            blocks.append(_encode_block(distinct[start:end], model, workers))
+            start, n_characters = end, 0
     blank = np.zeros_like(blocks[0][:1])
     return np.concatenate([*blocks, blank])[positions]
 

@@ -30,7 +30,7 @@ class EmbeddingTopics(
 
     Texts are embedded, reduced and clustered, and each cluster becomes a topic with a direction
     and words. Only those are kept: every document, seen or new, is then weighed against the
-    directions by one rule. Needs the extra ``embeddings``. See :doc:`/embeddings`.
+    topics by one rule. Needs the extra ``embeddings``. See :doc:`/embeddings`.
 
     Parameters
     ----------
@@ -43,7 +43,8 @@ class EmbeddingTopics(
         ``"Xenova/all-MiniLM-L6-v2"``, an English model that is downloaded on first use.
     reducer : transformer or "passthrough", default=None
         Prepares the embeddings for clustering. None takes a sample of a large corpus, and draws
-        each document's principal components towards those of its nearest neighbours.
+        each document's principal components towards those of its nearest neighbours in meaning
+        and in words.
     clusterer : estimator with ``fit_predict``, default=None
         Its clusters are merged or split to reach ``n_components``, and negative labels are noise.
         None is k-means, with the count chosen by silhouette.
@@ -98,6 +99,7 @@ class EmbeddingTopics(
 
     # What the presets vary, beside the default reducer and clusterer.
     _n_discounted_axes = 96
+    _word_weight = 15.0
     _merge = staticmethod(_merging.merge_smallest)
 
     def __init__(
@@ -143,11 +145,11 @@ class EmbeddingTopics(
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """The same as ``fit(X).transform(X)``, but encodes the texts once."""
-        return self._weights(self._fit(X))
+        return self._fit(X)
 
     def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
         """The same as ``fit(X).predict(X)``, but encodes the texts once."""
-        return self._weights(self._fit(X)).argmax(axis=1)
+        return self._fit(X).argmax(axis=1)
 
     def transform(self, X: Any) -> np.ndarray:
         """Give each document topic weights that sum to 1 and depend on that document alone.
@@ -162,11 +164,11 @@ class EmbeddingTopics(
         ndarray of shape (n_documents, n_topics)
             A blank document gets equal weights.
         """
-        return self._weights(self.embed_documents(X))
+        return self._transform(X)
 
     def predict(self, X: Any) -> np.ndarray:
         """Each document's heaviest topic, and never -1: see :meth:`outlier_score`."""
-        return self._weights(self.embed_documents(X)).argmax(axis=1)
+        return self._transform(X).argmax(axis=1)
 
     def outlier_score(self, X: Any) -> np.ndarray:
         """Each document's cosine distance to its nearest topic: about 1 if it is like none."""
@@ -205,7 +207,7 @@ class EmbeddingTopics(
         return len(self.components_)
 
     def _fit(self, X: Any) -> np.ndarray:
-        """Fit, and return the documents' embeddings."""
+        """Fit, and return the documents' weights."""
         n_topics = self._check_parameters()
         rng = make_generator(self.random_state)
         brings_encoder = self.encoder is None and isinstance(X, EmbeddedTexts)
@@ -215,12 +217,12 @@ class EmbeddingTopics(
             raise ValueError("X holds no text: it is empty, or every document is blank.")
         # Before encoding, so that a mistake in the vectorizer shows at once.
         vectorizer = TopicVectorizer() if self.vectorizer is None else clone(self.vectorizer)
-        counts = sp.csr_array(vectorizer.fit_transform(list(texts)))
+        all_counts = sp.csr_array(vectorizer.fit_transform(list(texts)))
         all_embeddings = self._embed(texts, encoder)
         is_placed = all_embeddings.any(axis=1)
         if not is_placed.any():
             raise ValueError("Every document's embedding is zero.")
-        embeddings, counts = all_embeddings[is_placed], counts[is_placed]
+        embeddings, counts = all_embeddings[is_placed], all_counts[is_placed]
 
         with (
             restored_on_failure(self),
@@ -231,10 +233,12 @@ class EmbeddingTopics(
         ):
             self._forget_topic_names()
             self.encoder_, self.vectorizer_ = encoder, vectorizer
-            labels = self._fit_directions(embeddings, n_topics, rng, workers)
+            labels = self._fit_directions(embeddings, counts, n_topics, rng, workers)
             self._fit_words(counts, embeddings, labels, workers)
             self._add_dead_topics(n_topics or len(self.components_), counts)
-        return all_embeddings
+            logits = self._logits(all_embeddings, all_counts)
+            order = self._sort_topics(logits[is_placed].argmax(axis=1))
+        return softmax(logits.take(order, axis=1), axis=1)
 
     def _check_parameters(self) -> int | None:
         """Refuse bad values before the slow work, and return the number of topics if given."""
@@ -265,16 +269,17 @@ class EmbeddingTopics(
     def _fit_directions(
         self,
         embeddings: np.ndarray,
+        counts: sp.csr_array,
         n_topics: int | None,
         rng: np.random.Generator,
         workers: Workers,
     ) -> np.ndarray:
-        """Set all that ``transform`` needs. Return each document's cluster, or noise."""
+        """Set the topics' directions and their metric. Return each document's cluster, or noise."""
         sample = np.sort(
             rng.permutation(len(embeddings))[: self._sample_size(len(embeddings), n_topics)]
         )
         sampled = embeddings[sample]
-        labels = self._cluster(sampled, n_topics, rng, workers)
+        labels = self._cluster(sampled, counts[sample], n_topics, rng, workers)
         topics = _geometry.centroids(sampled, labels)
         axes = _geometry.within_topic_axes(sampled, labels, self._n_discounted_axes, workers)
         similarities = _geometry.similarities(embeddings, topics, axes, workers)
@@ -288,7 +293,6 @@ class EmbeddingTopics(
         numbers[order] = np.arange(len(order))
 
         self.topic_embeddings_ = topics[order]
-        self.topic_totals_ = sizes[order].astype(np.float64)
         self.discounted_axes_ = axes
         self.temperature_ = _geometry.fit_temperature(similarities[:, order])
         return _geometry.relabel(all_labels, numbers)
@@ -300,6 +304,7 @@ class EmbeddingTopics(
     def _cluster(
         self,
         embeddings: np.ndarray,
+        counts: sp.csr_array,
         n_topics: int | None,
         rng: np.random.Generator,
         workers: Workers,
@@ -309,7 +314,7 @@ class EmbeddingTopics(
             return np.zeros(len(embeddings), np.intp)
         reducer, clusterer = self._steps(len(embeddings))
         if reducer is None:
-            points = _clustering.pull_neighbours_together(embeddings, workers)
+            points = _clustering.pull_neighbours_together(embeddings, counts, rng, workers)
         elif isinstance(reducer, str):
             points = embeddings
         else:
@@ -363,17 +368,36 @@ class EmbeddingTopics(
             unigram = np.tile(counts.sum(axis=0) / (counts.sum() or 1), (n_dead, 1))
             self.components_ = np.asfortranarray(np.vstack([self.components_, unigram]))
             self.topic_embeddings_ = np.pad(self.topic_embeddings_, [(0, n_dead), (0, 0)])
-            self.topic_totals_ = np.pad(self.topic_totals_, (0, n_dead))
+
+    def _sort_topics(self, main_topics: np.ndarray) -> np.ndarray:
+        """Count each topic's documents and put the largest first. Dead topics stay last."""
+        totals = np.bincount(main_topics, minlength=len(self.components_))
+        order = np.argsort(-totals, kind="stable")
+        self.topic_totals_ = totals[order].astype(np.float64)
+        self.topic_embeddings_ = self.topic_embeddings_[order]
+        self.components_ = np.asfortranarray(self.components_[order])
+        return order
 
     def _similarities(self, embeddings: np.ndarray, axes: np.ndarray) -> np.ndarray:
         with Workers(self.n_jobs) as workers:
             found = _geometry.similarities(embeddings, self.topic_embeddings_, axes, workers)
         return found.astype(np.float64)
 
-    def _weights(self, embeddings: np.ndarray) -> np.ndarray:
+    def _transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "components_")
+        texts = X if isinstance(X, EmbeddedTexts) else read_texts(X)
+        embeddings = self.embed_documents(texts)
+        # scikit-learn's vectorizers refuse an empty list.
+        uses_words = self._word_weight and len(texts)
+        counts = sp.csr_array(self.vectorizer_.transform(list(texts))) if uses_words else None
+        return softmax(self._logits(embeddings, counts), axis=1)
+
+    def _logits(self, embeddings: np.ndarray, counts: sp.csr_array | None) -> np.ndarray:
         logits = self._similarities(embeddings, self.discounted_axes_) / self.temperature_
+        if self._word_weight and counts is not None:
+            logits += self._word_weight * _words.word_cosines(counts, self.components_)
         logits[:, self.dead_topics_] = -np.inf
-        return softmax(logits, axis=1)
+        return logits
 
     def _distances(self, X: Any) -> np.ndarray:
         """Plain cosine distances from documents to living topics."""

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import string
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from .._linalg._dense import unit_rows
 from .._utils._optional import import_optional
 from .._utils._parallel import Workers
+from ._rounding import Inputs, fix_ranges
 
 # In order of preference: 8-bit weights are about twice as fast on a CPU.
 MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -21,24 +27,26 @@ POOLING_FILE = "1_Pooling/config.json"
 PASSAGE_TOKENS = 128
 # A line of dashes is one token per dash: slow to read, and it drowns the words around it.
 LONGEST_RUN = 3
+# In a text of more characters, punctuation is a fifth of the work and adds nothing to the subject.
+LONGEST_PUNCTUATED = 500
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]+ ?")
+# Enough that the weights are fetched seldom, and few enough to stay in the cache.
+BATCH_TOKENS = 384
+# The passages and tokens on which ranges are measured, and what fixing them may do to a sentence.
+_SAMPLE_SHAPE = (4, 30)
+_SENTENCE, _LEAST_COSINE = "The committee will publish its report on 3 May, won't it?", 0.98
 
 
 class OnnxEncoder:
-    """Runs each passage by itself on one thread, and shares the passages out among threads.
+    """Shares passages out among threads, each of which runs the model by itself.
 
-    There are no batches: 8-bit models scale their activations by the whole batch's range, so an
-    embedding would depend on its neighbours. On a CPU, batches gain only about a tenth.
+    No embedding depends on another: a batch holds passages of one length, so nothing is padded,
+    and there are batches only for a model whose rounding has been fixed.
     """
 
     def __init__(self, model_file: Path, tokenizer_file: Path, pooling_file: Path) -> None:
-        # Unless told otherwise before it starts, ONNX Runtime reports its use to Microsoft.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        onnxruntime = import_optional("onnxruntime", "embeddings")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            model_file, options, providers=["CPUExecutionProvider"]
-        )
+        self._session = _start_session(model_file)
+        self._ranges: Inputs = {}
         self._inputs = [node.name for node in self._session.get_inputs()]
         outputs = [node.name for node in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
@@ -47,42 +55,77 @@ class OnnxEncoder:
         self._tokenizer = _load_tokenizer(tokenizer_file)
         bare, marked = self._tokenize("a"), self._tokenizer.encode("a").ids
         start = marked.index(bare[0])
-        self._opening = np.array(marked[:start], np.int64)
-        self._closing = np.array(marked[start + len(bare) :], np.int64)
-        self._embed_passage(bare)  # A model of another kind fails here, while loading.
+        self._opening, self._closing = marked[:start], marked[start + len(bare) :]
+        self._embed_batch([bare])  # A model of another kind fails here, while loading.
+        self._allow_batches(model_file)
 
-    def split(self, text: str) -> list[np.ndarray]:
+    def split(self, text: str) -> list[list[int]]:
         """The tokens of equally long passages."""
+        if len(text) > LONGEST_PUNCTUATED:
+            text = _PUNCTUATION.sub(" ", text)
         tokens = _shorten_runs(self._tokenize(text))
         room = PASSAGE_TOKENS - len(self._opening) - len(self._closing)
-        return np.array_split(tokens, -(-len(tokens) // room) or 1)
+        n_passages = -(-len(tokens) // room) or 1
+        cuts = [len(tokens) * i // n_passages for i in range(n_passages + 1)]
+        return [tokens[start:end] for start, end in pairwise(cuts)]
 
-    def embed(self, passages: Sequence[np.ndarray], workers: Workers) -> np.ndarray:
-        return np.array(workers.map(self._embed_passage, passages))
+    def embed(self, passages: Sequence[list[int]], workers: Workers) -> np.ndarray:
+        rows_by_length = defaultdict(list)
+        for row, tokens in enumerate(passages):
+            rows_by_length[len(tokens)].append(row)
+        batches = []
+        for length, rows in rows_by_length.items():
+            size = BATCH_TOKENS // max(length, 4) if self._ranges else 1
+            batches += [rows[start : start + size] for start in range(0, len(rows), size)]
+        embeddings = workers.map(
+            lambda rows: self._embed_batch([passages[row] for row in rows]), batches
+        )
+        return np.concatenate(embeddings)[np.argsort(np.concatenate(batches))]
 
-    def _tokenize(self, text: str) -> np.ndarray:
+    def _tokenize(self, text: str) -> list[int]:
         # The tokenizer refuses lone surrogates.
         text = text.encode(errors="ignore").decode()
-        return np.array(self._tokenizer.encode(text, add_special_tokens=False).ids, np.int64)
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
 
-    def _embed_passage(self, tokens: np.ndarray) -> np.ndarray:
-        ids = np.concatenate([self._opening, tokens, self._closing])[None]
+    def _allow_batches(self, model_file: Path) -> None:
+        """Fix the ranges on tokens from all over the vocabulary, unless that harms the model."""
+        last_token = self._tokenizer.get_vocab_size() - 1
+        sample = np.linspace(0, last_token, np.prod(_SAMPLE_SHAPE), dtype=np.int64)
+        inputs = self._model_inputs(sample.reshape(_SAMPLE_SHAPE, order="F").tolist())
+        if fixed := fix_ranges(model_file, inputs, _start_session):
+            sentence, published = self.split(_SENTENCE), (self._session, self._ranges)
+            before = unit_rows(self._embed_batch(sentence))
+            self._session, self._ranges = fixed
+            if np.vdot(before, unit_rows(self._embed_batch(sentence))) < _LEAST_COSINE:
+                self._session, self._ranges = published
+
+    def _model_inputs(self, passages: list[list[int]]) -> Inputs:
+        ids = np.array([[*self._opening, *tokens, *self._closing] for tokens in passages], np.int64)
         inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        output = self._session.run([self._output], {name: inputs[name] for name in self._inputs})
-        states = np.atleast_2d(output[0][0])
-        return states[0] if self._pooling == "cls" else states.mean(axis=0)
+        return {name: inputs[name] for name in self._inputs} | self._ranges
+
+    def _embed_batch(self, passages: list[list[int]]) -> np.ndarray:
+        (states,) = self._session.run([self._output], self._model_inputs(passages))
+        if states.ndim == 2:
+            return states
+        return states[:, 0].copy() if self._pooling == "cls" else states.mean(axis=1)
 
 
-def _shorten_runs(tokens: np.ndarray) -> np.ndarray:
-    if len(tokens) <= LONGEST_RUN:
-        return tokens
-    run_numbers = np.cumsum(np.diff(tokens, prepend=-1) != 0)
-    is_surplus = run_numbers[LONGEST_RUN:] == run_numbers[:-LONGEST_RUN]
-    return np.delete(tokens, LONGEST_RUN + np.flatnonzero(is_surplus))
+def _start_session(model: Path | bytes) -> Any:
+    # Unless told otherwise before it starts, ONNX Runtime reports its use to Microsoft.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    onnxruntime = import_optional("onnxruntime", "embeddings")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def _shorten_runs(tokens: list[int]) -> list[int]:
+    return [token for _, run in groupby(tokens) for token in islice(run, LONGEST_RUN)]
 
 
 def _read_pooling(file: Path) -> str:
@@ -121,7 +164,7 @@ def load_encoder(name: str) -> OnnxEncoder:
         )
     except ImportError:
         raise
-    except Exception as error:  # The three libraries' errors have no other base in common.
+    except Exception as error:  # The libraries' errors have no other base in common.
         raise OSError(
             f"Cannot load the encoder {name!r}: {error}\nIt must be a folder, or the name of a "
             f"model on Hugging Face, that holds tokenizer.json and one of {', '.join(MODEL_FILES)}."

@@ -20,6 +20,7 @@ class _DensityTopics(EmbeddingTopics):
 
     min_topic_size: int
     _min_distance: float
+    _word_weight = 0.0
 
     def _check_parameters(self) -> int | None:
         check_integer(self.min_topic_size, "min_topic_size", 2)

@@ -55,6 +55,13 @@ def class_tfidf(class_counts: sp.csr_array) -> sp.csr_array:
     return class_counts * (1 / np.where(sizes > 0, sizes, 1))[:, None] * rarity
 
 
+def word_cosines(counts: sp.csr_array, components: np.ndarray) -> np.ndarray:
+    """Documents by topics: the cosine between a document's set of words and a topic's weights."""
+    occurs = (counts != 0).astype(np.float64).sorted_indices()
+    lengths = np.sqrt(np.outer(occurs.sum(axis=1), np.einsum("kw,kw->k", components, components)))
+    return occurs @ components.T / np.where(lengths > 0, lengths, 1)
+
+
 def nearest_words(topics: np.ndarray, space: WordSpace) -> np.ndarray:
     """Topics by words: the cosines of each topic's nearest common words, and 0 elsewhere."""
     totals = space.counts.sum(axis=0)

@@ -4,7 +4,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_score
 
-from sklearn_topics._embedding._clustering import _judge_cuts
+from sklearn_topics._embedding._clustering import _judge_cuts, _silhouette
 from sklearn_topics._embedding._merging import merge_by_linkage, merge_smallest
 
 
@@ -19,6 +19,10 @@ def test_cuts_agree_with_scikit_learns_silhouette(seed):
         shares = np.bincount(labels) / len(labels)
         assert silhouette == pytest.approx(silhouette_score(points, labels))
         assert evenness == pytest.approx(np.sqrt(1 - shares @ shares))
+
+
+def test_clusters_that_coincide_have_no_silhouette():
+    assert _silhouette(np.zeros((2, 4)), np.array([0, 0, 1, 1]), np.array([2, 2])) == 0
 
 
 def test_linkage_joins_the_closest_clusters_and_the_other_rule_the_smallest():

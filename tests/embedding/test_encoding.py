@@ -20,9 +20,30 @@ def folder(tmp_path):
 
 def test_an_embedding_depends_on_its_text_alone():
     texts = ["A cat", "Interest rates rose again. " * 60, "🙂 déjà vu", "你好", "A cat", "x\ud800y"]
+    texts += ["Two dogs", "Taxes rose", "! ?", "\u200b", "\u200b\u200b", "?!" * 300]
     together = embed(texts, n_jobs=2).embeddings
     assert_allclose(np.linalg.norm(together, axis=1), 1, rtol=1e-6)
     assert_array_equal(np.vstack([embed([text], n_jobs=1).embeddings for text in texts]), together)
+
+
+def test_fixed_ranges_keep_the_embeddings_and_are_given_up_if_not(folder, prose, monkeypatch):
+    texts = [*prose[0][::10], "Taxes", "Где мой кот?"]
+    batched = embed(texts).embeddings
+    assert _onnx.load_encoder(DEFAULT_ENCODER)._ranges
+    monkeypatch.setattr(_onnx, "_LEAST_COSINE", 1)
+    published = embed(texts, folder).embeddings
+    assert not _onnx.load_encoder(str(folder))._ranges
+    assert (batched * published).sum(axis=1).min() > 0.97
+    assert_array_equal(embed(texts[:1], folder).embeddings, published[:1])
+
+
+def test_a_long_text_loses_its_punctuation_and_none_of_its_words():
+    split = _onnx.load_encoder(DEFAULT_ENCODER).split
+    passages = split("> Well, it's 42 (or so)... naïve/हिन्दी!\n" * 30)
+    assert len(passages) > 1
+    once = split("Well it s 42 or so naïve हिन्दी")[0]
+    assert [token for passage in passages for token in passage] == 30 * once
+    assert split("C++") != split("C#")
 
 
 def test_a_subject_that_begins_after_the_length_limit_counts():

@@ -44,7 +44,8 @@ def test_real_encoder_finds_the_subjects_from_plain_text(Estimator, prose):
     model = Estimator(random_state=0)
     labels = model.fit_predict(list(X))
     assert homogeneity_score(subjects, labels) == pytest.approx(1)
-    assert model.n_components_ <= 4
+    # Sentences that share a noun are a subject within the subject.
+    assert model.n_components_ <= (6 if Estimator is EmbeddingTopics else 4)
     new = model.predict(["My guinea pig is hungry", "Banks lend money", "Telescopes watch stars"])
     assert [subjects[labels == topic][0] for topic in new] == [0, 1, 2]
     assert "kitten" in top_words(model)[new[0]]
@@ -100,6 +101,36 @@ def test_the_count_is_found(n_documents, n_topics, planted):
     assert model.n_components_ == n_topics
     assert adjusted_rand_score(labels, model.predict(X)) > 0.99
     assert (np.diff(model.topic_totals_) <= 0).all()
+
+
+def test_words_make_up_for_vague_embeddings(planted):
+    X, labels = planted(600, 6, noise=4)
+    wordless = embed(["same words"] * len(X), embeddings=X.embeddings)
+    with_words, without = (
+        adjusted_rand_score(labels, EmbeddingTopics(6, random_state=0).fit_predict(texts))
+        for texts in (X, wordless)
+    )
+    assert with_words > 0.95
+    assert without < 0.8
+
+
+def test_words_do_not_divide_a_subject_by_language(planted):
+    X, labels = planted(600, 4, noise=0.7)
+    texts = [text.replace(" ", "o ") + "o" if i % 2 else text for i, text in enumerate(X)]
+    found = EmbeddingTopics(random_state=0).fit_predict(embed(texts, embeddings=X.embeddings))
+    assert adjusted_rand_score(labels, found) == 1
+
+
+@every_estimator
+def test_words_break_a_tie_but_not_in_the_published_recipes(Estimator, planted):
+    X, labels = planted(200, 2, noise=0.5)
+    model = Estimator(2, reducer="passthrough", random_state=0).fit(X)
+    pair = X[[labels.argmin(), labels.argmax()]]
+    midway = embed(pair, embeddings=np.tile(pair.embeddings.sum(axis=0), (2, 1)))
+    if Estimator is EmbeddingTopics:
+        assert_array_equal(model.predict(midway), model.predict(pair))
+    else:
+        assert_array_equal(*model.transform(midway))
 
 
 def test_threads_do_not_change_the_result(planted):
@@ -234,7 +265,7 @@ def test_pandas_output(prose):
 def test_importing_loads_none_of_the_extra():
     script = (
         "import sys; from sklearn_topics import BERTopic; from sklearn_topics.text import embed\n"
-        "extra = {'onnxruntime', 'tokenizers', 'huggingface_hub', 'umap', 'hdbscan', 'numba'}\n"
+        "extra = set('onnx onnxruntime tokenizers huggingface_hub umap hdbscan numba'.split())\n"
         "assert not extra & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
