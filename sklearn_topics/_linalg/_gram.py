@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _kernels
 from .._corpus._matrix import Corpus, even_slices
-from .._utils._parallel import Workers
+from .._utils._parallel import Workers, single_threaded_blas
 from ._dense import light_blocks, row_blocks, sum_parts
 from ._tables import as_table, empty_table, padded_width, zero_table
 
@@ -23,7 +23,7 @@ _DENSE_SHARE = 0.4
 
 
 def multiply_gram(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
-    """The product, as a table. BLAS must be held at one thread."""
+    """The product, as a table. Threads take strips of its columns, and so share no memory."""
     if corpus.n_entries > _DENSE_SHARE * corpus.n_documents * corpus.n_words:
         return _dense_gram(corpus, table, workers)
     width = table.shape[1]
@@ -71,4 +71,5 @@ def _dense_gram(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarr
         return X.T @ (X @ table)
 
     blocks = row_blocks(corpus.n_documents, table.size, at_least=512)
-    return sum_parts(part, blocks, zero_table(*table.shape), workers)
+    with single_threaded_blas():  # A Dask worker is not under the limit that the fit set.
+        return sum_parts(part, blocks, zero_table(*table.shape), workers)

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn_topics._corpus._matrix import Corpus
 from sklearn_topics._linalg._gram import multiply_gram
 from sklearn_topics._linalg._tables import as_table, multiply
-from sklearn_topics._utils._parallel import Workers, single_threaded_blas
+from sklearn_topics._utils._parallel import Workers
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 MATRICES = {
@@ -26,7 +26,7 @@ MATRICES = {
 def test_product_matches_scipy_at_any_thread_count(name, product, n_columns):
     X = MATRICES[name]
     dense = np.random.default_rng(1).normal(size=(X.shape[1], n_columns))
-    with single_threaded_blas(), Workers(1) as one, Workers(3) as three:
+    with Workers(1) as one, Workers(3) as three:
         alone = product(Corpus.from_matrix(X), as_table(dense), one)
         shared = product(Corpus.from_matrix(X), as_table(dense), three)
     expected = X @ dense if product is multiply else X.T @ (X @ dense)
