@@ -16,14 +16,30 @@ from .._corpus._matrix import Corpus
 from .._start._seeds import Seeds
 from .._utils._parallel import Workers
 from .._utils._progress import progress
-from ._chain import Chain
+from ._counts import FixedCounts, row_sums
+from ._grid import token_unit
 from ._priors import Priors
 from ._solver import Estimate, join_histories, make_history, run_chain
+from ._table_chain import TableChain
 
-_BLOCK_SWEEPS = 20
-_PASSES, _AVERAGED_PASSES = 6, 3
+_START_SWEEPS, BATCH_SWEEPS = 1, 4
+_PASSES, _AVERAGED_PASSES, _PASS_SWEEPS = 6, 3, 20
 # Earlier counts are never redrawn. At full strength they would lock in the first batch's mistakes.
 _TRUST = 0.3
+# For the same reason, a word is drawn as if this share of its tokens, up to that many for each
+# topic, had also been spread evenly over the topics. A few sweeps then do the work of many.
+_FLOOR_SHARE, _FLOOR_TOKENS = 0.1, 1
+
+
+class Step(NamedTuple):
+    """What every block is given."""
+
+    counts: np.ndarray  # of other documents: float32, words by topics
+    priors: Priors
+    seeds: Seeds
+    seed: int
+    n_sweeps: int
+    is_counted: bool  # whether the counts include the block's own, from an earlier pass
 
 
 class BlockSums(NamedTuple):
@@ -35,59 +51,47 @@ class BlockSums(NamedTuple):
     log_likelihoods: np.ndarray
 
 
-def sample_block(
-    block: Corpus,
-    counts: np.ndarray,
-    priors: Priors,
-    seeds: Seeds,
-    seed: int,
-    is_counted: bool,
-    workers: Workers,
-) -> BlockSums:
-    """The stateless step: a block's own counts, given the ``counts`` of other documents.
-
-    If ``is_counted``, they include the block's from an earlier pass, whose share each word sheds.
-    """
+def sample_block(block: Corpus, step: Step, dtype: type, workers: Workers) -> BlockSums:
+    """The stateless step: a block's own counts, given those of other documents."""
     own = block.word_totals
     if not block.n_entries:
-        zeros = np.zeros_like
-        return BlockSums(zeros(counts), zeros(priors.document), own, np.zeros(_BLOCK_SWEEPS))
-    shares = np.full(len(own), _TRUST)
-    if is_counted:
-        totals = counts.sum(axis=1, dtype=float)
-        shares = np.maximum(totals - own, 0) / np.maximum(totals, 1e-300)
-    others = counts * shares.astype(np.float32)[:, None]
-    rng = np.random.default_rng([seed, block.n_entries])
-    mean, priors, history = run_chain(
-        Chain(block, counts, others, priors, seeds, rng, workers), _BLOCK_SWEEPS, tol=0
+        nothing: np.ndarray = np.zeros(step.counts.shape, dtype)
+        return BlockSums(nothing, 0 * step.priors.document, own, np.zeros(step.n_sweeps))
+    rng = np.random.default_rng([step.seed, block.n_entries])
+    others = _other_counts(block, step)
+    chain = TableChain(
+        block,
+        others,
+        step.priors,
+        step.seeds,
+        rng,
+        workers,
+        n_start_sweeps=_START_SWEEPS,
+        keep_start=True,
     )
-    figures = priors.document, priors.word, -np.log(history["perplexity"])
-    return BlockSums(mean.astype(np.float32), *(own.sum() * figure for figure in figures))
+    mean, _, history = run_chain(chain, step.n_sweeps, tol=0)
+    chain.learn_priors()
+    figures = chain.priors.document, chain.priors.word, -np.log(history["perplexity"])
+    return BlockSums(mean.astype(dtype, copy=False), *(own.sum() * figure for figure in figures))
 
 
-def sample_blocks(
-    corpus: AnyCorpus,
-    counts: np.ndarray,
-    priors: Priors,
-    seeds: Seeds,
-    seed: int,
-    workers: Workers,
-    *,
-    is_counted: bool,
-) -> Estimate:
+def _other_counts(block: Corpus, step: Step) -> FixedCounts:
+    totals, own, n_topics = row_sums(step.counts), block.word_totals, step.counts.shape[1]
+    if step.is_counted:
+        shares, floors = np.maximum(totals - own, 0) / np.maximum(totals, 1e-300), 0 * own
+    else:
+        shares, seen = np.full(len(own), _TRUST), totals + own
+        floors = _FLOOR_SHARE * seen / (1 + seen / (_FLOOR_TOKENS * n_topics * token_unit(block)))
+    return FixedCounts(step.counts, n_topics, shares, floors / n_topics, shares * totals + floors)
+
+
+def sample_blocks(corpus: AnyCorpus, step: Step, workers: Workers) -> Estimate:
     """One step on every block: the corpus's own counts."""
-    step = partial(
-        sample_block,
-        counts=counts.astype(np.float32),
-        priors=priors,
-        seeds=seeds,
-        seed=seed,
-        is_counted=is_counted,
-    )
-    own, *sums = corpus.total(step, workers)
+    dtype = np.float64 if isinstance(corpus, Corpus) else np.float32  # half as much to send
+    own, *sums = corpus.total(partial(sample_block, step=step, dtype=dtype), workers)
     document, word, log_likelihoods = (total / corpus.word_totals.sum() for total in sums)
-    learned = priors.with_learned(replace(priors, document=document, word=word), 1)
-    return Estimate(own, learned, make_history(log_likelihoods))
+    learned = step.priors.with_learned(replace(step.priors, document=document, word=word), 1)
+    return Estimate(own.astype(float, copy=False), learned, make_history(log_likelihoods))
 
 
 def refine_on_blocks(
@@ -101,13 +105,12 @@ def refine_on_blocks(
     """Carry an estimate from a sample of the documents over to all of them."""
     counts, history = start.counts, start.history
     # A block meets traces of itself in the counts, so priors learned from it would drift.
-    priors = replace(start.priors, learn_document=False, learn_word=False)
+    priors = start.priors.frozen()
     mean = np.zeros(counts.shape)
     for number in progress(range(_PASSES), verbose, "Sampling blocks", "pass"):
         seed = int(rng.integers(2**62))
-        counts, _, latest = sample_blocks(
-            corpus, counts, priors, seeds, seed, workers, is_counted=number > 0
-        )
+        step = Step(counts.astype(np.float32), priors, seeds, seed, _PASS_SWEEPS, number > 0)
+        counts, _, latest = sample_blocks(corpus, step, workers)
         history = join_histories(history, latest)
         if number >= _PASSES - _AVERAGED_PASSES:
             mean += counts / _AVERAGED_PASSES

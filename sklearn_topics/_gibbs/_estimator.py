@@ -9,18 +9,27 @@ import numpy as np
 
 from .._corpus._dask import AnyCorpus
 from .._corpus._matrix import Corpus
+from .._kernels import gibbs_counts
 from .._linalg._tables import check_memory
 from .._probabilistic._base import ProbabilisticTopicModel
+from .._probabilistic._word_tables import map_words, rescale
 from .._start._seeds import Seeds, seed_columns
 from .._start._topics import SAMPLED_DOCUMENTS_PER_TOPIC
 from .._utils._parallel import Workers
 from .._utils._validation import make_generator
-from ._blocks import fading, refine_on_blocks, sample_blocks
-from ._chain import Chain
+from ._blocks import BATCH_SWEEPS, Step, fading, refine_on_blocks, sample_blocks
 from ._grid import token_unit
 from ._priors import Priors, resolve_priors
 from ._seeding import add_seed_counts, seed_mass
-from ._solver import Estimate, join_histories, make_history, run_chain, starting_counts
+from ._solver import (
+    SWEEPS_PER_PRIOR_UPDATE,
+    Estimate,
+    join_histories,
+    make_chain,
+    make_history,
+    run_chain,
+    starting_counts,
+)
 
 
 class GibbsLDA(ProbabilisticTopicModel):
@@ -49,7 +58,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         The topics under which the tokens are first drawn.
     max_iter : int, default=1000
         The most sweeps over the tokens. The last two fifths of the sweeps made are averaged.
-    tol : float, default=4e-4
+    tol : float, default=3e-4
         Averaging begins when a sweep gains less than this in log-likelihood per token. With 0,
         exactly ``max_iter`` sweeps are made.
     total_samples : int, default=None
@@ -114,7 +123,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         feature_names: Any = None,
         init: Any = "auto",
         max_iter: int = 1000,
-        tol: float = 4e-4,
+        tol: float = 3e-4,
         total_samples: int | None = None,
         warm_start: bool = False,
         random_state: Any = None,
@@ -142,12 +151,12 @@ class GibbsLDA(ProbabilisticTopicModel):
         sample = corpus if isinstance(corpus, Corpus) else corpus.sample(at_least, rng)
         priors = self._priors(corpus.n_words, token_unit(sample), resume)
         if resume:
-            start: np.ndarray | None = self._counts(seeds)
+            start: np.ndarray | None = self._counts(seeds, workers)
         else:
             start = starting_counts(self.init, sample, n_topics, seeds, rng, workers)
             self.history_ = make_history([])
         if corpus.n_entries:
-            chain = Chain(sample, start, None, priors, seeds, rng, workers)
+            chain = make_chain(sample, start, priors, seeds, rng, workers)
             del start
             estimate = run_chain(chain, self.max_iter, self.tol, self.verbose)
             del chain
@@ -155,19 +164,24 @@ class GibbsLDA(ProbabilisticTopicModel):
             estimate = Estimate(np.zeros((corpus.n_words, n_topics)), priors, make_history([]))
         if sample.n_entries < corpus.n_entries:
             estimate = refine_on_blocks(corpus, estimate, seeds, rng, workers, self.verbose)
-        self._store(estimate, seeds, dtype)
+        self._store(estimate, np.einsum("wt->t", estimate.counts), seeds, dtype, workers)
         self.n_samples_seen_ = corpus.n_documents
 
     def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
         _, seeds = self._check_parameters(corpus.n_words, resume=True)
         priors = self._priors(corpus.n_words, 1, resume=True)
-        counts = self._counts(seeds)
         seed = int(make_generator(self.random_state).integers(2**62)) + self.n_samples_seen_
-        batch = sample_blocks(corpus, counts, priors, seeds, seed, workers, is_counted=False)
-        counts *= fading(self.n_samples_seen_, corpus.n_documents, self.total_samples)
-        counts += batch.counts
-        priors = priors.towards(batch.priors, corpus.word_totals.sum() / counts.sum())
-        self._store(Estimate(counts, priors, batch.history), seeds, self.components_.dtype.type)
+        # As in a fit, the priors are learned every few sweeps, and they then move for all of them.
+        is_due = self.n_iter_ % SWEEPS_PER_PRIOR_UPDATE < BATCH_SWEEPS
+        given = priors if is_due else priors.frozen()
+        step = Step(self._counts(seeds, workers), given, seeds, seed, BATCH_SWEEPS, False)
+        counts, learned, history = sample_blocks(corpus, step, workers)
+        kept = fading(self.n_samples_seen_, corpus.n_documents, self.total_samples)
+        totals = self._add_counts(counts, kept, seeds, workers)
+        share = corpus.word_totals.sum() / totals.sum() * SWEEPS_PER_PRIOR_UPDATE / BATCH_SWEEPS
+        priors = priors.towards(learned, min(share, 1))
+        dtype = self.components_.dtype.type
+        self._store(Estimate(counts, priors, history), totals, seeds, dtype, workers)
         self.n_samples_seen_ += corpus.n_documents
 
     def _check_parameters(self, n_words: int, resume: bool) -> tuple[int, Seeds]:
@@ -186,27 +200,47 @@ class GibbsLDA(ProbabilisticTopicModel):
         word = np.full(n_words, self.topic_word_prior_.mean())
         return priors.with_learned(replace(priors, document=self.doc_topic_prior_, word=word), 1)
 
-    def _store(self, estimate: Estimate, seeds: Seeds, dtype: type) -> None:
+    def _store(
+        self, estimate: Estimate, totals: np.ndarray, seeds: Seeds, dtype: type, workers: Workers
+    ) -> None:
         """Keep the posterior mean of the topics. This uses up the estimate's counts."""
         weights, priors, history = estimate
         self.history_ = join_histories(self.history_, history)
         self.n_iter_ = len(self.history_["perplexity"])
         self.doc_topic_prior_, self.topic_word_prior_ = priors.document, priors.word
-        self.topic_totals_ = weights.sum(axis=0)
-        self.dead_topics_ = np.flatnonzero(self.topic_totals_ == 0)
+        self.topic_totals_, self.dead_topics_ = totals, np.flatnonzero(totals == 0)
+        masses = self._masses(seeds)
         if len(self.dead_topics_):
             weights[:, self.dead_topics_] = weights.sum(axis=1, keepdims=True)
-        add_seed_counts(weights, seeds, self.topic_totals_.sum())
-        weights += priors.word[:, None]
-        weights /= weights.sum(axis=0)
+            masses[self.dead_topics_] += totals.sum()
+        add_seed_counts(weights, seeds, totals.sum())
+        rescale(weights, weights, 1 / masses, self._modalities(), workers, priors.word, 1 / masses)
         self.components_ = weights.astype(dtype, copy=False).T
 
-    def _counts(self, seeds: Seeds) -> np.ndarray:
-        """Undo ``_store``. Words that the vocabulary has gained since have no counts."""
-        prior, n_tokens = self.topic_word_prior_, self.topic_totals_.sum()
-        masses = self.topic_totals_ + prior.sum()
-        masses[[topic for topic, _ in seeds]] += seed_mass(n_tokens, len(masses))
-        counts = self.components_.T * np.where(self.topic_totals_ > 0, masses, 0)
-        counts[: len(prior)] -= prior[:, None]
-        add_seed_counts(counts, seeds, -n_tokens)
-        return np.maximum(counts, 0, out=counts)
+    def _masses(self, seeds: Seeds) -> np.ndarray:
+        """What each topic's counts and pseudo-counts add up to."""
+        masses = self.topic_totals_ + self.topic_word_prior_.sum()
+        masses[[topic for topic, _ in seeds]] += seed_mass(self.topic_totals_.sum(), len(masses))
+        return masses
+
+    def _counts(self, seeds: Seeds, workers: Workers) -> np.ndarray:
+        counts = np.zeros(self.components_.shape[::-1], np.float32)
+        self._add_counts(counts, 1, seeds, workers)
+        return counts
+
+    def _add_counts(
+        self, out: np.ndarray, share: float, seeds: Seeds, workers: Workers
+    ) -> np.ndarray:
+        """Undo ``_store``, add a share of the counts to ``out``, and return its topics' totals."""
+        phi = np.ascontiguousarray(self.components_.T)
+        masses = share * self._masses(seeds) * (self.topic_totals_ > 0)
+        prior = np.zeros(len(phi))  # Words that the vocabulary has just gained had none.
+        prior[: len(self.topic_word_prior_)] = share * self.topic_word_prior_
+        add = gibbs_counts.add_implied_counts
+        sums = map_words(lambda rows: add(phi[rows], masses, prior[rows], out[rows]), phi, workers)
+        totals = np.sum(sums, axis=0)
+        for topic, words in seeds:
+            mass = share * seed_mass(self.topic_totals_.sum(), len(masses))
+            out[words, topic] = np.maximum(out[words, topic] - mass / len(words), 0)
+            totals[topic] = out[:, topic].sum()
+        return totals

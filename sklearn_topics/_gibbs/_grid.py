@@ -59,13 +59,20 @@ def token_unit(corpus: Corpus) -> float:
     if not corpus.n_entries:
         return 1.0
     counts = corpus.counts[:: corpus.n_entries // _UNIT_SAMPLE + 1].astype(float)
-    heavy = np.median(counts) / _most_tokens(corpus)
+    most = _most_tokens(corpus)
+    heavy = np.median(counts) / most if counts.max() > most else 0
     # The last term keeps every total within float32.
     return max(np.minimum(counts, 1).mean(), heavy, 1e-15 * float(corpus.counts.max()))
 
 
-def make_grid(corpus: Corpus, n_topics: int, unit: float, workers: Workers) -> Grid:
-    """Tokens whose weights are multiples of ``unit``, all in topic 0."""
+def has_whole_tokens(corpus: Corpus) -> bool:
+    """Whether every token weighs 1."""
+    counts = corpus.counts
+    return counts.max() <= _most_tokens(corpus) and np.array_equal(counts, counts.round())
+
+
+def make_grid(corpus: Corpus, n_topics: int, unit: float, seed: int, workers: Workers) -> Grid:
+    """Tokens whose weights are multiples of ``unit``, in random topics."""
     most = _most_tokens(corpus)
     document_sizes = _approximate_tokens(np.diff(corpus.indptr), corpus.document_totals, most)
     word_sizes = _approximate_tokens(corpus.document_frequencies, corpus.word_totals, most)
@@ -89,7 +96,18 @@ def make_grid(corpus: Corpus, n_topics: int, unit: float, workers: Workers) -> G
 
     def fill(g: int) -> None:
         gibbs_counts.fill_cells(
-            *corpus.arrays, most, members[g], word_groups, unit, starts[g].copy(), *tokens[:3]
+            *corpus.arrays,
+            most,
+            members[g],
+            word_groups,
+            unit,
+            n_topics,
+            seed,
+            starts[g].copy(),
+            tokens.documents,
+            tokens.words,
+            tokens.weights,
+            tokens.topics,
         )
         for cell in cells[g]:
             _interleave(cell)
@@ -111,7 +129,7 @@ def _most_tokens(corpus: Corpus) -> int:
 
 def _interleave(cell: Tokens) -> None:
     """Make neighbours of tokens that lie far apart, since the kernel draws them side by side."""
-    batch = _kernels.gibbs.BATCH_SIZE
+    batch = _kernels.gibbs.WINDOW
     n_tokens = len(cell.topics) // batch * batch
     for array in cell[:3]:
         if array is not None:
@@ -147,5 +165,5 @@ def _allocate(n_tokens: int, weighted: bool) -> Tokens:
         np.empty(n_tokens, np.int32),
         np.empty(n_tokens, np.int32),
         np.empty(n_tokens, np.float32) if weighted else None,
-        np.zeros(n_tokens, np.uint16),
+        np.empty(n_tokens, np.uint16),
     )

@@ -37,6 +37,9 @@ class Priors:
     def word_limit(self) -> float:
         return max(self.word.max(), self.learn_word * _LEARNED_RANGE[1])
 
+    def frozen(self) -> Priors:
+        return replace(self, learn_document=False, learn_word=False)
+
     def in_tokens(self, unit: float) -> Priors:
         document, word = (np.clip(p / unit, *_USABLE_RANGE) for p in (self.document, self.word))
         return replace(self, document=document, word=word)

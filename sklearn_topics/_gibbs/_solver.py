@@ -13,10 +13,13 @@ from .._start._topics import resolve_init
 from .._utils._parallel import Workers
 from .._utils._progress import progress
 from ._chain import Chain
+from ._counts import FixedCounts
+from ._list_chain import ListChain, suits_lists
 from ._priors import Priors
 from ._seeding import steer_start
+from ._table_chain import TableChain
 
-_SWEEPS_PER_PRIOR_UPDATE = 10
+SWEEPS_PER_PRIOR_UPDATE = 10
 # Progress is the difference between the mean log-likelihoods of two such runs of sweeps.
 _WINDOW = 20
 _AVERAGED_SHARE = 0.4
@@ -38,14 +41,28 @@ def starting_counts(
     rng: np.random.Generator,
     workers: Workers,
 ) -> np.ndarray | None:
-    """The counts that the ``init`` parameter asks for, in topics of equal size. None is random."""
+    """The table of counts that ``init`` asks for, in topics of equal size. None is random."""
     if isinstance(init, str) and init == "random" and not seeds:
         return None
     table = resolve_init(init, corpus, n_topics, rng, workers)
     if isinstance(init, str):
         steer_start(table, n_topics, corpus, seeds)
     table *= corpus.word_totals.sum() / n_topics
-    return table[:, :n_topics]
+    return table
+
+
+def make_chain(
+    corpus: Corpus,
+    start: np.ndarray | None,
+    priors: Priors,
+    seeds: Seeds,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Chain:
+    if not seeds and suits_lists(corpus, priors):
+        return ListChain(corpus, start, priors, rng, workers)
+    fixed = None if start is None else FixedCounts.whole(start, len(priors.document))
+    return TableChain(corpus, fixed, priors, seeds, rng, workers)
 
 
 def run_chain(chain: Chain, max_iter: int, tol: float, verbose: int = 0) -> Estimate:
@@ -56,7 +73,7 @@ def run_chain(chain: Chain, max_iter: int, tol: float, verbose: int = 0) -> Esti
         if sweep > n_sweeps:
             break
         log_likelihoods.append(chain.sweep())
-        if sweep % _SWEEPS_PER_PRIOR_UPDATE == _SWEEPS_PER_PRIOR_UPDATE // 2:
+        if sweep % SWEEPS_PER_PRIOR_UPDATE == SWEEPS_PER_PRIOR_UPDATE // 2:
             chain.learn_priors()
         if sweep > burn_in:
             chain.keep_sample()

@@ -1,6 +1,6 @@
 from numpy import ndarray
 
-BATCH_SIZE: int
+WINDOW: int
 
 def sample(
     documents: ndarray,
@@ -14,6 +14,7 @@ def sample(
     word_scales: ndarray,
     topic_masses: ndarray,
     least_mass: float,
+    total_weight: float,
     seed: int,
     batched: bool,
     move_words: bool,

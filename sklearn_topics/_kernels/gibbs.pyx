@@ -4,31 +4,33 @@ A token's topic k is drawn in proportion to (n_dk + α_k) (n_wk + β_w) / (n_k +
 left out of the counts. The weights are summed down each lane of a vector, and the lanes are laid
 end to end, so the cumulative sums run through topics 0, LANES, 2 LANES, ..., 1, LANES + 1, ...
 
-One draw is a long chain of dependent instructions. So ``BATCH`` consecutive tokens, which the
-caller takes from different documents, are drawn side by side.
+One draw is a long chain of dependent instructions. So tokens pass through a pipeline in groups:
+while one group is drawn, the next leaves the counts and the last rejoins them. The caller takes any
+``WINDOW`` consecutive tokens from different documents.
 """
 
 import numpy as np
 
 from libc.math cimport logf
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from .common cimport word_t
-from .gibbs_counts cimport count_t, document_t, topic_t
+from .gibbs_common cimport count_t, document_t, fraction, random_bits, topic_t
 from .vector cimport (
-    LANES, TALLY_ORIGIN, flush_denormals, prefetch_to_write, restore_denormals, vec, vfill, vfma,
-    vlast, vload, vload_integers, vmul, vscan, vstore, vsub, vsum4, vtally,
+    LANES, flush_denormals, prefetch_to_write, restore_denormals, vec,
+    vfill, vfma, vlast, vload, vload_integers, vmul, vscan, vstore, vsub, vstore_tallies, vtally,
 )
 
 cdef enum:
     GROUP = 4  # tokens whose sums stay in registers
-    BATCH = 16
+    LOOKAHEAD = 16  # tokens between asking for a row and using it
     COUNTS_PER_LINE = 16
+    PREFETCHED_COUNTS = 128  # the processor follows a longer row by itself
     MARGIN = 32  # floats that keep a thread's scratch off the cache lines of another's
     ROUND = 256  # tokens drawn under the same masses of the topics
-    SCORE_PERIOD = 8  # batches, in which each group of a batch has one token scored
+    SCORE_PERIOD = 9 * GROUP  # no multiple of the window, so that each of its groups has its turn
 
-BATCH_SIZE = BATCH
+WINDOW = 16
 
 
 cdef struct Cell:
@@ -41,10 +43,13 @@ cdef struct Cell:
     const float *document_masses  # n_d + Σα
     count_t *word_counts
     const float *word_scales
-    double *topic_masses  # n_k + Σβ
+    const double *topic_masses  # n_k + Σβ, before the gains
+    int64_t *gains  # in fixed point, since floats would queue behind the draws'
+    double gain_unit
     float *reciprocals  # of the topics' masses, and 0 in the padding
     float *sums  # scratch: vectors by tokens of a group by lanes
     const topic_t *topic_of_rank
+    Py_ssize_t n_tokens
     Py_ssize_t n_topics
     Py_ssize_t width
     float least_mass
@@ -53,56 +58,89 @@ cdef struct Cell:
     double scored_weight
 
 
-cdef struct Token:
-    count_t *document_row
-    count_t *word_row
-    Py_ssize_t document_step
-    Py_ssize_t word_step
+# What the pipeline needs of some consecutive tokens, worked out ahead in loops that vectorize.
+cdef struct Round:
+    Py_ssize_t first
+    topic_t *topics
+    count_t *document_rows[ROUND + LOOKAHEAD]
+    count_t *word_rows[ROUND + LOOKAHEAD]
+    count_t document_steps[ROUND]
+    count_t word_steps[ROUND]
+    int64_t total_steps[ROUND]
+    float uniforms[ROUND]
+    int32_t ranks[ROUND + GROUP]
 
 
-cdef inline float uniform(uint64_t seed, uint32_t position) noexcept nogil:
-    """24 bits of a hash of the position. With no state to pass on, a loop of these vectorizes."""
-    cdef uint32_t x = (position + <uint32_t>seed) * 0x9E3779B1U
-    x = (x ^ (x >> 16)) * 0x21F0AAADU
-    x = (x ^ (x >> 15) ^ <uint32_t>(seed >> 32)) * 0x735A2D97U
-    return <int32_t>(x >> 8) * <float>(1.0 / 16777216)
+cdef inline void prepare(
+    Cell *cell, Round *round, Py_ssize_t first, Py_ssize_t size, uint64_t seed
+) noexcept nogil:
+    cdef const document_t *documents = cell.documents + first
+    cdef const word_t *words = cell.words + first
+    cdef char *document_counts = <char *>cell.document_counts
+    cdef char *word_counts = <char *>cell.word_counts
+    cdef uint32_t j
+    cdef uint64_t stride = <uint32_t>(cell.width * sizeof(count_t))
+    cdef count_t word_mask = cell.word_mask
+    cdef Py_ssize_t i, n_ahead = min(size + LOOKAHEAD, cell.n_tokens - first)
+    round.first, round.topics = first, cell.topics + first
+    for i in range(n_ahead, size + LOOKAHEAD):
+        round.document_rows[i], round.word_rows[i] = cell.document_counts, cell.word_counts
+    for i in range(n_ahead):
+        round.document_rows[i] = <count_t *>(document_counts + <uint32_t>documents[i] * stride)
+        round.word_rows[i] = <count_t *>(word_counts + <uint32_t>words[i] * stride)
+    cdef float document_scales[ROUND]
+    cdef float word_scales[ROUND]
+    for i in range(size):
+        document_scales[i] = cell.document_scales[documents[i]]
+        word_scales[i] = cell.word_scales[words[i]]
+    if cell.weights:
+        for i in range(size):
+            round.total_steps[i] = <int64_t>(cell.weights[first + i] / cell.gain_unit)
+            document_scales[i] *= cell.weights[first + i]
+            word_scales[i] *= cell.weights[first + i]
+    for i in range(size):
+        round.document_steps[i] = <count_t>document_scales[i]
+        round.word_steps[i] = <count_t>word_scales[i] & word_mask
+    for j in range(<uint32_t>size):
+        round.uniforms[j] = fraction(random_bits(seed, <uint32_t>first + j))
 
 
 cdef inline void refresh_reciprocals(Cell *cell) noexcept nogil:
     cdef Py_ssize_t k
     cdef float least = cell.least_mass
+    cdef double unit = cell.gain_unit
     for k in range(cell.n_topics):
-        cell.reciprocals[k] = 1 / max(<float>cell.topic_masses[k], least)
+        cell.reciprocals[k] = 1 / max(<float>(cell.topic_masses[k] + cell.gains[k] * unit), least)
 
 
-cdef inline float weight_of(Cell *cell, Py_ssize_t i) noexcept nogil:
-    return cell.weights[i] if cell.weights else <float>1
+cdef inline void prefetch_rows(Cell *cell, Round *round, Py_ssize_t first) noexcept nogil:
+    """A document comes up many times, and is asked for one line each time."""
+    cdef Py_ssize_t t, column = 0, stop = min(cell.width, PREFETCHED_COUNTS)
+    while column < stop:
+        for t in range(GROUP):
+            prefetch_to_write(round.word_rows[first + t] + column)
+        column += COUNTS_PER_LINE
+    column = <size_t>first % PREFETCHED_COUNTS * stop // PREFETCHED_COUNTS
+    for t in range(GROUP):
+        prefetch_to_write(round.document_rows[first + t] + column)
 
 
-cdef inline void take_out(Cell *cell, Py_ssize_t i, Token *token, float weight) noexcept nogil:
-    cdef Py_ssize_t document = cell.documents[i], word = cell.words[i], topic = cell.topics[i]
-    token.document_row = cell.document_counts + document * cell.width
-    token.word_row = cell.word_counts + word * cell.width
-    token.document_step = <Py_ssize_t>(weight * cell.document_scales[document])
-    token.word_step = <Py_ssize_t>(weight * cell.word_scales[word]) & cell.word_mask
-    token.document_row[topic] -= token.document_step
-    token.word_row[topic] -= token.word_step
-    cell.topic_masses[topic] -= weight
+cdef inline void take_out(Cell *cell, Round *round, Py_ssize_t i) noexcept nogil:
+    cdef Py_ssize_t topic = round.topics[i]
+    round.document_rows[i][topic] -= round.document_steps[i]
+    round.word_rows[i][topic] -= round.word_steps[i]
+    cell.gains[topic] -= round.total_steps[i]
 
 
-cdef inline void put_in(
-    Cell *cell, Py_ssize_t i, Token *token, float weight, float rank
-) noexcept nogil:
-    cdef Py_ssize_t topic = cell.topic_of_rank[<Py_ssize_t>rank]
-    cell.topics[i] = topic
-    token.document_row[topic] += token.document_step
-    token.word_row[topic] += token.word_step
-    cell.topic_masses[topic] += weight
+cdef inline void put_in(Cell *cell, Round *round, Py_ssize_t i) noexcept nogil:
+    cdef Py_ssize_t topic = cell.topic_of_rank[round.ranks[i]]
+    round.topics[i] = topic
+    round.document_rows[i][topic] += round.document_steps[i]
+    round.word_rows[i][topic] += round.word_steps[i]
+    cell.gains[topic] += round.total_steps[i]
 
 
-cdef inline void draw(
-    Cell *cell, Token *tokens, const float *uniforms, float *ranks, int n_tokens
-) noexcept nogil:
+cdef inline void draw(Cell *cell, Round *round, Py_ssize_t first, int n_tokens) noexcept nogil:
     """Store the running sums of each token's weights, and count those that its draw exceeds."""
     cdef vec running[GROUP]
     cdef vec targets[GROUP]
@@ -116,9 +154,9 @@ cdef inline void draw(
     cdef Py_ssize_t k = 0, width = cell.width
     cdef int t
     for t in range(GROUP):
-        running[t], passed[t] = vfill(0), vfill(TALLY_ORIGIN)
+        running[t], passed[t] = vfill(0), vfill(0)
     for t in range(n_tokens):
-        document_rows[t], word_rows[t] = tokens[t].document_row, tokens[t].word_row
+        document_rows[t], word_rows[t] = round.document_rows[first + t], round.word_rows[first + t]
     while k < width:
         reciprocal = vload(reciprocals + k)
         for t in range(n_tokens):
@@ -129,22 +167,20 @@ cdef inline void draw(
         k += LANES
     for t in range(n_tokens):
         ends = vscan(running[t])
-        targets[t] = vfma(vfill(uniforms[t]), vlast(ends), vsub(running[t], ends))
+        targets[t] = vfma(vfill(round.uniforms[first + t]), vlast(ends), vsub(running[t], ends))
     while sums < stop:
         for t in range(n_tokens):
             passed[t] = vtally(passed[t], vload(sums + t * LANES), targets[t])
         sums += GROUP * LANES
-    for t in range(GROUP):
-        passed[t] = vsub(passed[t], vfill(TALLY_ORIGIN))
-    vstore(ranks, vsum4(passed[0], passed[1], passed[2], passed[3]))
+    vstore_tallies(round.ranks + first, passed[0], passed[1], passed[2], passed[3])
 
 
-cdef inline void score(Cell *cell, Py_ssize_t first, Py_ssize_t t) noexcept nogil:
+cdef inline void score(Cell *cell, Round *round, Py_ssize_t first, Py_ssize_t t) noexcept nogil:
     """The weights just summed add up to the token's probability, given all other tokens."""
-    cdef Py_ssize_t i = first + t
+    cdef Py_ssize_t i = round.first + first + t
     cdef float lanes[LANES]
     vstore(lanes, vscan(vload(cell.sums + (cell.width - LANES) * GROUP + t * LANES)))
-    cdef float weight = weight_of(cell, i)
+    cdef float weight = cell.weights[i] if cell.weights else 1
     cdef float scale = cell.document_scales[cell.documents[i]] * cell.word_scales[cell.words[i]]
     cdef float mass = max(cell.document_masses[cell.documents[i]] - weight, <float>1e-9)
     cdef float probability = lanes[LANES - 1] / (scale * mass)
@@ -152,47 +188,32 @@ cdef inline void score(Cell *cell, Py_ssize_t first, Py_ssize_t t) noexcept nogi
     cell.scored_weight += weight
 
 
-cdef inline void sample_alone(Cell *cell, Py_ssize_t i, float uniform) noexcept nogil:
-    cdef Token token
-    cdef float ranks[LANES]
-    take_out(cell, i, &token, weight_of(cell, i))
+cdef inline void sample_alone(Cell *cell, Round *round, Py_ssize_t i) noexcept nogil:
+    take_out(cell, round, i)
     if cell.word_mask:
         refresh_reciprocals(cell)
-    draw(cell, &token, &uniform, ranks, 1)
-    put_in(cell, i, &token, weight_of(cell, i), ranks[0])
-    score(cell, i, 0)
+    draw(cell, round, i, 1)
+    score(cell, round, i, 0)
+    put_in(cell, round, i)
 
 
-cdef inline void prefetch_batch(Cell *cell, Py_ssize_t first) noexcept nogil:
-    """Ask for the tokens' word counts. A document comes up many times, for one line each time."""
-    cdef Py_ssize_t i, column = first // BATCH * COUNTS_PER_LINE % cell.width
-    for i in range(first, first + BATCH):
-        prefetch_to_write(cell.document_counts + cell.documents[i] * cell.width + column)
-        prefetch_to_write(cell.word_counts + cell.words[i] * cell.width + cell.topics[i])
-
-
-cdef inline void sample_batch(Cell *cell, Py_ssize_t first, const float *uniforms) noexcept nogil:
-    cdef Token tokens[BATCH]
-    cdef float ranks[BATCH + LANES]
-    cdef Py_ssize_t t, group, turn = first // BATCH
-    if cell.weights:
-        for t in range(BATCH):
-            take_out(cell, first + t, &tokens[t], cell.weights[first + t])
-    else:
-        for t in range(BATCH):
-            take_out(cell, first + t, &tokens[t], 1)
-    for group in range(BATCH // GROUP):
-        t = group * GROUP
-        draw(cell, &tokens[t], &uniforms[t], &ranks[t], GROUP)
-        # Each stream has its turn to be scored.
-        if group == turn % SCORE_PERIOD:
-            score(cell, first + t, turn // SCORE_PERIOD % GROUP)
-    if cell.weights:
-        for t in range(BATCH):
-            put_in(cell, first + t, &tokens[t], cell.weights[first + t], ranks[t])
-    else:
-        for t in range(BATCH):
-            put_in(cell, first + t, &tokens[t], 1, ranks[t])
+cdef inline void sample_in_groups(Cell *cell, Round *round, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t t, i = -GROUP
+    cdef Py_ssize_t scored = SCORE_PERIOD - 1 - (round.first + SCORE_PERIOD - 1) % SCORE_PERIOD
+    while i <= size:
+        if i + GROUP < size:
+            prefetch_rows(cell, round, i + GROUP + LOOKAHEAD)
+            for t in range(GROUP):
+                take_out(cell, round, i + GROUP + t)
+        if 0 <= i < size:
+            draw(cell, round, i, GROUP)
+            if i == scored:
+                score(cell, round, i, (round.first + i) // (GROUP * SCORE_PERIOD) % GROUP)
+                scored += SCORE_PERIOD
+        if i > 0:
+            for t in range(GROUP):
+                put_in(cell, round, i - GROUP + t)
+        i += GROUP
 
 
 cdef void rank_topics(topic_t *topic_of_rank, Py_ssize_t n_topics, Py_ssize_t width) noexcept nogil:
@@ -216,13 +237,16 @@ def sample(
     const float[::1] word_scales,
     double[::1] topic_masses,
     float least_mass,
+    double total_weight,
     uint64_t seed,
     bint batched,
     bint move_words,
 ):
     """Redraw the ``topics`` of some tokens, and update the counts and ``topic_masses``.
 
-    No ``weights`` means ones. ``least_mass`` is Σβ, below which rounding must not take a topic.
+    No ``weights`` means ones, and ``total_weight`` is at least their sum. ``least_mass`` is Σβ,
+    below which rounding must not take a topic.
+
     Unless ``batched``, each draw sees all earlier ones. Unless ``move_words``, the tokens are drawn
     under the words' counts and the masses as given. Returns the log-likelihood of a fixed sample
     of the tokens, each left out, and their weight.
@@ -232,6 +256,7 @@ def sample(
         return 0.0, 0.0
     cdef float[::1] scratch = np.zeros((GROUP + 1) * width + 2 * MARGIN, np.float32)
     cdef topic_t[::1] topic_of_rank = np.empty(width + 4 * MARGIN, np.uint16)
+    cdef int64_t[::1] gains = np.zeros(width + 2 * MARGIN, np.int64)
     cdef float *aligned = &scratch[(-<size_t>&scratch[0] // sizeof(float)) % MARGIN]
     cdef Cell cell = Cell(
         documents=&documents[0],
@@ -244,9 +269,12 @@ def sample(
         word_counts=&word_counts[0, 0],
         word_scales=&word_scales[0],
         topic_masses=&topic_masses[0],
+        gains=&gains[MARGIN],
+        gain_unit=1,
         reciprocals=aligned,
         sums=aligned + width,
         topic_of_rank=&topic_of_rank[MARGIN],
+        n_tokens=n_tokens,
         n_topics=topic_masses.shape[0],
         width=width,
         least_mass=least_mass,
@@ -255,26 +283,26 @@ def sample(
         scored_weight=0,
     )
     if weights is not None:
-        cell.weights = &weights[0]
-    cdef Py_ssize_t i, first, n_batches = n_tokens // BATCH if batched else 0
-    cdef uint32_t j
-    cdef float uniforms[ROUND]
+        cell.weights, cell.gain_unit = &weights[0], 2.0**-60 * total_weight
+    cdef Py_ssize_t i, size, n_grouped, first = 0
+    cdef Round round
     cdef unsigned mode
     with nogil:
         mode = flush_denormals()
+        for i in range(ROUND):
+            round.total_steps[i] = 1
         rank_topics(&topic_of_rank[MARGIN], cell.n_topics, width)
-        refresh_reciprocals(&cell)
-        for i in range(n_batches):
-            first = i * BATCH
-            if first % ROUND == 0:
-                if move_words:
-                    refresh_reciprocals(&cell)
-                for j in range(<uint32_t>ROUND):
-                    uniforms[j] = uniform(seed, <uint32_t>first + j)
-            if i + 2 < n_batches:
-                prefetch_batch(&cell, first + 2 * BATCH)
-            sample_batch(&cell, first, &uniforms[first % ROUND])
-        for i in range(n_batches * BATCH, n_tokens):
-            sample_alone(&cell, i, uniform(seed, i))
+        while first < n_tokens:
+            size = min(n_tokens - first, ROUND)
+            n_grouped = size // GROUP * GROUP if batched else 0
+            prepare(&cell, &round, first, size, seed)
+            if move_words or first == 0:
+                refresh_reciprocals(&cell)
+            sample_in_groups(&cell, &round, n_grouped)
+            for i in range(n_grouped, size):
+                sample_alone(&cell, &round, i)
+            first += ROUND
+        for i in range(cell.n_topics):
+            topic_masses[i] += cell.gains[i] * cell.gain_unit
         restore_denormals(mode)
     return cell.log_likelihood, cell.scored_weight

@@ -2,10 +2,16 @@
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from cython cimport floating
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from .common cimport offset_t, word_t
+from .gibbs_common cimport count_t, document_t, fraction, random_bits, topic_t
+
+ctypedef fused other_floating:
+    float
+    double
 
 cdef enum:
     # A histogram's bin is a float's exponent and first four bits: whole counts to 32 are exact.
@@ -56,14 +62,17 @@ def fill_cells(
     const document_t[::1] documents,
     const int32_t[::1] word_groups,
     double unit,
+    uint32_t n_topics,
+    uint64_t seed,
     int64_t[::1] cursors,
     document_t[::1] token_documents,
     word_t[::1] token_words,
     float[::1] token_weights,
+    topic_t[::1] token_topics,
 ):
     """Cut entries into tokens of equal weight, and write each at the cursor of its word's group.
 
-    ``token_weights``, which may be None, are multiples of ``unit``.
+    ``token_weights``, which may be None, are multiples of ``unit``. The topics are random.
     """
     cdef Py_ssize_t d, at, first, n_tokens
     cdef offset_t i
@@ -77,6 +86,7 @@ def fill_cells(
                 for at in range(first, first + n_tokens):
                     token_documents[at] = documents[d]
                     token_words[at] = words[i]
+                    token_topics[at] = <uint64_t>random_bits(seed, at) * n_topics >> 32
                     if weighted:
                         token_weights[at] = counts[i] / (unit * n_tokens)
 
@@ -88,12 +98,21 @@ def add_tokens(
     const float[::1] scales,
     count_t[:, ::1] out,
 ):
-    """Add tokens to the fixed-point counts of their ``rows``. No ``weights`` means ones."""
+    """Add tokens to the fixed-point counts of their ``rows``, and return each column's gain.
+
+    No ``weights`` means ones.
+    """
     cdef Py_ssize_t i
     cdef bint weighted = weights is not None
+    cdef float weight
+    result = np.zeros(out.shape[1])
+    cdef double[::1] totals = result
     with nogil:
         for i in range(topics.shape[0]):
-            out[rows[i], topics[i]] += <count_t>((weights[i] if weighted else 1) * scales[rows[i]])
+            weight = weights[i] if weighted else 1
+            out[rows[i], topics[i]] += <count_t>(weight * scales[rows[i]])
+            totals[topics[i]] += weight
+    return result
 
 
 def add_weights(
@@ -119,12 +138,64 @@ def add_prior(const float[::1] by_row, const float[::1] by_topic, int sign, coun
                 counts[topic] += sign * max(<count_t>(factor * by_topic[topic]), 1)
 
 
+def add_counts(
+    const float[:, ::1] counts,
+    const float[::1] factors,
+    const float[::1] offsets,
+    Py_ssize_t n_topics,
+    int sign,
+    count_t[:, ::1] out,
+):
+    """Add or subtract ``counts`` times each row's factor, plus its offset, and at least 1."""
+    cdef Py_ssize_t row, topic
+    cdef const float *source
+    cdef count_t *target
+    cdef float factor, offset
+    with nogil:
+        for row in range(out.shape[0]):
+            source, target = &counts[row, 0], &out[row, 0]
+            factor, offset = factors[row], offsets[row]
+            for topic in range(n_topics):
+                target[topic] += sign * max(<count_t>(source[topic] * factor + offset), 1)
+
+
+def add_implied_counts(
+    const other_floating[:, ::1] phi,
+    const double[::1] masses,
+    const double[::1] prior,
+    floating[:, ::1] out,
+):
+    """Add to ``out`` the counts that give ``phi``, its topics' ``masses`` and the words' ``prior``.
+
+    Returns the sums of ``out``'s columns.
+    """
+    result = np.zeros(out.shape[1])
+    cdef double[::1] sums = result
+    cdef Py_ssize_t word, topic
+    cdef const other_floating *source
+    cdef floating *target
+    cdef double count, of_word
+    with nogil:
+        for word in range(out.shape[0]):
+            source, target, of_word = &phi[word, 0], &out[word, 0], prior[word]
+            for topic in range(out.shape[1]):
+                count = max(source[topic] * masses[topic] - of_word, 0.0) + target[topic]
+                target[topic] = <floating>count
+                sums[topic] += count
+    return result
+
+
+cdef inline Py_ssize_t nearest_bin(float value, Py_ssize_t n_bins) noexcept nogil:
+    cdef uint32_t bits
+    memcpy(&bits, &value, sizeof(bits))
+    cdef Py_ssize_t position = (bits + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS
+    return min(max(position - FIRST_BIN, 0), n_bins - 1)
+
+
 def add_histograms(const count_t[:, ::1] counts, const float[::1] scales, int64_t[:, ::1] out):
     """Count each column's positive values in ``out`` (bins by topics), by the nearest bin value."""
-    cdef Py_ssize_t row, topic, i, n_positive, position, last = out.shape[0] - 1
+    cdef Py_ssize_t row, topic, i, n_positive
     cdef topic_t[::1] positive = np.empty(out.shape[1], np.uint16)
-    cdef float value
-    cdef uint32_t bits
     with nogil:
         for row in range(counts.shape[0]):
             n_positive = 0
@@ -132,7 +203,54 @@ def add_histograms(const count_t[:, ::1] counts, const float[::1] scales, int64_
                 positive[n_positive] = topic
                 n_positive += counts[row, topic] > 0
             for i in range(n_positive):
-                value = counts[row, positive[i]] / scales[row]
-                memcpy(&bits, &value, sizeof(bits))
-                position = (bits + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS
-                out[min(max(position - FIRST_BIN, 0), last), positive[i]] += 1
+                topic = positive[i]
+                out[nearest_bin(counts[row, topic] / scales[row], out.shape[0]), topic] += 1
+
+
+def add_list_histograms(const int32_t[::1] starts, const topic_t[::1] topics, int64_t[:, ::1] out):
+    """The same, from the rows' tokens."""
+    cdef int32_t[::1] counts = np.zeros(out.shape[1], np.int32)
+    cdef Py_ssize_t row, i, topic
+    with nogil:
+        for row in range(starts.shape[0] - 1):
+            for i in range(starts[row], starts[row + 1]):
+                counts[topics[i]] += 1
+            for i in range(starts[row], starts[row + 1]):
+                topic = topics[i]
+                out[nearest_bin(counts[topic], out.shape[0]), topic] += counts[topic] > 0
+                counts[topic] = 0
+
+
+def add_list_counts(const int32_t[::1] starts, const topic_t[::1] topics, double[:, ::1] out):
+    """Add the rows' tokens to ``out`` (rows by topics)."""
+    cdef Py_ssize_t row, i
+    with nogil:
+        for row in range(out.shape[0]):
+            for i in range(starts[row], starts[row + 1]):
+                out[row, topics[i]] += 1
+
+
+def draw_by_row(
+    const int32_t[::1] starts,
+    const float[:, :] counts,
+    double prior,
+    uint64_t seed,
+    topic_t[::1] topics,
+):
+    """Draw each token's topic in proportion to its row of ``counts`` plus ``prior``."""
+    cdef double[::1] sums = np.empty(counts.shape[1])
+    cdef Py_ssize_t row, i, topic, n_left, half
+    cdef double total, target
+    with nogil:
+        for row in range(counts.shape[0]):
+            total = 0
+            for topic in range(counts.shape[1]):
+                sums[topic] = total
+                total += counts[row, topic] + prior
+            for i in range(starts[row], starts[row + 1]):
+                target, topic, n_left = total * fraction(random_bits(seed, i)), 0, counts.shape[1]
+                while n_left > 1:
+                    half = n_left // 2
+                    topic += half * (sums[topic + half] <= target)
+                    n_left -= half
+                topics[i] = topic

@@ -46,6 +46,7 @@ typedef int32_t vec_mask __attribute__((vector_size(4 * LANES)));
 #define ACROSS(i, s) (((i) ^ (s)) % LANES)
 #define EVENS(i, s) (((i) & 2 ? LANES : 0) + ((i) & ~3) + ((i) & 1) * 2 + (s))
 #define SAME(i, s) (s)
+#define AT_PLACE(i, from) from[places[(i) * step]]
 #define BELOW_IN_GROUP(i, s) (((i) & 3) < (s) ? LANES + (i) : (i) - (s))
 #define END_OF_LOWER_HALF(i, s) ((i) & (s) ? ((i) & -(s)) - 1 : LANES + (i))
 #define LOWER_HALVES(i, s) (((i) & (s) ? LANES + (i) - (s) : (i)) % (2 * LANES))
@@ -116,8 +117,21 @@ PRIMITIVE vec vscan(vec a) {
     if (LANES > 8) a += SHUFFLE(a, zero, END_OF_LOWER_HALF, 8);
     return a;
 }
-/* From 2^23 on, the next float is 1 greater, and a true comparison is the integer -1. */
+/* A tally's lanes hold integers, and a true comparison is -1. */
 PRIMITIVE vec vtally(vec tally, vec a, vec b) { return (vec)((vec_mask)tally - (a < b)); }
+PRIMITIVE vec add_tallies(vec a, vec b) { return (vec)((vec_mask)a + (vec_mask)b); }
+PRIMITIVE vec pair_tallies(vec a, vec b) {
+    return add_tallies(SHUFFLE(a, b, EVENS, 0), SHUFFLE(a, b, EVENS, 1));
+}
+PRIMITIVE void vstore_tallies(int32_t *to, vec a, vec b, vec c, vec d) {
+    a = pair_tallies(pair_tallies(a, b), pair_tallies(c, d));
+    if (LANES > 8) a = add_tallies(a, SHUFFLE(a, a, ACROSS, 8));
+    if (LANES > 4) a = add_tallies(a, SHUFFLE(a, a, ACROSS, 4));
+    memcpy(to, &a, 4 * sizeof *to);
+}
+PRIMITIVE vec vgather(const float *from, const int32_t *places, int step) {
+    return (vec){EACH_LANE(AT_PLACE, from)};
+}
 PRIMITIVE vec vlast(vec a) { return SHUFFLE(a, a, SAME, LANES - 1); }
 PRIMITIVE vec vload_integers(const int32_t *from) {
     vec_mask a;
@@ -171,12 +185,15 @@ PRIMITIVE vec vscan(vec a) {
 PRIMITIVE vec vtally(vec tally, vec a, vec b) {
     RETURN_LANES(tally.lane[i] + (a.lane[i] < b.lane[i]));
 }
+PRIMITIVE void vstore_tallies(int32_t *to, vec a, vec b, vec c, vec d) {
+    const vec sums = vsum4(a, b, c, d);
+    for (int i = 0; i < 4; i++) to[i] = (int32_t)sums.lane[i];
+}
+PRIMITIVE vec vgather(const float *from, const int32_t *places, int step) { RETURN_LANES(from[places[(i) * step]]); }
 PRIMITIVE vec vlast(vec a) { return vfill(a.lane[LANES - 1]); }
 PRIMITIVE vec vload_integers(const int32_t *from) { RETURN_LANES((float)from[i]); }
 
 #endif
-
-#define TALLY_ORIGIN 8388608.0f
 
 LANEWISE(vadd, +)
 LANEWISE(vsub, -)

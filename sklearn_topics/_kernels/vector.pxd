@@ -3,7 +3,6 @@ from libc.stdint cimport int32_t
 
 cdef extern from "vector.h" nogil:
     enum: LANES
-    const float TALLY_ORIGIN
 
     ctypedef struct vec:
         pass
@@ -25,8 +24,10 @@ cdef extern from "vector.h" nogil:
     vec vsum_spans(vec a, int span)  # in each lane, the sum of its run of 1, 2, 4, ... lanes
     void vtranspose(vec *rows)  # of LANES vectors, in place
     vec vscan(vec a)  # running sums along the lanes
-    vec vtally(vec tally, vec a, vec b)  # adds 1 where a < b, to a tally begun at TALLY_ORIGIN
+    vec vtally(vec tally, vec a, vec b)  # adds 1 where a < b, to a tally begun as zeros
+    void vstore_tallies(int32_t *target, vec a, vec b, vec c, vec d)  # the four totals
     vec vlast(vec a)  # the last lane, in every lane
+    vec vgather(const float *source, const int32_t *places, int step)  # step apart
     vec vload_integers(const int32_t *source)
 
     void prefetch(const void *address)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import GibbsLDA
 from sklearn_topics._corpus._matrix import Corpus
-from sklearn_topics._gibbs._blocks import sample_block
+from sklearn_topics._gibbs._blocks import Step, sample_block
 from sklearn_topics._gibbs._priors import resolve_priors
 from sklearn_topics._utils._parallel import Workers
 from sklearn_topics.datasets import make_topics
@@ -32,9 +32,9 @@ def test_five_streamed_passes_match_the_fit(total_samples):
 
 @pytest.mark.parametrize("is_counted", [False, True])
 def test_the_step_is_stateless_and_returns_the_blocks_own_tokens(is_counted):
-    counts = (PLANTED.topics.T * 2**33).astype(np.float32)
+    counts = (PLANTED.topics.T * 2**33).astype(np.float32, order="C")
     block, priors = Corpus.from_matrix(X[:50] * 0.7), resolve_priors("auto", "auto", 5, 300, 1)
-    task = pickle.dumps((sample_block, (block, counts, priors, [], 7, is_counted)))
+    task = pickle.dumps((sample_block, (block, Step(counts, priors, [], 7, 4, is_counted), float)))
     step, arguments = pickle.loads(task)
     first, second = (step(*arguments, Workers(1)).counts for _ in range(2))
     assert_array_equal(first, second)
@@ -60,7 +60,9 @@ def test_a_small_batch_still_counts_after_billions_of_tokens():
 def test_the_counts_are_recovered_from_the_fitted_topics():
     words = PLANTED.feature_names
     model = lda(seed_words=[words[:3]], feature_names=words).fit(X)
-    counts = model._counts([(0, np.arange(3))])
+    counts = np.zeros((300, 5))
+    totals = model._add_counts(counts, 1, [(0, np.arange(3))], Workers(1))
+    assert_allclose(totals, model.topic_totals_)
     assert_allclose(counts.sum(axis=1), X.sum(axis=0), atol=1e-8)
 
 

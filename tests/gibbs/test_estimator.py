@@ -179,7 +179,7 @@ def test_an_array_start_keeps_its_order():
 
 
 def test_warm_start_resumes_from_a_saved_model():
-    first = lda(init="random", max_iter=100).fit(X)
+    first = lda(init=PLANTED.topics).fit(X).set_params(init="random")
     resumed = pickle.loads(pickle.dumps(first)).set_params(warm_start=True, max_iter=3).fit(X)
     partners, distance = match(first.components_, resumed.components_)
     assert partners.tolist() == [0, 1, 2, 3, 4]

@@ -39,11 +39,12 @@ def make_state(n_tokens, n_topics, weighted):
         "word_scales": scales,
         "topic_masses": np.bincount(topics, weights, n_topics) + 5.0,
         "least_mass": 5,
+        "total_weight": 3 * n_tokens,
     }
 
 
 def oracle(state, seed, batched, move_words):
-    """Tokens leave the counts a batch at a time, and are drawn under masses a round old."""
+    """A group is drawn while its neighbours are out of the counts, under masses a round old."""
     topics, masses = state["topics"], state["topic_masses"]
     n_tokens, n_topics = len(topics), len(masses)
     weights = np.ones(n_tokens) if state["weights"] is None else state["weights"]
@@ -60,19 +61,25 @@ def oracle(state, seed, batched, move_words):
                 row[topics[i]] += sign * int(weights[i] * SCALE)
             masses[topics[i]] += sign * weights[i]
 
-    n_batched = n_tokens // 16 * 16 * batched
-    batches = [*np.arange(n_batched).reshape(-1, 16), *np.arange(n_batched, n_tokens)[:, None]]
-    seen = masses.copy()
-    for batch in batches:
-        if move_words and batch[0] % 256 == 0:
-            seen = masses.copy()
-        move(batch, -1)
-        if move_words and len(batch) == 1:
-            seen = masses.copy()
-        for i in batch.tolist():
+    def draw(group, seen):
+        for i in group:
             sums = np.cumsum((np.prod(rows(i), axis=0, dtype=float)[:n_topics] / seen)[order])
             topics[i] = order[np.searchsorted(sums, uniform(seed, i) * sums[-1])]
-        move(batch, 1)
+
+    given = masses.copy()
+    for first in range(0, n_tokens, 256):
+        tokens = range(first, min(first + 256, n_tokens))
+        n_grouped = len(tokens) // 4 * 4 * batched
+        groups = [[], [], *(tokens[i : i + 4] for i in range(0, n_grouped, 4)), [], []]
+        seen = masses.copy() if move_words else given
+        for last, group, coming in zip(groups, groups[1:], groups[2:], strict=False):
+            move(coming, -1)
+            draw(group, seen)
+            move(last, 1)
+        for i in tokens[n_grouped:]:
+            move([i], -1)
+            draw([i], masses if move_words else given)
+            move([i], 1)
 
 
 @pytest.mark.parametrize("n_topics", [1, 3, 20, 100])
@@ -81,7 +88,7 @@ def oracle(state, seed, batched, move_words):
     [(False, True, True), (True, True, True), (True, False, True), (False, True, False)],
 )
 def test_draws_match_numpy(n_topics, weighted, batched, move_words):
-    actual, expected = (make_state(300, n_topics, weighted) for _ in range(2))
+    actual, expected = (make_state(303, n_topics, weighted) for _ in range(2))
     options = {"seed": 2**63 + 12345, "batched": batched, "move_words": move_words}
     _kernels.gibbs.sample(**actual, **options)
     oracle(expected, **options)

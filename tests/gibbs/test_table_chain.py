@@ -7,8 +7,9 @@ from scipy.special import gammaln, softmax
 
 from sklearn_topics._corpus._matrix import Corpus
 from sklearn_topics._gibbs import _grid
-from sklearn_topics._gibbs._chain import Chain
+from sklearn_topics._gibbs._counts import FixedCounts
 from sklearn_topics._gibbs._priors import resolve_priors
+from sklearn_topics._gibbs._table_chain import TableChain
 from sklearn_topics._utils._parallel import Workers
 from sklearn_topics.datasets import make_topics
 
@@ -16,8 +17,9 @@ from sklearn_topics.datasets import make_topics
 def make_chain(X, n_topics, document="auto", word="auto", fixed=None):
     corpus = Corpus.from_matrix(X)
     priors = resolve_priors(document, word, n_topics, corpus.n_words, 1)
-    start = np.zeros((corpus.n_words, n_topics))
-    return Chain(corpus, start, fixed, priors, [], np.random.default_rng(0), Workers(1))
+    counts = np.ones((corpus.n_words, n_topics)) if fixed is None else fixed
+    start, rng = FixedCounts.whole(counts.astype(np.float32), n_topics), np.random.default_rng(0)
+    return TableChain(corpus, start, priors, [], rng, Workers(1), keep_start=fixed is not None)
 
 
 def count(rows, topics, shape, weights=1):
@@ -56,8 +58,8 @@ def test_counts_stay_those_of_the_tokens(monkeypatch, n_groups, scale):
     for _ in range(5):
         chain.sweep()
     chain.learn_priors()
-    chain._add_document_prior(-1)
-    chain._add_word_prior(-1)
+    chain.sweep()
+    chain._set_priors(False)
     documents, words, weights, topics = chain._grid.tokens
     weights = 1 if weights is None else weights
     assert_allclose(count(documents, words, X.shape, weights), X.toarray() / chain._unit, 1e-6)
