@@ -9,7 +9,15 @@ import numpy as np
 from .. import _kernels
 from .._corpus._matrix import Corpus, even_slices
 from .._linalg._dense import inner_products, row_blocks
-from .._linalg._tables import as_table, check_memory, empty_table, transposed, zero_table
+from .._linalg._tables import (
+    as_dense,
+    as_table,
+    check_memory,
+    empty_table,
+    is_filled,
+    transposed,
+    zero_table,
+)
 from .._utils._parallel import Workers
 from .._utils._progress import progress
 from ._base import squared_norm
@@ -60,20 +68,30 @@ def best_weights(
     return weights
 
 
-class _Factor:
-    """Weights for the rows of a corpus: X for the documents, its transpose for the words."""
+def _row_blocks(matrix: Corpus | np.ndarray, width: int) -> list[slice]:
+    if isinstance(matrix, np.ndarray):
+        return row_blocks(len(matrix), (matrix.shape[1] + width) * width)
+    # Whole tiles, since the kernel takes as long for part of one.
+    tile = _kernels.nmf.TILE_ROWS
+    edges = np.append(np.arange(0, matrix.n_documents, tile), matrix.n_documents)
+    costs = (np.diff(matrix.indptr[edges]) + tile * (8 + width // 4)) * width
+    runs = even_slices(costs, -(-costs.sum() // _WORK_PER_TASK))
+    return [slice(edges[run.start], edges[run.stop]) for run in runs]
 
-    def __init__(self, corpus: Corpus, n_topics: int, penalty: Penalty) -> None:
-        self.table = zero_table(corpus.n_documents, n_topics)
+
+class _Factor:
+    """Weights for the rows of a matrix: X for the documents, its transpose for the words."""
+
+    def __init__(self, matrix: Corpus | np.ndarray, n_topics: int, penalty: Penalty) -> None:
+        n_rows = matrix.n_documents if isinstance(matrix, Corpus) else len(matrix)
+        self.table = zero_table(n_rows, n_topics)
         self.weights = self.table[:, :n_topics]
         self.overlaps = np.zeros((n_topics, n_topics))
         self.penalty = penalty
-        tile = _kernels.nmf.TILE_ROWS
-        edges = np.append(np.arange(0, corpus.n_documents, tile), corpus.n_documents)
-        costs = (np.diff(corpus.indptr[edges]) + tile * (8 + n_topics // 4)) * self.table.shape[1]
-        runs = even_slices(costs, -(-costs.sum() // _WORK_PER_TASK))
-        blocks = [slice(edges[run.start], edges[run.stop]) for run in runs]
-        self._blocks = [(corpus.rows(rows), self.table[rows]) for rows in blocks]
+        self._blocks = [
+            (matrix.rows(rows) if isinstance(matrix, Corpus) else matrix[rows], self.table[rows])
+            for rows in _row_blocks(matrix, self.table.shape[1])
+        ]
 
     def update(
         self, other: _Factor, relaxation: float, penalty: Penalty, workers: Workers
@@ -84,10 +102,13 @@ class _Factor:
         pulls = zero_table(len(steps), n_topics)
         np.negative(couplings.T, out=pulls[:, :n_topics])
 
-        def update_block(block: tuple[Corpus, np.ndarray]) -> float:
-            corpus, weights = block
+        def update_block(block: tuple[Corpus | np.ndarray, np.ndarray]) -> float:
+            rows, weights = block
             projections = np.empty_like(weights)
-            _kernels.products.multiply(*corpus.arrays, other.table, projections)
+            if isinstance(rows, Corpus):
+                _kernels.products.multiply(*rows.arrays, other.table, projections)
+            else:
+                np.matmul(rows, other.table, out=projections)
             return _kernels.nmf.sweep(projections, pulls, steps, l1, n_topics, relaxation, weights)
 
         agreement = sum(workers.map(update_block, self._blocks))
@@ -135,8 +156,9 @@ def factorize(
     n_topics = start.shape[1]
     n_rows = corpus.n_documents + 2 * corpus.n_words + 8 * n_topics
     check_memory(4 * n_rows * n_topics, f"NMF with {n_topics:,} components")
-    documents = _Factor(corpus, n_topics, document_penalty)
-    words = _Factor(transposed(corpus), n_topics, word_penalty)
+    dense = as_dense(corpus) if is_filled(corpus) else None
+    documents = _Factor(corpus if dense is None else dense, n_topics, document_penalty)
+    words = _Factor(transposed(corpus) if dense is None else dense.T, n_topics, word_penalty)
     words.weights[:] = start
     words.measure(workers)
     # Penalties depend on how the factors share their scale, so begin with equal shares.

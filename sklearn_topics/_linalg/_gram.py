@@ -10,7 +10,7 @@ from .. import _kernels
 from .._corpus._matrix import Corpus, even_slices
 from .._utils._parallel import Workers, single_threaded_blas
 from ._dense import light_blocks, row_blocks, sum_parts
-from ._tables import as_table, empty_table, padded_width, zero_table
+from ._tables import as_dense, as_table, empty_table, is_filled, padded_width, zero_table
 
 # So few columns of the common words' rows stay in a core's own cache.
 _STRIP_COLUMNS = 32
@@ -18,13 +18,11 @@ _ENOUGH_TASKS = 16
 # A group of documents has a sum of its own, which must cost little beside its entries.
 _ENTRIES_PER_WORD = 128
 _MIN_SHARED_WORK = 1 << 21
-# From here on BLAS is quicker, though it multiplies the zeros too.
-_DENSE_SHARE = 0.4
 
 
 def multiply_gram(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
     """The product, as a table. Threads take strips of its columns, and so share no memory."""
-    if corpus.n_entries > _DENSE_SHARE * corpus.n_documents * corpus.n_words:
+    if is_filled(corpus):
         return _dense_gram(corpus, table, workers)
     width = table.shape[1]
     n_strips = -(-width // _STRIP_COLUMNS)
@@ -65,9 +63,7 @@ def _strips(width: int, n_strips: int) -> list[slice]:
 
 def _dense_gram(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
     def part(rows: slice) -> np.ndarray:
-        block = corpus.rows(rows)
-        is_full = block.n_entries == block.n_documents * block.n_words
-        X = block.counts.reshape(-1, block.n_words) if is_full else block.to_csr().toarray()
+        X = as_dense(corpus.rows(rows))
         return X.T @ (X @ table)
 
     blocks = row_blocks(corpus.n_documents, table.size, at_least=512)

@@ -16,6 +16,7 @@ from .._corpus._matrix import Corpus
 from .._utils._parallel import Workers
 
 _CACHE_LINE = 64
+_FILLED_SHARE = 0.4
 # Multiply-adds in one task: enough to hide its Python overhead, few enough to share out evenly.
 _WORK_PER_TASK = 1 << 23
 
@@ -79,6 +80,18 @@ def multiply(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
         task_blocks(corpus, table.shape[1]),
     )
     return out
+
+
+def is_filled(corpus: Corpus) -> bool:
+    """Whether BLAS is quicker than the kernels, though it multiplies the zeros too."""
+    return corpus.n_entries > _FILLED_SHARE * corpus.n_documents * corpus.n_words
+
+
+def as_dense(corpus: Corpus) -> np.ndarray:
+    """For reading only."""
+    if corpus.n_entries == corpus.n_documents * corpus.n_words:
+        return corpus.counts.reshape(-1, corpus.n_words)
+    return corpus.to_csr().toarray()
 
 
 def transposed(corpus: Corpus) -> Corpus:

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import LSI, NMF
+from sklearn_topics._linalg import _tables
 from sklearn_topics.datasets import make_topics
 
 pytestmark = pytest.mark.parametrize("Model", [LSI, NMF])
@@ -19,12 +20,23 @@ def test_score_is_the_share_reconstructed(Model):
     assert model.score(0 * new) == 0
 
 
-def test_same_bits_at_any_thread_count(Model):
-    large = sp.random_array((5000, 9000), density=0.008, rng=0).tocsr()
+@pytest.mark.parametrize(("shape", "density"), [((5000, 9000), 0.008), ((1500, 600), 0.7)])
+def test_same_bits_at_any_thread_count(Model, shape, density):
+    large = sp.random_array(shape, density=density, rng=0).tocsr()
     one, three = (Model(40, max_iter=4, random_state=0, n_jobs=n).fit(large) for n in (1, 3))
     assert_array_equal(one.components_, three.components_)
     assert_array_equal(one.transform(large), three.transform(large))
     assert one.score(large) == three.score(large)
+
+
+@pytest.mark.parametrize("offset", [0, 1])
+def test_blas_and_the_kernels_agree(Model, offset, monkeypatch):
+    components = []
+    for share in (0, 1):
+        monkeypatch.setattr(_tables, "_FILLED_SHARE", share)
+        model = Model(5, max_iter=10, tol=0, random_state=0)
+        components.append(model.fit(X.toarray() + offset).components_)
+    assert_allclose(*components, atol=1e-4)
 
 
 def test_unused_words_and_empty_documents_get_zeros(Model):
