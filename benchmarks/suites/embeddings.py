@@ -71,17 +71,17 @@ def fit(run, n_topics):
 
 
 @peer("bertopic", "bertopic", try_one_thread=False)
-def bertopic_fits(run, folder, names, n_runs):
+def bertopic_fits(run, folder, n_runs):
     """All corpora in one process, since numba takes minutes to compile UMAP in each."""
     from bertopic import BERTopic
     from umap import UMAP
 
     warm_up = UMAP(n_components=5, metric="cosine", force_approximation_algorithm=True)
     warm_up.fit(np.random.default_rng(0).random((300, 20), np.float32))
-    for corpus in (Corpus(Path(folder), name) for name in names):
+    for corpus in (Corpus(Path(folder), name) for name in n_runs):
         texts, vectors = documents(corpus)[0], embeddings(corpus)
         seconds, qualities = [], []
-        for _ in range(n_runs):
+        for _ in range(n_runs[corpus.name]):
             model = BERTopic()
             with run.timed():
                 topics, _ = model.fit_transform(texts, vectors)
@@ -183,8 +183,8 @@ def rows(bench):
         n_seeds=1,
         judged=False,
         folder=str(bench.data),
-        names=[corpus.name for corpus in sizes],
-        n_runs=bench.n_seeds if is_full else 1,
+        # The peer's AMI varies by 0.04 from run to run, and a sample is cheap to repeat.
+        n_runs={c.name: bench.n_seeds if is_full or c.name in SAMPLE_SIZES else 1 for c in sizes},
     )
     for corpus, size in sizes.items():
         setting = f"{corpus.name}, {size:,} texts"
