@@ -87,6 +87,16 @@ class CountTable:
             self._runs(),
         )
 
+    def add_to(self, out: np.ndarray, prior: np.ndarray | float) -> None:
+        """Add the counts to ``out``, without each row's ``prior``."""
+        scaled = (self.scales * prior).astype(np.float32)
+        self._workers.map(
+            lambda rows: gibbs_counts.add_whole_counts(
+                self.values[rows], self.scales[rows], scaled[rows], out[rows]
+            ),
+            self._runs(),
+        )
+
     def histogram(self) -> Histogram:
         share = min(self.values.size // self._workers.n_threads + 1, 256 * _CELLS_PER_TASK)
         return count_histogram(

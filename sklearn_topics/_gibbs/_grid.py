@@ -113,12 +113,11 @@ def make_grid(corpus: Corpus, n_topics: int, unit: float, seed: int, workers: Wo
             _interleave(cell)
 
     workers.map(fill, groups)
-    # A thread tends to get the same places of each diagonal. The larger table stays in its cache,
-    # and even shifts come first, so that the smaller one seldom moves.
+    # A thread gets the same run of each diagonal. So the larger table stays in its cache, and
+    # with this pairing the smaller one seldom moves.
     if corpus.n_documents > corpus.n_words:
         cells = [list(column) for column in zip(*cells, strict=True)]
-    shifts = [*groups[::2], *groups[1::2]]
-    return Grid(tokens, [[cells[g - shift][g] for g in groups] for shift in shifts])
+    return Grid(tokens, [[cells[g ^ turn][g] for g in groups] for turn in groups])
 
 
 def _most_tokens(corpus: Corpus) -> int:

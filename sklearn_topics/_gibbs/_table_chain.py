@@ -17,6 +17,9 @@ from ._seeding import seed_mass
 
 # In a smaller corpus, tokens drawn side by side would miss too much of each other.
 _MIN_BATCHED_TOKENS = 5000
+_CELLS_PER_TOKEN = 4
+# A larger corpus scores only some of its rounds, which is precise enough and saves time.
+_TOKENS_SCORED_IN_EACH_ROUND = 500_000
 
 
 class TableChain(Chain):
@@ -75,6 +78,13 @@ class TableChain(Chain):
         return self._words.histogram()
 
     def _add_sample(self) -> None:
+        tokens = self._grid.tokens
+        # The table is quicker to read than the tokens, if it is small and holds nothing else.
+        is_exact = tokens.weights is None and self._fixed is None and not self._seeds
+        if is_exact and self._sample_sum.size < _CELLS_PER_TOKEN * len(tokens.topics):
+            self._set_priors(True)
+            self._words.add_to(self._sample_sum, self._priors.word)
+            return
         self._grid.map(
             lambda cell: gibbs_counts.add_weights(*cell[1:], self._sample_sum), self._workers
         )
@@ -106,7 +116,8 @@ class TableChain(Chain):
     def _sweep(self, totals: np.ndarray, *, move_words: bool) -> float:
         """Redraw every token, and keep its topic's ``totals`` up to date."""
         self._set_priors(True)
-        batched = len(self._grid.tokens.topics) >= _MIN_BATCHED_TOKENS
+        n_tokens = len(self._grid.tokens.topics)
+        batched = n_tokens >= _MIN_BATCHED_TOKENS
         word_prior_total = self._priors.word.sum()
 
         total_weight = self._lengths.sum()
@@ -123,6 +134,7 @@ class TableChain(Chain):
                 masses,
                 word_prior_total,
                 total_weight,
+                n_tokens // _TOKENS_SCORED_IN_EACH_ROUND | 1,
                 seed,
                 batched,
                 move_words,

@@ -17,8 +17,8 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from .common cimport word_t
 from .gibbs_common cimport count_t, document_t, fraction, random_bits, topic_t
 from .vector cimport (
-    LANES, flush_denormals, prefetch_to_write, restore_denormals, vec,
-    vfill, vfma, vlast, vload, vload_integers, vmul, vscan, vstore, vsub, vstore_tallies, vtally,
+    LANES, flush_denormals, prefetch_to_write, restore_denormals, tally, vec, vfill, vfma, vlast,
+    vload, vload_integers, vmul, vscan, vstore, vstore_tallies, vsub, vsum, vtally, vzero_tally,
 )
 
 cdef enum:
@@ -28,7 +28,8 @@ cdef enum:
     PREFETCHED_COUNTS = 128  # the processor follows a longer row by itself
     MARGIN = 32  # floats that keep a thread's scratch off the cache lines of another's
     ROUND = 256  # tokens drawn under the same masses of the topics
-    SCORE_PERIOD = 9 * GROUP  # no multiple of the window, so that each of its groups has its turn
+    SCORE_PERIOD = 11 * GROUP  # no multiple of the window, so that each of its groups has its turn
+    SCORED_PER_ROUND = 6  # ROUND / SCORE_PERIOD, rounded up
 
 WINDOW = 16
 
@@ -114,13 +115,13 @@ cdef inline void refresh_reciprocals(Cell *cell) noexcept nogil:
 
 
 cdef inline void prefetch_rows(Cell *cell, Round *round, Py_ssize_t first) noexcept nogil:
-    """A document comes up many times, and is asked for one line each time."""
+    """A document comes up many times, and each time asks for a line of the one that follows it."""
     cdef Py_ssize_t t, column = 0, stop = min(cell.width, PREFETCHED_COUNTS)
     while column < stop:
         for t in range(GROUP):
             prefetch_to_write(round.word_rows[first + t] + column)
         column += COUNTS_PER_LINE
-    column = <size_t>first % PREFETCHED_COUNTS * stop // PREFETCHED_COUNTS
+    column = cell.width + <size_t>first % PREFETCHED_COUNTS * stop // PREFETCHED_COUNTS
     for t in range(GROUP):
         prefetch_to_write(round.document_rows[first + t] + column)
 
@@ -144,7 +145,7 @@ cdef inline void draw(Cell *cell, Round *round, Py_ssize_t first, int n_tokens) 
     """Store the running sums of each token's weights, and count those that its draw exceeds."""
     cdef vec running[GROUP]
     cdef vec targets[GROUP]
-    cdef vec passed[GROUP]
+    cdef tally passed[GROUP]
     cdef const count_t *document_rows[GROUP]
     cdef const count_t *word_rows[GROUP]
     cdef vec reciprocal, product, ends
@@ -154,7 +155,7 @@ cdef inline void draw(Cell *cell, Round *round, Py_ssize_t first, int n_tokens) 
     cdef Py_ssize_t k = 0, width = cell.width
     cdef int t
     for t in range(GROUP):
-        running[t], passed[t] = vfill(0), vfill(0)
+        running[t], passed[t] = vfill(0), vzero_tally()
     for t in range(n_tokens):
         document_rows[t], word_rows[t] = round.document_rows[first + t], round.word_rows[first + t]
     while k < width:
@@ -175,15 +176,16 @@ cdef inline void draw(Cell *cell, Round *round, Py_ssize_t first, int n_tokens) 
     vstore_tallies(round.ranks + first, passed[0], passed[1], passed[2], passed[3])
 
 
-cdef inline void score(Cell *cell, Round *round, Py_ssize_t first, Py_ssize_t t) noexcept nogil:
-    """The weights just summed add up to the token's probability, given all other tokens."""
-    cdef Py_ssize_t i = round.first + first + t
-    cdef float lanes[LANES]
-    vstore(lanes, vscan(vload(cell.sums + (cell.width - LANES) * GROUP + t * LANES)))
+cdef inline vec lane_totals(Cell *cell, Py_ssize_t t) noexcept nogil:
+    """Of the weights just summed. They add up to the token's probability, given all others."""
+    return vload(cell.sums + (cell.width - LANES) * GROUP + t * LANES)
+
+
+cdef inline void score(Cell *cell, Py_ssize_t i, float total) noexcept nogil:
     cdef float weight = cell.weights[i] if cell.weights else 1
     cdef float scale = cell.document_scales[cell.documents[i]] * cell.word_scales[cell.words[i]]
     cdef float mass = max(cell.document_masses[cell.documents[i]] - weight, <float>1e-9)
-    cdef float probability = lanes[LANES - 1] / (scale * mass)
+    cdef float probability = total / (scale * mass)
     cell.log_likelihood += weight * logf(min(max(probability, <float>1e-37), <float>1))
     cell.scored_weight += weight
 
@@ -193,13 +195,15 @@ cdef inline void sample_alone(Cell *cell, Round *round, Py_ssize_t i) noexcept n
     if cell.word_mask:
         refresh_reciprocals(cell)
     draw(cell, round, i, 1)
-    score(cell, round, i, 0)
+    score(cell, round.first + i, vsum(lane_totals(cell, 0)))
     put_in(cell, round, i)
 
 
-cdef inline void sample_in_groups(Cell *cell, Round *round, Py_ssize_t size) noexcept nogil:
-    cdef Py_ssize_t t, i = -GROUP
-    cdef Py_ssize_t scored = SCORE_PERIOD - 1 - (round.first + SCORE_PERIOD - 1) % SCORE_PERIOD
+cdef inline void sample_in_groups(
+    Cell *cell, Round *round, Py_ssize_t size, bint is_scored
+) noexcept nogil:
+    cdef vec totals[SCORED_PER_ROUND]
+    cdef Py_ssize_t t, i = -GROUP, n_scored = 0, scored_place = round.first // ROUND % GROUP
     while i <= size:
         if i + GROUP < size:
             prefetch_rows(cell, round, i + GROUP + LOOKAHEAD)
@@ -207,13 +211,15 @@ cdef inline void sample_in_groups(Cell *cell, Round *round, Py_ssize_t size) noe
                 take_out(cell, round, i + GROUP + t)
         if 0 <= i < size:
             draw(cell, round, i, GROUP)
-            if i == scored:
-                score(cell, round, i, (round.first + i) // (GROUP * SCORE_PERIOD) % GROUP)
-                scored += SCORE_PERIOD
+            if is_scored and i == n_scored * SCORE_PERIOD:
+                totals[n_scored] = lane_totals(cell, scored_place)
+                n_scored += 1
         if i > 0:
             for t in range(GROUP):
                 put_in(cell, round, i - GROUP + t)
         i += GROUP
+    for i in range(n_scored):  # here, where it does not hold up the draws
+        score(cell, round.first + i * SCORE_PERIOD + scored_place, vsum(totals[i]))
 
 
 cdef void rank_topics(topic_t *topic_of_rank, Py_ssize_t n_topics, Py_ssize_t width) noexcept nogil:
@@ -238,6 +244,7 @@ def sample(
     double[::1] topic_masses,
     float least_mass,
     double total_weight,
+    Py_ssize_t rounds_per_score,
     uint64_t seed,
     bint batched,
     bint move_words,
@@ -298,7 +305,7 @@ def sample(
             prepare(&cell, &round, first, size, seed)
             if move_words or first == 0:
                 refresh_reciprocals(&cell)
-            sample_in_groups(&cell, &round, n_grouped)
+            sample_in_groups(&cell, &round, n_grouped, first // ROUND % rounds_per_score == 0)
             for i in range(n_grouped, size):
                 sample_alone(&cell, &round, i)
             first += ROUND

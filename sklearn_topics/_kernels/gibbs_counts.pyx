@@ -126,6 +126,26 @@ def add_weights(
             out[words[i], topics[i]] += weights[i] if weighted else 1
 
 
+def add_whole_counts(
+    const count_t[:, ::1] counts,
+    const float[::1] scales,
+    const float[::1] priors,
+    double[:, ::1] out,
+):
+    """Add to ``out`` what a table holds besides the ``priors`` that ``add_prior`` gave its rows."""
+    cdef Py_ssize_t row, topic
+    cdef const count_t *source
+    cdef double *target
+    cdef count_t prior
+    cdef double factor
+    with nogil:
+        for row in range(out.shape[0]):
+            source, target = &counts[row, 0], &out[row, 0]
+            prior, factor = max(<count_t>priors[row], 1), 1.0 / scales[row]
+            for topic in range(out.shape[1]):
+                target[topic] += (source[topic] - prior) * factor
+
+
 def add_prior(const float[::1] by_row, const float[::1] by_topic, int sign, count_t[:, ::1] out):
     """Add or subtract the outer product, at least 1 in each place so that no topic is ruled out."""
     cdef Py_ssize_t row, topic

@@ -16,8 +16,8 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from .gibbs_common cimport fraction, random_bits, topic_t
 from .vector cimport (
-    LANES, prefetch, vadd, vec, vfill, vfma, vgather, vlast, vload, vscan, vstore_tallies, vsub,
-    vsum, vtally,
+    LANES, prefetch, tally, vadd, vec, vfill, vfma, vgather, vlast, vload, vscan, vstore_tallies,
+    vsub, vsum, vtally, vzero_tally,
 )
 
 cdef enum:
@@ -105,7 +105,7 @@ cdef inline void sample_group(
 ) noexcept nogil:
     """The cumulative sums run down each lane in turn, as in the kernel for tables."""
     cdef vec sums[VECTORS]
-    cdef vec passed[GROUP]
+    cdef tally passed[GROUP]
     cdef vec running, ends, target
     cdef int32_t ranks[GROUP]
     cdef int32_t *offers
@@ -113,7 +113,7 @@ cdef inline void sample_group(
     cdef uint32_t rank
     cdef float weight
     for t in range(GROUP):
-        passed[t] = vfill(0)
+        passed[t] = vzero_tally()
         if t < size:
             offers, topic = &round.offers[0][turn + t], topics[t]
             offers[0], weight = topic, row.weights[topic]

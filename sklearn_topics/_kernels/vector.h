@@ -117,16 +117,17 @@ PRIMITIVE vec vscan(vec a) {
     if (LANES > 8) a += SHUFFLE(a, zero, END_OF_LOWER_HALF, 8);
     return a;
 }
-/* A tally's lanes hold integers, and a true comparison is -1. */
-PRIMITIVE vec vtally(vec tally, vec a, vec b) { return (vec)((vec_mask)tally - (a < b)); }
-PRIMITIVE vec add_tallies(vec a, vec b) { return (vec)((vec_mask)a + (vec_mask)b); }
-PRIMITIVE vec pair_tallies(vec a, vec b) {
-    return add_tallies(SHUFFLE(a, b, EVENS, 0), SHUFFLE(a, b, EVENS, 1));
+typedef vec_mask tally;
+PRIMITIVE tally vzero_tally(void) { return (tally){0}; }
+/* Floats compare as their bits do unless both are negative, and a true comparison is -1. */
+PRIMITIVE tally vtally(tally counts, vec a, vec b) { return counts - ((tally)b > (tally)a); }
+PRIMITIVE tally pair_tallies(tally a, tally b) {
+    return SHUFFLE(a, b, EVENS, 0) + SHUFFLE(a, b, EVENS, 1);
 }
-PRIMITIVE void vstore_tallies(int32_t *to, vec a, vec b, vec c, vec d) {
+PRIMITIVE void vstore_tallies(int32_t *to, tally a, tally b, tally c, tally d) {
     a = pair_tallies(pair_tallies(a, b), pair_tallies(c, d));
-    if (LANES > 8) a = add_tallies(a, SHUFFLE(a, a, ACROSS, 8));
-    if (LANES > 4) a = add_tallies(a, SHUFFLE(a, a, ACROSS, 4));
+    if (LANES > 8) a += SHUFFLE(a, a, ACROSS, 8);
+    if (LANES > 4) a += SHUFFLE(a, a, ACROSS, 4);
     memcpy(to, &a, 4 * sizeof *to);
 }
 PRIMITIVE vec vgather(const float *from, const int32_t *places, int step) {
@@ -182,10 +183,12 @@ PRIMITIVE vec vscan(vec a) {
     for (int i = 1; i < LANES; i++) a.lane[i] += a.lane[i - 1];
     return a;
 }
-PRIMITIVE vec vtally(vec tally, vec a, vec b) {
-    RETURN_LANES(tally.lane[i] + (a.lane[i] < b.lane[i]));
+typedef vec tally;
+PRIMITIVE tally vzero_tally(void) { return vfill(0); }
+PRIMITIVE tally vtally(tally counts, vec a, vec b) {
+    RETURN_LANES(counts.lane[i] + (a.lane[i] < b.lane[i]));
 }
-PRIMITIVE void vstore_tallies(int32_t *to, vec a, vec b, vec c, vec d) {
+PRIMITIVE void vstore_tallies(int32_t *to, tally a, tally b, tally c, tally d) {
     const vec sums = vsum4(a, b, c, d);
     for (int i = 0; i < 4; i++) to[i] = (int32_t)sums.lane[i];
 }

@@ -7,6 +7,9 @@ cdef extern from "vector.h" nogil:
     ctypedef struct vec:
         pass
 
+    ctypedef struct tally:
+        pass
+
     vec vfill(float x)
     vec vload(const float *source)
     void vstore(float *target, vec a)
@@ -24,8 +27,9 @@ cdef extern from "vector.h" nogil:
     vec vsum_spans(vec a, int span)  # in each lane, the sum of its run of 1, 2, 4, ... lanes
     void vtranspose(vec *rows)  # of LANES vectors, in place
     vec vscan(vec a)  # running sums along the lanes
-    vec vtally(vec tally, vec a, vec b)  # adds 1 where a < b, to a tally begun as zeros
-    void vstore_tallies(int32_t *target, vec a, vec b, vec c, vec d)  # the four totals
+    tally vzero_tally()
+    tally vtally(tally counts, vec a, vec b)  # adds 1 where 0 <= a < b; no a may be negative
+    void vstore_tallies(int32_t *target, tally a, tally b, tally c, tally d)  # the four totals
     vec vlast(vec a)  # the last lane, in every lane
     vec vgather(const float *source, const int32_t *places, int step)  # step apart
     vec vload_integers(const int32_t *source)

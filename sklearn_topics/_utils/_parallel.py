@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property
+from itertools import pairwise
 from numbers import Integral
 from threading import Lock
 from typing import Any, Self, TypeVar
@@ -32,7 +33,7 @@ class Workers:
         if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
             raise ValueError(f"n_jobs must be None or an integer other than 0, got {n_jobs!r}.")
         self._n_jobs = 1 if n_jobs is None else int(n_jobs)
-        self._pool: ThreadPoolExecutor | None = None
+        self._helpers: list[ThreadPoolExecutor] = []
 
     @cached_property
     def n_threads(self) -> int:
@@ -48,23 +49,29 @@ class Workers:
         if len(tasks) <= 1 or self.n_threads == 1:
             return [function(task) for task in tasks]
         results: list[Any] = [None] * len(tasks)
-        waiting = deque(range(len(tasks)))
+        # Over repeated calls a thread gets the same run of tasks, whose data is in its core's
+        # cache. When it is done, it takes from the far end of the others' runs.
+        n_runs = min(self.n_threads, len(tasks))
+        ends = [len(tasks) * run // n_runs for run in range(n_runs + 1)]
+        runs = [deque(range(*pair)) for pair in pairwise(ends)]
 
-        def work() -> None:
+        def work(own: int) -> None:
             try:
-                while True:
-                    try:
-                        index = waiting.popleft()
-                    except IndexError:
-                        return
-                    results[index] = function(tasks[index])
-            finally:
-                waiting.clear()
+                for take in runs[own].popleft, *(run.pop for run in runs[own + 1 :] + runs[:own]):
+                    while True:
+                        try:
+                            index = take()
+                        except IndexError:
+                            break
+                        results[index] = function(tasks[index])
+            except BaseException:
+                for run in runs:
+                    run.clear()
+                raise
 
-        if self._pool is None:
-            self._pool = ThreadPoolExecutor(self.n_threads - 1)
-        helpers = [self._pool.submit(work) for _ in range(min(self.n_threads, len(tasks)) - 1)]
-        work()
+        self._helpers += [ThreadPoolExecutor(1) for _ in range(len(self._helpers), n_runs - 1)]
+        helpers = [self._helpers[run - 1].submit(work, run) for run in range(1, n_runs)]
+        work(0)
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
@@ -74,8 +81,8 @@ class Workers:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._pool is not None:
-            self._pool.shutdown()
+        for helper in self._helpers:
+            helper.shutdown()
 
 
 @cache

@@ -59,6 +59,7 @@ def test_counts_stay_those_of_the_tokens(monkeypatch, n_groups, scale):
         chain.sweep()
     chain.learn_priors()
     chain.sweep()
+    chain.keep_sample()
     chain._set_priors(False)
     documents, words, weights, topics = chain._grid.tokens
     weights = 1 if weights is None else weights
@@ -66,6 +67,7 @@ def test_counts_stay_those_of_the_tokens(monkeypatch, n_groups, scale):
     for rows, table in (documents, chain._documents), (words, chain._words):
         steps = np.floor(weights * table.scales[rows])
         assert_array_equal(table.values, count(rows, topics, table.values.shape, steps))
+    assert_allclose(chain.finish(), chain._unit * count(words, topics, (80, 7), weights), 1e-6)
     assert_allclose(chain._topic_totals, count(words, topics, (80, 7), weights).sum(axis=0))
 
 
