@@ -71,7 +71,9 @@ def has_whole_tokens(corpus: Corpus) -> bool:
     return counts.max() <= _most_tokens(corpus) and np.array_equal(counts, counts.round())
 
 
-def make_grid(corpus: Corpus, n_topics: int, unit: float, seed: int, workers: Workers) -> Grid:
+def make_grid(
+    corpus: Corpus, n_topics: int, unit: float, rng: np.random.Generator, workers: Workers
+) -> Grid:
     """Tokens whose weights are multiples of ``unit``, in random topics."""
     most = _most_tokens(corpus)
     document_sizes = _approximate_tokens(np.diff(corpus.indptr), corpus.document_totals, most)
@@ -91,23 +93,13 @@ def make_grid(corpus: Corpus, n_topics: int, unit: float, seed: int, workers: Wo
     stops = np.cumsum(sizes).reshape(sizes.shape)
     starts = stops - sizes
     tokens = _allocate(int(sizes.sum()), any(weighted) or unit != 1)
+    tokens.topics[:] = rng.integers(n_topics, size=len(tokens.topics), dtype=np.uint16)
     groups = range(n_groups)
     cells = [[tokens.part(slice(starts[d, w], stops[d, w])) for w in groups] for d in groups]
 
     def fill(g: int) -> None:
         gibbs_counts.fill_cells(
-            *corpus.arrays,
-            most,
-            members[g],
-            word_groups,
-            unit,
-            n_topics,
-            seed,
-            starts[g].copy(),
-            tokens.documents,
-            tokens.words,
-            tokens.weights,
-            tokens.topics,
+            *corpus.arrays, most, members[g], word_groups, unit, starts[g].copy(), *tokens[:3]
         )
         for cell in cells[g]:
             _interleave(cell)

@@ -43,11 +43,11 @@ class TableChain(Chain):
         # The start may outweigh the tokens by more than float32 spans.
         unit = max(token_unit(corpus), 1e-20 * start.topic_totals.max() if start else 0)
         super().__init__(corpus, unit, priors, rng, workers)
-        self._grid = make_grid(corpus, self._n_topics, unit, int(rng.integers(2**63)), workers)
+        self._grid = make_grid(corpus, self._n_topics, unit, rng, workers)
         limits = self._lengths + self._priors.document_limit
         self._documents = CountTable(limits, self._n_topics, workers)
         self._grid.map(lambda cell: self._documents.add_tokens(cell.documents, cell), workers)
-        self._has_priors = False
+        self._has_priors, self._total_weight = False, self._lengths.sum()
 
         # Seeds stay out of the totals, where they would drive a subject's other words away.
         n_tokens = corpus.word_totals.sum() + (
@@ -105,6 +105,7 @@ class TableChain(Chain):
         self._has_priors, sign = present, 1 if present else -1
         self._documents.add_prior(1.0, self._priors.document, sign)
         self._document_masses = (self._lengths + self._priors.document.sum()).astype(np.float32)
+        self._word_prior_total = self._priors.word.sum()
         if self._fixed is None:
             self._words.add_prior(self._priors.word, 1.0, sign)
         else:
@@ -118,9 +119,6 @@ class TableChain(Chain):
         self._set_priors(True)
         n_tokens = len(self._grid.tokens.topics)
         batched = n_tokens >= _MIN_BATCHED_TOKENS
-        word_prior_total = self._priors.word.sum()
-
-        total_weight = self._lengths.sum()
 
         def sample(task: tuple[Tokens, np.ndarray, int]) -> tuple[float, float]:
             cell, masses, seed = task
@@ -132,8 +130,8 @@ class TableChain(Chain):
                 self._words.values,
                 self._words.scales,
                 masses,
-                word_prior_total,
-                total_weight,
+                self._word_prior_total,
+                self._total_weight,
                 n_tokens // _TOKENS_SCORED_IN_EACH_ROUND | 1,
                 seed,
                 batched,
@@ -147,7 +145,7 @@ class TableChain(Chain):
         scores = []
         for diagonal, seeds in zip(self._grid.diagonals, all_seeds, strict=True):
             # Each cell follows its own changes to the totals, and learns of the others' afterwards.
-            before = totals + self._fixed_totals + word_prior_total
+            before = totals + self._fixed_totals + self._word_prior_total
             masses[:] = before
             scores += self._workers.map(sample, list(zip(diagonal, masses, seeds, strict=True)))
             if move_words:

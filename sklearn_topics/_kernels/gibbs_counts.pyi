@@ -19,13 +19,10 @@ def fill_cells(
     documents: ndarray,
     word_groups: ndarray,
     unit: float,
-    n_topics: int,
-    seed: int,
     cursors: ndarray,
     token_documents: ndarray,
     token_words: ndarray,
     token_weights: ndarray | None,
-    token_topics: ndarray,
 ) -> None: ...
 def add_tokens(
     rows: ndarray, weights: ndarray | None, topics: ndarray, scales: ndarray, out: ndarray

@@ -62,17 +62,14 @@ def fill_cells(
     const document_t[::1] documents,
     const int32_t[::1] word_groups,
     double unit,
-    uint32_t n_topics,
-    uint64_t seed,
     int64_t[::1] cursors,
     document_t[::1] token_documents,
     word_t[::1] token_words,
     float[::1] token_weights,
-    topic_t[::1] token_topics,
 ):
     """Cut entries into tokens of equal weight, and write each at the cursor of its word's group.
 
-    ``token_weights``, which may be None, are multiples of ``unit``. The topics are random.
+    ``token_weights``, which may be None, are multiples of ``unit``.
     """
     cdef Py_ssize_t d, at, first, n_tokens
     cdef offset_t i
@@ -86,7 +83,6 @@ def fill_cells(
                 for at in range(first, first + n_tokens):
                     token_documents[at] = documents[d]
                     token_words[at] = words[i]
-                    token_topics[at] = <uint64_t>random_bits(seed, at) * n_topics >> 32
                     if weighted:
                         token_weights[at] = counts[i] / (unit * n_tokens)
 
