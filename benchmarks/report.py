@@ -37,7 +37,6 @@ def write(results):
     text = "\n\n".join(parts + [_table(title, rows) for title, rows in suites.items()]) + "\n"
     (results / "tables.rst").write_text(text, "utf-8")
     if find_spec("matplotlib"):
-        suites.pop("Streaming and Dask", None)  # Its points would pass for fits in memory.
         _plot([row for rows in suites.values() for row in rows], results)
     return text
 

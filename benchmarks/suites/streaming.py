@@ -8,7 +8,7 @@ import numpy as np
 from .. import ours, peers
 from ..job import peer
 from ..judge import judge
-from ..rows import Row, at_most, fastest
+from ..rows import Row, at_most
 
 N_PASSES = 5
 BATCH_SIZE = 2000
@@ -84,22 +84,27 @@ def on_cluster(run, estimator, n_topics):
 def rows(bench):
     for corpus, n_topics, setting in bench.settings("newsgroups"):
         size = {"corpus": corpus, "n_topics": n_topics}
-        best = fastest(
-            bench.measure(bigartm_online, **size), bench.measure(peers.gensim_lda, **size)
-        )
+        rivals = {
+            "BigARTM": bench.measure(bigartm_online, **size),
+            "gensim": bench.measure(peers.gensim_lda, **size),
+        }
         for estimator in ("PLSA", "ARTMTransformer", "GibbsLDA"):
             fit = bench.measure(ours.fit, estimator=estimator, **size)
             in_memory = replace(fit, label="fit in memory", values=[])
             streamed = bench.measure(stream, estimator=estimator, **size)
+            streamed = streamed.named(f"{estimator}, streamed")
             work = f"{estimator}, five streamed passes"
-            yield Row(f"{work}: time", setting, streamed, best, target=10)
+            for name, rival in rivals.items():
+                yield Row(f"{work} ({name})", setting, streamed, rival, target=10)
             goals = [at_most("perplexity", times=1.05)]
             yield Row(f"{work}: quality", setting, streamed, in_memory, goals=goals)
             if n_topics == 20:
                 remote = bench.measure(on_cluster, estimator=estimator, n_seeds=1, **size)
                 goals = [at_most("perplexity", times=1.02)]
                 work = f"{estimator} on Dask, {N_BLOCKS} blocks"
-                yield Row(work, setting, remote, in_memory, goals=goals)
+                yield Row(
+                    work, setting, remote.named(f"{estimator} on Dask"), in_memory, goals=goals
+                )
 
     for corpus, n_topics, setting in bench.settings("imdb", topics=(20,)):
         for estimator in ("PLSA", "ARTMTransformer", "GibbsLDA", "LSI"):

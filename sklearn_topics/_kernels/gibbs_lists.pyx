@@ -24,7 +24,7 @@ cdef enum:
     OFFERS = 16  # with the token's own topic
     VECTORS = OFFERS // LANES
     GROUP = 4  # tokens that pick side by side, and see one another's old topics
-    ROUND = 64  # tokens whose offers are fetched together
+    ROUND = 144  # tokens whose offers are fetched together
     MOST_SCORED_SLOTS = 1024
     MARGIN = 32  # keeps a thread's scratch off the cache lines of another's
 
@@ -93,9 +93,11 @@ cdef inline void prepare(
             slot += slot >= places[i]
             prior_slot = first_prior_slot + (bits & prior_mask)
             round.offers[offer][i] = is_token & slot | ~is_token & prior_slot
-    for offer in range(1, <uint32_t>OFFERS):
-        for i in range(size):
-            round.offers[offer][i] = topics[round.offers[offer][i]]
+    cdef int32_t *offers
+    for i in range(size):
+        offers = &round.offers[0][i]
+        for offer in range(1, <uint32_t>OFFERS):
+            offers[offer * ROUND] = topics[offers[offer * ROUND]]
     for j in range(<uint32_t>ROUND):
         round.chances[j] = fraction(hashes[j])
 
