@@ -106,12 +106,13 @@ cdef inline void prepare(
         round.uniforms[j] = fraction(random_bits(seed, <uint32_t>first + j))
 
 
-cdef inline void refresh_reciprocals(Cell *cell) noexcept nogil:
+cdef inline void refresh_reciprocals(Cell *cell, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
     cdef Py_ssize_t k
-    cdef float least = cell.least_mass
+    cdef float mass, least = cell.least_mass
     cdef double unit = cell.gain_unit
-    for k in range(cell.n_topics):
-        cell.reciprocals[k] = 1 / max(<float>(cell.topic_masses[k] + cell.gains[k] * unit), least)
+    for k in range(first, stop):
+        mass = <float>(cell.topic_masses[k] + cell.gains[k] * unit)
+        cell.reciprocals[k] = 1 / max(mass, least)
 
 
 cdef inline void prefetch_rows(Cell *cell, Round *round, Py_ssize_t first) noexcept nogil:
@@ -190,13 +191,21 @@ cdef inline void score(Cell *cell, Py_ssize_t i, float total) noexcept nogil:
     cell.scored_weight += weight
 
 
-cdef inline void sample_alone(Cell *cell, Round *round, Py_ssize_t i) noexcept nogil:
-    take_out(cell, round, i)
-    if cell.word_mask:
-        refresh_reciprocals(cell)
-    draw(cell, round, i, 1)
-    score(cell, round.first + i, vsum(lane_totals(cell, 0)))
-    put_in(cell, round, i)
+cdef inline void sample_in_turn(
+    Cell *cell, Round *round, Py_ssize_t first, Py_ssize_t stop
+) noexcept nogil:
+    cdef Py_ssize_t i
+    if cell.word_mask and 0 < first < stop:
+        refresh_reciprocals(cell, 0, cell.n_topics)
+    for i in range(first, stop):
+        take_out(cell, round, i)
+        if cell.word_mask:
+            refresh_reciprocals(cell, round.topics[i], round.topics[i] + 1)
+        draw(cell, round, i, 1)
+        score(cell, round.first + i, vsum(lane_totals(cell, 0)))
+        put_in(cell, round, i)
+        if cell.word_mask:
+            refresh_reciprocals(cell, round.topics[i], round.topics[i] + 1)
 
 
 cdef inline void sample_in_groups(
@@ -304,10 +313,9 @@ def sample(
             n_grouped = size // GROUP * GROUP if batched else 0
             prepare(&cell, &round, first, size, seed)
             if move_words or first == 0:
-                refresh_reciprocals(&cell)
+                refresh_reciprocals(&cell, 0, cell.n_topics)
             sample_in_groups(&cell, &round, n_grouped, first // ROUND % rounds_per_score == 0)
-            for i in range(n_grouped, size):
-                sample_alone(&cell, &round, i)
+            sample_in_turn(&cell, &round, n_grouped, size)
             first += ROUND
         for i in range(cell.n_topics):
             topic_masses[i] += cell.gains[i] * cell.gain_unit
