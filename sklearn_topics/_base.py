@@ -17,7 +17,8 @@ from . import _kernels
 from ._corpus import _dask
 from ._corpus._dask import AnyCorpus
 from ._corpus._matrix import MAX_ENTRY, MAX_WORDS, Corpus
-from ._linalg._tables import as_table, check_memory
+from ._linalg._tables import as_table
+from ._utils._memory import check_memory
 from ._utils._parallel import Workers, single_threaded_blas
 from ._utils._saving import VersionedStateMixin
 from ._utils._validation import COUNT_TYPES, array_checks, check_integer, check_structure

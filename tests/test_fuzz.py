@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, metrics, regularizers
-from sklearn_topics._linalg import _tables
+from sklearn_topics._utils import _memory
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.model_selection import select_n_topics
 from sklearn_topics.text import LogEntropyTransformer
@@ -489,7 +489,7 @@ def test_sizes_past_the_limits_are_refused(kind, shape, n_topics, cause):
 def test_results_too_large_for_memory_are_refused(monkeypatch):
     model = LSI(10_000).fit(np.eye(2))
     # Enough for a float32 table of the documents, but not for the result as well.
-    monkeypatch.setattr(_tables, "_physical_memory", lambda: 2**27)
+    monkeypatch.setattr(_memory, "_memory_limit", lambda: 2**27)
     with pytest.raises(MemoryError, match="Transforming 2,000 documents"):
         model.transform(np.ones((2000, 2)))
     with pytest.raises(MemoryError, match="Comparing 10,000 topics"):

@@ -11,11 +11,12 @@ import numpy as np
 from .._corpus._dask import AnyCorpus
 from .._corpus._matrix import Corpus
 from .._corpus._modalities import Modalities
-from .._linalg._tables import as_table, check_memory
+from .._linalg._tables import as_table
 from .._probabilistic._base import ProbabilisticTopicModel
 from .._probabilistic._mixtures import MixtureRule
 from .._probabilistic._word_tables import clip, reciprocals, rescale
 from .._start._topics import resolve_init
+from .._utils._memory import check_memory
 from .._utils._parallel import Workers
 from .._utils._validation import check_integer, make_generator
 from ._regularization import NamedRegularizer, Regularization

@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from .._base import MatrixTopicModel
 from .._corpus._matrix import Corpus
 from .._linalg._dense import inner_products, light_blocks
-from .._linalg._tables import check_memory, multiply, task_blocks
+from .._linalg._tables import multiply, task_blocks
+from .._utils._memory import check_memory
 from .._utils._parallel import Workers, single_threaded_blas
 from .._utils._validation import check_structure
 

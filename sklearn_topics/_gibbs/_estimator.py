@@ -10,11 +10,11 @@ import numpy as np
 from .._corpus._dask import AnyCorpus
 from .._corpus._matrix import Corpus
 from .._kernels import gibbs_counts
-from .._linalg._tables import check_memory
 from .._probabilistic._base import ProbabilisticTopicModel
 from .._probabilistic._word_tables import map_words, rescale
 from .._start._seeds import Seeds, seed_columns
 from .._start._topics import SAMPLED_DOCUMENTS_PER_TOPIC
+from .._utils._memory import check_memory
 from .._utils._parallel import Workers
 from .._utils._validation import make_generator
 from ._blocks import BATCH_SWEEPS, Step, fading, refine_on_blocks, sample_blocks

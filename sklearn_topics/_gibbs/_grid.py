@@ -15,7 +15,7 @@ import numpy as np
 from .. import _kernels
 from .._corpus._matrix import Corpus
 from .._kernels import gibbs_counts
-from .._linalg._tables import check_memory
+from .._utils._memory import check_memory
 from .._utils._parallel import Result, Workers
 
 # A draw costs as much as this many topics, besides the topics themselves.

@@ -14,7 +14,7 @@ import scipy.sparse as sp
 from .. import _kernels
 from .._corpus._matrix import Corpus, even_slices
 from .._kernels import gibbs_counts
-from .._linalg._tables import check_memory
+from .._utils._memory import check_memory
 from .._utils._parallel import Workers
 from ._chain import START_SWEEPS, Chain
 from ._counts import count_histogram

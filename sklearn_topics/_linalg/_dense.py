@@ -11,8 +11,9 @@ from functools import reduce
 import numpy as np
 from scipy.linalg import lapack, qr
 
+from .._utils._memory import check_memory
 from .._utils._parallel import Workers
-from ._tables import as_table, check_memory, empty_table
+from ._tables import as_table, empty_table
 
 _WORK_PER_TASK = 1 << 24
 _MIN_WORK_PER_ROW = 2048  # Short rows cost more than their multiplications.

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._corpus._matrix import Corpus
+from .._utils._memory import check_memory
 from .._utils._parallel import Workers
 from .._utils._progress import progress
 from ._dense import combine_columns, inner_products, light_blocks, orthonormalize, subtract_multiple
 from ._gram import multiply_gram
-from ._tables import check_memory, empty_table, multiply
+from ._tables import empty_table, multiply
 
 # Singular values this far below the largest are float32 rounding.
 _NEGLIGIBLE = 1e-5

@@ -5,36 +5,19 @@ A table is a C-ordered float32 array, aligned, with rows padded by zeros to whol
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
 from .. import _kernels
 from .._corpus._matrix import Corpus
+from .._utils._memory import check_memory
 from .._utils._parallel import Workers
 
 _CACHE_LINE = 64
 _FILLED_SHARE = 0.4
 # Multiply-adds in one task: enough to hide its Python overhead, few enough to share out evenly.
 _WORK_PER_TASK = 1 << 23
-
-
-@cache
-def _physical_memory() -> float:
-    if not hasattr(os, "sysconf"):
-        return np.inf  # Windows commits memory when it is allocated, so NumPy refuses in time.
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-
-
-def check_memory(n_bytes: float, purpose: str) -> None:
-    """Refuse work that cannot fit, before the system grants the memory and then kills us."""
-    if n_bytes > _physical_memory():
-        raise MemoryError(
-            f"{purpose} needs {n_bytes / 2**30:,.1f} GiB, but this machine has "
-            f"{_physical_memory() / 2**30:,.1f} GiB. Use fewer topics, words or documents."
-        )
 
 
 def padded_width(n_columns: int) -> int:

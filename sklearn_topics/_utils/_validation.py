@@ -14,7 +14,7 @@ from sklearn.utils import check_random_state, check_scalar
 
 from .._corpus._matrix import check_width
 from .._corpus._sparse_faults import find_fault
-from .._linalg._tables import check_memory
+from .._utils._memory import check_memory
 
 # Counts of these types stay as they are, to be converted once.
 COUNT_TYPES = [np.float64, np.float32, np.int64, np.int32]
