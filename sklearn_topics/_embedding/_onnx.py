@@ -29,7 +29,9 @@ PASSAGE_TOKENS = 128
 LONGEST_RUN = 3
 # In a text of more characters, punctuation is a fifth of the work and adds nothing to the subject.
 LONGEST_PUNCTUATED = 500
-_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]+ ?")
+# Except in names and numbers: C#, each sign of C++, and the point of .NET, node.js and 3.5.
+_IN_NAME = r"(?<=[A-Za-z])(?:#|\+\+)|(?<=[A-Za-z]\+)\+|(?<!\.)\.[^\W_]"
+_PUNCTUATION = re.compile(f"(?:(?!{_IN_NAME})[{re.escape(string.punctuation)}])+ ?")
 # Enough that the weights are fetched seldom, and few enough to stay in the cache.
 BATCH_TOKENS = 384
 # The passages and tokens on which ranges are measured, and what fixing them may do to a sentence.
@@ -88,16 +90,22 @@ class OnnxEncoder:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def _allow_batches(self, model_file: Path) -> None:
-        """Fix the ranges on tokens from all over the vocabulary, unless that harms the model."""
+        """Fix the ranges on tokens from all over the vocabulary, if the model takes that well."""
         last_token = self._tokenizer.get_vocab_size() - 1
         sample = np.linspace(0, last_token, np.prod(_SAMPLE_SHAPE), dtype=np.int64)
         inputs = self._model_inputs(sample.reshape(_SAMPLE_SHAPE, order="F").tolist())
-        if fixed := fix_ranges(model_file, inputs, _start_session):
-            sentence, published = self.split(_SENTENCE), (self._session, self._ranges)
-            before = unit_rows(self._embed_batch(sentence))
-            self._session, self._ranges = fixed
-            if np.vdot(before, unit_rows(self._embed_batch(sentence))) < _LEAST_COSINE:
-                self._session, self._ranges = published
+        sentence, published = self.split(_SENTENCE), (self._session, self._ranges)
+        before = unit_rows(self._embed_batch(sentence))
+        try:
+            fixed = fix_ranges(model_file, inputs, _start_session)
+            self._session, self._ranges = fixed or published
+            is_sound = np.vdot(before, unit_rows(self._embed_batch(sentence))) >= _LEAST_COSINE
+        except ImportError:
+            raise
+        except Exception:  # As from a model that was exported for one text at a time.
+            is_sound = False
+        if not is_sound:
+            self._session, self._ranges = published
 
     def _model_inputs(self, passages: list[list[int]]) -> Inputs:
         ids = np.array([[*self._opening, *tokens, *self._closing] for tokens in passages], np.int64)

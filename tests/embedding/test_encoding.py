@@ -2,6 +2,7 @@ import os
 import shutil
 
 import numpy as np
+import onnx
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -43,7 +44,24 @@ def test_a_long_text_loses_its_punctuation_and_none_of_its_words():
     assert len(passages) > 1
     once = split("Well it s 42 or so naïve हिन्दी")[0]
     assert [token for passage in passages for token in passage] == 30 * once
-    assert split("C++") != split("C#")
+
+
+@pytest.mark.parametrize("name", ["C++", "g++", "C#", ".NET", "ASP.NET", "node.js", "3.5"])
+def test_a_long_text_keeps_the_signs_within_names_and_numbers(name):
+    split = _onnx.load_encoder(DEFAULT_ENCODER).split
+    passages = split(f"## So...use ({name}), + {name}.\n" * 30)
+    once = split(f"So use {name} {name}")[0]
+    assert [token for passage in passages for token in passage] == 30 * once
+
+
+def test_a_model_exported_for_one_text_at_a_time_still_works(folder):
+    file = folder / _onnx.MODEL_FILES[0]
+    model = onnx.load(file)
+    for node in model.graph.input:
+        node.type.tensor_type.shape.dim[0].dim_value = 1
+    onnx.save(model, file)
+    texts = ["Two dogs", "Taxes rose"]
+    assert (embed(texts, folder).embeddings * embed(texts).embeddings).sum(axis=1).min() > 0.97
 
 
 def test_a_subject_that_begins_after_the_length_limit_counts():

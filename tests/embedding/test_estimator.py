@@ -44,8 +44,9 @@ def test_real_encoder_finds_the_subjects_from_plain_text(Estimator, prose):
     model = Estimator(random_state=0)
     labels = model.fit_predict(list(X))
     assert homogeneity_score(subjects, labels) == pytest.approx(1)
-    # Sentences that share a noun are a subject within the subject.
+    # Sentences that share a noun are a subject within the subject, so cuts at 4 and 6 nearly tie.
     assert model.n_components_ <= (6 if Estimator is EmbeddingTopics else 4)
+    assert adjusted_rand_score(subjects, Estimator(3, random_state=0).fit_predict(X)) == 1
     new = model.predict(["My guinea pig is hungry", "Banks lend money", "Telescopes watch stars"])
     assert [subjects[labels == topic][0] for topic in new] == [0, 1, 2]
     assert "kitten" in top_words(model)[new[0]]
