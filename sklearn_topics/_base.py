@@ -214,7 +214,7 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
         """Users may edit or replace ``components_``, and kernels trust its shape."""
         components, shape = self.components_, (self._n_fitted_topics, self.n_features_in_)
         is_array = isinstance(components, np.ndarray) and not isinstance(components, np.matrix)
-        if not (is_array and components.dtype.char in "fd"):
+        if not (is_array and components.dtype in (np.float32, np.float64)):
             got = components.dtype if is_array else type(components).__name__
             raise TypeError(f"components_ must be an array of float32 or float64, got {got}.")
         if components.shape != shape:

@@ -388,6 +388,7 @@ EDITS = {
     "sparse": sp.csr_array,
     "integers": lambda topics: (100 * topics).astype(np.int8),
     "float16": lambda topics: topics.astype(np.float16),
+    "bytes swapped": lambda topics: topics.astype(topics.dtype.newbyteorder()),
     "complex": lambda topics: topics + 1j,
     "zeros": np.zeros_like,
     "a topic of zeros": lambda topics: topics * [[0], [1], [1]],

@@ -203,7 +203,8 @@ def _check_entries(values: np.ndarray, name: str) -> None:
 
 
 def sample_size(n_filled: int, n_entries: int, at_least: int) -> int:
-    return max(min(_SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES * n_filled // max(n_entries, 1)), at_least)
+    size = min(_SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES * n_filled // max(n_entries, 1))
+    return max(size, at_least, 1)
 
 
 def even_slices(costs: np.ndarray, n_slices: int) -> list[slice]:

@@ -51,7 +51,7 @@ class Stopping:
 
 def _choose_probe(corpus: AnyCorpus) -> Corpus:
     """Evenly spaced documents."""
-    most = sample_size(corpus.n_filled, corpus.n_entries, 1)
+    most = sample_size(corpus.n_filled, corpus.n_entries, 0)
     n_probed = min(max(_PROBED_SHARE * corpus.n_filled, _FEWEST_PROBED), most)
     local = corpus if isinstance(corpus, Corpus) else corpus.sample(0, np.random.default_rng(0))
     filled = np.flatnonzero(np.diff(local.indptr))

@@ -6,6 +6,7 @@ changes, and their number cannot change a result.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from .. import _kernels
 from .._corpus._matrix import Corpus, even_slices
 from .._kernels import gibbs_counts
 from .._utils._memory import check_memory
-from .._utils._parallel import Workers
+from .._utils._parallel import Result, Workers
 from ._chain import START_SWEEPS, Chain
 from ._counts import count_histogram
 from ._grid import has_whole_tokens
@@ -111,10 +112,9 @@ class ListChain(Chain):
         slots[:] = _share_out(source_prior, len(slots), self._rng)
         reciprocals = 1 / (self._topic_totals + self._priors.word.sum())
         prior, source_prior, reciprocals = np.array([prior, source_prior, reciprocals], np.float32)
-        seeds = self._rng.integers(2**64, size=len(rows.tasks), dtype=np.uint64).tolist()
-        results = self._workers.map(
-            lambda task: _kernels.gibbs_lists.sample(
-                rows.starts_of(task[0]),
+        results = self._map_seeded(
+            lambda task, seed: _kernels.gibbs_lists.sample(
+                rows.starts_of(task),
                 rows.topics,
                 rows.sources,
                 rows.places,
@@ -123,28 +123,29 @@ class ListChain(Chain):
                 prior,
                 source_prior,
                 reciprocals,
-                task[1],
+                seed,
                 inherit,
                 score_period,
             ),
-            list(zip(rows.tasks, seeds, strict=True)),
+            rows.tasks,
         )
         totals, log_likelihoods = zip(*results, strict=True)
         return np.sum(totals, axis=0), sum(log_likelihoods)
 
     def _draw_by_word(self, counts: np.ndarray) -> None:
-        words = self._words
-        seeds = self._rng.integers(2**64, size=len(words.tasks), dtype=np.uint64).tolist()
-        self._workers.map(
-            lambda task: gibbs_counts.draw_by_row(
-                words.starts_of(task[0]),
-                counts[task[0], : self._n_topics],
-                self._priors.word[0],
-                task[1],
-                words.topics,
+        words, prior = self._words, self._priors.word[0]
+        self._map_seeded(
+            lambda task, seed: gibbs_counts.draw_by_row(
+                words.starts_of(task), counts[task, : self._n_topics], prior, seed, words.topics
             ),
-            list(zip(words.tasks, seeds, strict=True)),
+            words.tasks,
         )
+
+    def _map_seeded(
+        self, function: Callable[[slice, int], Result], tasks: list[slice]
+    ) -> list[Result]:
+        seeds = self._rng.integers(2**64, size=len(tasks), dtype=np.uint64).tolist()
+        return self._workers.map(lambda i: function(tasks[i], seeds[i]), range(len(tasks)))
 
     def _document_histogram(self) -> Histogram:
         # The words' list has the latest topics.

@@ -44,7 +44,7 @@ cdef enum:
     TILE_FLOATS = 24000  # what a tile should hold of φ, to stay in the core's own cache
     FEWEST_SLOTS = 8  # A document takes more lanes only if it would fill more slots than this,
     MOST_SLOTS = 32  # and always if it would fill more than this.
-    CHUNK = 256
+    CHUNK = 256  # entries whose log-likelihood is summed in float32
 
 # The steps of an iteration.
 cdef enum:
@@ -343,7 +343,9 @@ def infer(
     cdef float[::1] memory = np.empty((capacity + 2) * (width + STRIP) * LANES, np.float32)
     cdef Tile tile
     tile.n_topics, tile.width, tile.rows = n_topics, width, <const float **>&rows[0]
-    tile.rule, tile.is_limited = NULL if rule is None else &rule[0, 0], False
+    tile.rule, tile.is_limited = NULL, False
+    if rule is not None:
+        tile.rule = &rule[0, 0]
     tile.theta = <vec *>((<size_t>&memory[0] + 63) // 64 * 64)
     tile.zeros = <float *>memset(tile.theta + width, 0, width * sizeof(float))
     tile.phi = tile.theta + 2 * width

@@ -72,7 +72,7 @@ cdef inline void prepare(
     cdef const topic_t *topics = sources.topics
     cdef int32_t first_prior_slot = sources.first_prior_slot, prior_mask = sources.n_prior_slots - 1
     cdef int32_t slot, prior_slot, is_token
-    cdef float prior_total = sources.prior_total
+    cdef float prior_total = min(sources.prior_total, <float>1e9)  # so that a slot fits int32
     cdef uint32_t j, offer, bits, factor, shift
     cdef Py_ssize_t i, source
     for i in range(size):
@@ -197,7 +197,7 @@ def sample(
         n_tokens,
         source_topics.shape[0] - n_tokens,
         &source_prior[0],
-        min(np.sum(source_prior), 1e9),  # so that a slot's number fits int32
+        np.sum(source_prior),
     )
     cdef Round round
     cdef double log_likelihood = 0

@@ -73,20 +73,11 @@ PRIMITIVE vec vwhere_less(vec a, vec b, vec yes, vec no) {
     return (vec)((less & (vec_mask)yes) | (~less & (vec_mask)no));
 }
 
-/* Adds the groups of four lanes together; every group then holds the result. */
-PRIMITIVE vec add_groups(vec a) {
+PRIMITIVE float vsum(vec a) {
     if (LANES > 8) a += SHUFFLE(a, a, ACROSS, 8);
     if (LANES > 4) a += SHUFFLE(a, a, ACROSS, 4);
-    return a;
-}
-PRIMITIVE vec add_pairs(vec a, vec b) { return SHUFFLE(a, b, EVENS, 0) + SHUFFLE(a, b, EVENS, 1); }
-PRIMITIVE float vsum(vec a) {
-    a = add_groups(a);
     a += SHUFFLE(a, a, ACROSS, 2);
     return a[0] + a[1];
-}
-PRIMITIVE vec vsum4(vec a, vec b, vec c, vec d) {
-    return add_groups(add_pairs(add_pairs(a, b), add_pairs(c, d)));
 }
 PRIMITIVE vec vsum_spans(vec a, int span) {
     if (span > 1) a += SHUFFLE(a, a, ACROSS, 1);
@@ -162,10 +153,6 @@ PRIMITIVE float vsum(vec a) {
     for (int i = 0; i < LANES; i++) total += a.lane[i];
     return total;
 }
-PRIMITIVE vec vsum4(vec a, vec b, vec c, vec d) {
-    const float sums[4] = {vsum(a), vsum(b), vsum(c), vsum(d)};
-    RETURN_LANES(sums[i % 4]);
-}
 PRIMITIVE vec vsum_spans(vec a, int span) {
     vec sums = vfill(0);
     for (int i = 0; i < LANES; i++) sums.lane[i & -span] += a.lane[i];
@@ -189,10 +176,12 @@ PRIMITIVE tally vtally(tally counts, vec a, vec b) {
     RETURN_LANES(counts.lane[i] + (a.lane[i] < b.lane[i]));
 }
 PRIMITIVE void vstore_tallies(int32_t *to, tally a, tally b, tally c, tally d) {
-    const vec sums = vsum4(a, b, c, d);
-    for (int i = 0; i < 4; i++) to[i] = (int32_t)sums.lane[i];
+    const float sums[4] = {vsum(a), vsum(b), vsum(c), vsum(d)};
+    for (int i = 0; i < 4; i++) to[i] = (int32_t)sums[i];
 }
-PRIMITIVE vec vgather(const float *from, const int32_t *places, int step) { RETURN_LANES(from[places[(i) * step]]); }
+PRIMITIVE vec vgather(const float *from, const int32_t *places, int step) {
+    RETURN_LANES(from[places[i * step]]);
+}
 PRIMITIVE vec vlast(vec a) { return vfill(a.lane[LANES - 1]); }
 PRIMITIVE vec vload_integers(const int32_t *from) { RETURN_LANES((float)from[i]); }
 
@@ -210,17 +199,6 @@ PRIMITIVE vec vmin(vec a, vec b) { return INTRINSIC(min)(a, b); }
 PRIMITIVE vec vmax(vec a, vec b) { return vwhere_less(a, b, b, a); }
 PRIMITIVE vec vmin(vec a, vec b) { return vwhere_less(a, b, a, b); }
 #endif
-PRIMITIVE vec vlargest(vec a) {
-#ifdef SHUFFLE
-    if (LANES > 8) a = vmax(a, SHUFFLE(a, a, ACROSS, 8));
-    if (LANES > 4) a = vmax(a, SHUFFLE(a, a, ACROSS, 4));
-    a = vmax(a, SHUFFLE(a, a, ACROSS, 2));
-    return vmax(a, SHUFFLE(a, a, ACROSS, 1));
-#else
-    for (int i = 1; i < LANES; i++) a.lane[0] = a.lane[i] > a.lane[0] ? a.lane[i] : a.lane[0];
-    return vfill(a.lane[0]);
-#endif
-}
 PRIMITIVE vec vload(const float *from) { vec a; memcpy(&a, from, sizeof a); return a; }
 PRIMITIVE void vstore(float *to, vec a) { memcpy(to, &a, sizeof a); }
 

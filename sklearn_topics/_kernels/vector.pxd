@@ -21,9 +21,7 @@ cdef extern from "vector.h" nogil:
     vec vmin(vec a, vec b)
     vec vfma(vec a, vec b, vec c)  # a * b + c
     vec vwhere_less(vec a, vec b, vec yes, vec no)  # yes where a < b, else no
-    vec vlargest(vec a)  # the largest lane, in every lane
     float vsum(vec a)
-    vec vsum4(vec a, vec b, vec c, vec d)  # the four sums, repeated along the lanes
     vec vsum_spans(vec a, int span)  # in each lane, the sum of its run of 1, 2, 4, ... lanes
     void vtranspose(vec *rows)  # of LANES vectors, in place
     vec vscan(vec a)  # running sums along the lanes

@@ -6,7 +6,6 @@ Each reads its arrays once. Sums are kept by modality and topic.
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,11 +27,7 @@ def map_words(
     """The results for runs of the table's rows, which depend on its shape alone."""
     if table.size < _FEWEST_SHARED:
         return [function(slice(0, len(table)))]
-    # A thread takes the same rows in each pass, so that it finds them in its own cache.
-    blocks = light_blocks(table)
-    size = -(-len(blocks) // workers.n_threads)
-    runs = [blocks[start : start + size] for start in range(0, len(blocks), size)]
-    return list(chain(*workers.map(lambda run: [function(rows) for rows in run], runs)))
+    return workers.map(function, light_blocks(table))
 
 
 def rescale(

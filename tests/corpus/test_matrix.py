@@ -74,3 +74,10 @@ def test_blocks_cover_the_documents_with_even_work(entries_per_document):
     mean = costs.sum() / len(blocks)
     assert 800 < mean <= 1000
     assert all(abs(costs[rows].sum() - mean) <= costs.max() for rows in blocks)
+
+
+def test_a_sample_holds_a_document_however_long_they_are(monkeypatch):
+    monkeypatch.setattr(_matrix, "_SAMPLE_ENTRIES", 50)
+    filled = np.ones((30, 200))
+    assert Corpus.from_matrix(filled).sample(0, np.random.default_rng(0)).n_documents == 1
+    assert ARTMTransformer(5, max_iter=1).fit(filled).components_.shape == (5, 200)

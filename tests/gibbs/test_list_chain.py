@@ -107,3 +107,8 @@ def test_extreme_priors_and_empty_rows_keep_every_token(document, word):
     assert np.isfinite(chain.sweep())
     chain.keep_sample()
     assert_array_equal(chain.finish().sum(axis=1), counts.sum(axis=0))
+
+
+def test_overwhelming_priors_make_every_word_as_likely_as_the_next():
+    chain = make_chain(X[:80], 9, None, 1e15, 1e15)
+    assert np.exp(-chain.sweep()) == pytest.approx(X.shape[1], rel=1e-4)
