@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, metrics, regularizers
+from sklearn_topics._corpus._matrix import Corpus
 from sklearn_topics._utils import _memory
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.model_selection import select_n_topics
@@ -95,7 +96,13 @@ def check_score(model, X):
 
 
 def check_learning(model, X, more, n_modalities=1):
-    model.fit(X)
+    try:
+        model.fit(X)
+    except ValueError as error:
+        if "Scale X up" not in str(error):
+            raise
+        assert Corpus.from_matrix(X).counts.mean(dtype=float) < 1e-30
+        return
     check_fit(model, n_modalities)
     check_transform(model, more)
     check_score(model, more)
@@ -485,6 +492,15 @@ def test_sizes_past_the_limits_are_refused(kind, shape, n_topics, cause):
     with pytest.raises((ValueError, MemoryError), match=cause):
         model.fit(sp.coo_array(([1, 1], ([0, 1], [0, 1])), shape))
     assert pickle.dumps(model) == before
+
+
+@pytest.mark.parametrize("kind", [PLSA, ARTMTransformer])
+def test_tiny_entries_give_the_same_topics_or_are_refused(kind):
+    model = kind(N_TOPICS, max_iter=5, tol=0, random_state=0)
+    expected = model.fit(PLANTED * 1e-3).components_
+    assert_allclose(model.fit(PLANTED * 1e-30).components_, expected, atol=0.01)
+    with pytest.raises(ValueError, match="Scale X up"):
+        model.fit(PLANTED * 1e-35)
 
 
 def test_results_too_large_for_memory_are_refused(monkeypatch):

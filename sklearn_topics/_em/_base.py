@@ -24,6 +24,7 @@ from ._solver import Figures, Problem, Topics, batch_weight, solve, update
 
 # A topic with less than this share of the tokens is dead, whatever smoothing keeps in its φ.
 _DEAD_SHARE = 1e-12
+_LEAST_MEAN_ENTRY = 1e-30
 
 
 class EMTopicModel(ProbabilisticTopicModel):
@@ -51,6 +52,11 @@ class EMTopicModel(ProbabilisticTopicModel):
     ) -> None:
         """The corpus may stand for a larger one, of ``n_documents``."""
         self._check_parameters(corpus.n_words, resume)
+        if 0 < corpus.word_totals.sum() < _LEAST_MEAN_ENTRY * corpus.n_entries:
+            raise ValueError(
+                f"The entries of X average under {_LEAST_MEAN_ENTRY:g}, which is too small for "
+                f"{type(self).__name__}'s single precision. Scale X up."
+            )
         n_documents = n_documents or corpus.n_documents
         word_totals = n_documents / corpus.n_documents * corpus.word_totals
         problem = self._problem(corpus, word_totals, n_documents, resume, workers)

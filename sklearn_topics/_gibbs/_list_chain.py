@@ -24,6 +24,8 @@ from ._priors import Histogram, Priors
 
 # From here on, a sweep of lists is quicker than a sweep of tables.
 _FEWEST_TOPICS = 600
+# On short texts lists cost 2% of perplexity, which only a much larger gain in speed is worth.
+_SHORT_TEXT_TOKENS, _FEWEST_TOPICS_OF_SHORT_TEXTS = 10, 2000
 # In a smaller corpus time is no concern, and tokens would miss too much of each other's moves.
 _TOKEN_RANGE = 20_000, 2**30
 _TOKENS_PER_TASK = 1 << 15
@@ -46,9 +48,11 @@ class TokenList(NamedTuple):
 
 def suits_lists(corpus: Corpus, priors: Priors) -> bool:
     """A copied token stands for a count only if all weigh 1, and the slots serve a single β."""
+    n_tokens = corpus.word_totals.sum()
+    is_short = n_tokens < _SHORT_TEXT_TOKENS * corpus.n_filled
     return (
-        len(priors.document) >= _FEWEST_TOPICS
-        and _TOKEN_RANGE[0] <= corpus.word_totals.sum() < _TOKEN_RANGE[1]
+        len(priors.document) >= (_FEWEST_TOPICS_OF_SHORT_TEXTS if is_short else _FEWEST_TOPICS)
+        and _TOKEN_RANGE[0] <= n_tokens < _TOKEN_RANGE[1]
         and priors.word.min() == priors.word.max()
         and has_whole_tokens(corpus)
     )

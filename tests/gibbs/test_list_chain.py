@@ -41,6 +41,9 @@ def test_lists_serve_many_topics_of_whole_counts_under_one_word_prior():
     assert suits(X)
     assert not suits(X, n_topics=100)
     assert not suits(X, word=np.linspace(0.1, 1, 300))
+    titles = np.tile(np.arange(300) < 5, (5000, 1))
+    assert not suits(titles)
+    assert suits(titles, n_topics=2000)
     assert not any(map(suits, (X * 1.5, X * 1000, X[:10])))
 
 
