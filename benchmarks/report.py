@@ -120,7 +120,6 @@ def _table(title, rows):
 def _plot(rows, results):
     """A panel per setting, with a point for each fit that the judge saw."""
     from matplotlib.figure import Figure
-    from matplotlib.markers import MarkerStyle
 
     panels = defaultdict(dict)
     for row in rows:
@@ -132,7 +131,8 @@ def _plot(rows, results):
     if not panels:
         return
     labels = sorted({label for fits in panels.values() for label in fits})
-    markers = dict(zip(labels, cycle(MarkerStyle.filled_markers[1:])))
+    # Nine shapes against ten colours give every label its own pair.
+    markers = dict(zip(labels, cycle("os^DvP*X<")))
     figure = Figure(figsize=(8, 1 + 2 * len(panels)), layout="constrained")
     grid = figure.subplots(len(panels), 2, squeeze=False)
     handles = {}
