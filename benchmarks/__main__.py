@@ -14,7 +14,12 @@ from .bench import Bench
 from .corpora import SOURCES
 
 SUITES = [module.name for module in pkgutil.iter_modules(suites.__path__)]
-QUICK = {"corpora": ["kos", "stackoverflow"], "topics": [20], "peer_seconds": 12}
+QUICK = {
+    "only": ["em", "gibbs", "inference", "factorization", "coherence", "text"],
+    "corpora": ["kos", "stackoverflow"],
+    "topics": [20],
+    "peer_seconds": 6,
+}
 
 
 def parse(arguments):
@@ -26,7 +31,7 @@ def parse(arguments):
     )
     add = parser.add_argument
     add("--data", type=Path, required=True, metavar="FOLDER", help="where the corpora are")
-    add("--quick", action="store_true", help="small corpora and 20 topics, in a few minutes")
+    add("--quick", action="store_true", help="the main suites on small corpora, in a few minutes")
     add("--only", nargs="*", choices=SUITES, default=SUITES, help="with no names, only report")
     add("--corpora", nargs="+", metavar="NAME")
     add("--topics", nargs="+", type=int, metavar="K")
