@@ -70,7 +70,6 @@ def main(arguments=None):
         pythons=tuple(str(Path(python).absolute()) for python in options.python),
         peer_seconds=math.inf if options.peer_quality else options.peer_seconds,
         peer_quality_only=options.peer_quality,
-        quick=options.quick,
     )
     for name in options.only:
         start = perf_counter()

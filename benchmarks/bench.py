@@ -35,7 +35,6 @@ class Bench:
     pythons: tuple[str, ...] = ()
     peer_seconds: float = math.inf
     peer_quality_only: bool = False
-    quick: bool = False
     failures: list[str] = field(default_factory=list)
     _measured: dict = field(default_factory=dict)
 
