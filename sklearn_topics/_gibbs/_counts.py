@@ -15,7 +15,6 @@ from ._grid import Tokens
 from ._priors import Histogram
 
 _CELLS_PER_TASK = 1 << 18
-_SCALE_OF_ONE, _EXPONENT_BIAS = 29, 127  # in bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +47,7 @@ class CountTable:
 
     def __init__(self, row_limits: np.ndarray, n_topics: int, workers: Workers) -> None:
         self.values = zero_table(len(row_limits), n_topics).view(np.int32)
-        exponents = np.maximum(row_limits, 1).astype(np.float32).view(np.int32) >> 23
-        self.scales = ((_SCALE_OF_ONE + 2 * _EXPONENT_BIAS - exponents) << 23).view(np.float32)
+        self.scales = np.ldexp(np.float32(1), 30 - np.frexp(np.maximum(row_limits, 1))[1])
         self._n_topics = n_topics
         self._limit = row_limits.max()
         self._workers = workers
