@@ -21,6 +21,7 @@ from ..judge import npmi
 from ..rows import Row, at_least, at_most, mean_quality
 
 SAMPLE_SIZES = {"newsgroups": 5000}
+MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 @cache
@@ -108,14 +109,32 @@ def time_encoding(run, encode, one_in):
     np.random.default_rng(0).shuffle(chosen)
     encode(["Load the model."])
     with run.timed():
-        encode(chosen)
+        vectors = encode(chosen)
     run.share_done = len(chosen) / len(texts)
+    return search_quality(chosen, vectors, encode)
 
 
-def onnx_encode(run, one_in):
+def search_quality(texts, vectors, encode):
+    """The mean reciprocal rank of each long text, sought by one of its sentences at random."""
+    rng, queries = np.random.default_rng(0), {}
+    for row, text in enumerate(texts):
+        sentences = [s for s in re.split(r"(?<=[.?!])\s", text) if 10 <= len(s.split()) <= 30]
+        if len(sentences) > 3:
+            queries[row] = sentences[rng.integers(len(sentences))]
+    if not queries:
+        return {}
+    cosines = encode(list(queries.values())) @ vectors.T
+    own = cosines[np.arange(len(queries)), list(queries)]
+    return {"search MRR": np.mean(1 / (cosines >= own[:, None]).sum(axis=1))}
+
+
+def onnx_encode(run, one_in, encoder=None):
     from sklearn_topics.text import embed
 
-    time_encoding(run, lambda texts: embed(texts, n_jobs=run.threads, verbose=0), one_in)
+    def encode(texts):
+        return embed(texts, encoder, n_jobs=run.threads, verbose=0).embeddings
+
+    return time_encoding(run, encode, one_in)
 
 
 @peer("bertopic", "bertopic", try_one_thread=False)
@@ -123,7 +142,7 @@ def bertopic_encode(run, one_in):
     from sentence_transformers import SentenceTransformer
 
     model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
-    time_encoding(run, model.encode, one_in)
+    return time_encoding(run, model.encode, one_in)
 
 
 class FixedLabels(BaseEstimator):
@@ -164,10 +183,10 @@ def class_tfidf(run):
 
 
 def plus(fitting, encoding):
-    """The time of both steps, with the fit's quality."""
+    """The time of both steps, and the quality of both."""
     values = [value + encoding.typical for value in fitting.values if encoding.values]
     notes = tuple(note.replace("'s time", "'s encoding") for note in encoding.notes)
-    return replace(fitting, values=values, notes=notes)
+    return replace(fitting, values=values, notes=notes, quality=fitting.quality | encoding.quality)
 
 
 def rows(bench):
@@ -193,11 +212,15 @@ def rows(bench):
         note = "the peer's compilation by numba is not counted"
         yield Row("EmbeddingTopics, after encoding", setting, mine, theirs, 10, goals, note)
 
+        their_encoding = bench.measure(bertopic_encode, corpus, **encoding)
         mine = plus(mine, bench.measure(onnx_encode, corpus, **encoding))
-        theirs = plus(theirs, bench.measure(bertopic_encode, corpus, **encoding))
-        note = "we read whole texts, and the peer their first 256 tokens"
+        theirs = plus(theirs, their_encoding)
+        note = "we condense a long text, and the peer reads its first 256 tokens"
         yield Row("EmbeddingTopics, from raw text", setting, mine, theirs, 3, note=note)
 
+        if corpus.name == "newsgroups":
+            whole = bench.measure(onnx_encode, corpus, encoder=MODEL, **encoding)
+            yield Row("Encoding every word", setting, whole, their_encoding)
         if corpus.name == "stackoverflow":
             given = bench.measure(fit, corpus, n_topics=20)
             yield Row("EmbeddingTopics, K=20", setting, given, goals=[at_least("AMI", 0.7)])

@@ -15,9 +15,9 @@ from sklearn.utils import check_array
 from .._linalg._dense import unit_rows
 from .._utils._parallel import Workers
 from .._utils._progress import progress
-from ._onnx import OnnxEncoder, load_encoder
+from ._onnx import CONDENSED, OnnxEncoder, load_encoder
 
-DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # Enough to fill batches of short texts, yet only a few seconds between signs of progress.
 _CHARACTERS_PER_STEP = 150_000
 
@@ -25,17 +25,22 @@ _CHARACTERS_PER_STEP = 150_000
 def resolve_encoder(encoder: Any) -> Any:
     """A name, the absolute path of a folder, or else the user's object, once checked."""
     if encoder is None:
-        return DEFAULT_ENCODER
+        return DEFAULT_MODEL + CONDENSED
     if isinstance(encoder, str | os.PathLike):
-        folder = Path(encoder).expanduser()
+        suffix = CONDENSED if is_condensed(encoder) else ""
+        folder = Path(os.fspath(encoder).removesuffix(suffix)).expanduser()
         is_name = isinstance(encoder, str) and not folder.is_dir()
-        return encoder if is_name else str(folder.absolute())
+        return encoder if is_name else f"{folder.absolute()}{suffix}"
     if hasattr(encoder, "encode") or callable(encoder):
         return encoder
     raise TypeError(
         "encoder must be a model's name, a folder, an object with an encode method or a function "
         f"from a list of texts to their embeddings, got {encoder!r}."
     )
+
+
+def is_condensed(encoder: Any) -> bool:
+    return isinstance(encoder, str) and encoder.endswith(CONDENSED)
 
 
 def encode(texts: Sequence[str], encoder: Any, workers: Workers, verbose: int = 0) -> np.ndarray:

@@ -18,7 +18,7 @@ from .._utils._saving import VersionedStateMixin
 from .._utils._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ..text._vectorizer import TopicVectorizer
 from . import _clustering, _geometry, _merging, _words
-from ._encoding import encode, resolve_encoder
+from ._encoding import encode, is_condensed, resolve_encoder
 from ._geometry import NOISE
 from ._texts import EmbeddedTexts, read_texts
 
@@ -40,7 +40,8 @@ class EmbeddingTopics(
         The name on Hugging Face, or the folder, of a sentence model with ONNX weights; or an
         object whose ``encode``, or a function that, turns a list of texts into an array. None
         means the one that :func:`~sklearn_topics.text.embed` used for ``X``, and for plain texts
-        ``"Xenova/all-MiniLM-L6-v2"``, an English model that is downloaded on first use.
+        ``"Xenova/all-MiniLM-L6-v2:condensed"``, an English model that is downloaded on first use.
+        With that suffix a model reads an even sample of a long text's words, and without it all.
     reducer : transformer or "passthrough", default=None
         Prepares the embeddings for clustering. None takes a sample of a large corpus, and draws
         each document's principal components towards those of its nearest neighbours in meaning
@@ -424,6 +425,8 @@ def _suits(X: EmbeddedTexts, encoder: Any, workers: Workers) -> bool:
     """Whether X's embeddings can stand for the encoder's. If either is unknown, the user knows."""
     if encoder is None or X.encoder is None or X.encoder == encoder:
         return True
+    if is_condensed(X.encoder) != is_condensed(encoder):
+        return False
     # Cloning and reloading copy an encoder object, so only its output can identify it.
     probe = X[np.flatnonzero(X.embeddings.any(axis=1))[:1]]
     again = encode(list(probe), encoder, workers)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
-import string
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -18,6 +16,7 @@ import numpy as np
 from .._linalg._dense import unit_rows
 from .._utils._optional import import_optional
 from .._utils._parallel import Workers
+from ._condensing import condense
 from ._rounding import Inputs, fix_ranges
 
 # In order of preference: 8-bit weights are about twice as fast on a CPU.
@@ -27,11 +26,9 @@ POOLING_FILE = "1_Pooling/config.json"
 PASSAGE_TOKENS = 128
 # A line of dashes is one token per dash: slow to read, and it drowns the words around it.
 LONGEST_RUN = 3
-# In a text of more characters, punctuation is a fifth of the work and adds nothing to the subject.
-LONGEST_PUNCTUATED = 500
-# Except in names and numbers: C#, each sign of C++, and the point of .NET, node.js and 3.5.
-_IN_NAME = r"(?<=[A-Za-z])(?:#|\+\+)|(?<=[A-Za-z]\+)\+|(?<!\.)\.[^\W_]"
-_PUNCTUATION = re.compile(f"(?:(?!{_IN_NAME})[{re.escape(string.punctuation)}])+ ?")
+# Ends a model's name or folder if long texts are to be condensed.
+CONDENSED = ":condensed"
+_WORDS_REMEMBERED = 50_000
 # Enough that the weights are fetched seldom, and few enough to stay in the cache.
 BATCH_TOKENS = 384
 # The passages and tokens on which ranges are measured, and what fixing them may do to a sentence.
@@ -46,7 +43,10 @@ class OnnxEncoder:
     and there are batches only for a model whose rounding has been fixed.
     """
 
-    def __init__(self, model_file: Path, tokenizer_file: Path, pooling_file: Path) -> None:
+    def __init__(
+        self, model_file: Path, tokenizer_file: Path, pooling_file: Path, condenses: bool
+    ) -> None:
+        self._condenses = condenses
         self._session = _start_session(model_file)
         self._ranges: Inputs = {}
         self._inputs = [node.name for node in self._session.get_inputs()]
@@ -55,6 +55,7 @@ class OnnxEncoder:
         self._pooling = _read_pooling(pooling_file) if pooling_file.is_file() else "mean"
 
         self._tokenizer = _load_tokenizer(tokenizer_file)
+        self._count_tokens = lru_cache(_WORDS_REMEMBERED)(lambda word: len(self._tokenize(word)))
         bare, marked = self._tokenize("a"), self._tokenizer.encode("a").ids
         start = marked.index(bare[0])
         self._opening, self._closing = marked[:start], marked[start + len(bare) :]
@@ -63,10 +64,11 @@ class OnnxEncoder:
 
     def split(self, text: str) -> list[list[int]]:
         """The tokens of equally long passages."""
-        if len(text) > LONGEST_PUNCTUATED:
-            text = _PUNCTUATION.sub(" ", text)
         tokens = _shorten_runs(self._tokenize(text))
         room = PASSAGE_TOKENS - len(self._opening) - len(self._closing)
+        if self._condenses and len(tokens) > room:
+            text = condense(text, room * np.cbrt(len(tokens) / room), self._count_tokens)
+            tokens = _shorten_runs(self._tokenize(text))
         n_passages = -(-len(tokens) // room) or 1
         cuts = [len(tokens) * i // n_passages for i in range(n_passages + 1)]
         return [tokens[start:end] for start, end in pairwise(cuts)]
@@ -161,14 +163,16 @@ def _load_tokenizer(file: Path) -> Any:
 @lru_cache(maxsize=2)
 def load_encoder(name: str) -> OnnxEncoder:
     """The model of an absolute path or a Hugging Face name, kept so that estimators hold none."""
+    source = name.removesuffix(CONDENSED)
     try:
-        folder = Path(name) if Path(name).is_absolute() else _download(name)
+        folder = Path(source) if Path(source).is_absolute() else _download(source)
         if not _is_complete(folder):
             raise FileNotFoundError("found no tokenizer.json, or no model in ONNX format")
         return OnnxEncoder(
             next(folder / file for file in MODEL_FILES if (folder / file).is_file()),
             folder / "tokenizer.json",
             folder / POOLING_FILE,
+            condenses=source != name,
         )
     except ImportError:
         raise

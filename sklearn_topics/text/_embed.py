@@ -21,7 +21,7 @@ def embed(
     """Pair texts with their embeddings, in a form that estimators and searches take as ``X``.
 
     Encoding is by far the slowest step of :class:`~sklearn_topics.EmbeddingTopics`, and this
-    does it once for any number of fits. Long texts are split into passages, and those pooled.
+    does it once for any number of fits. A long text is never cut off: see :ref:`long_texts`.
 
     Parameters
     ----------

@@ -16,7 +16,7 @@ from .._utils._warnings import warn
 _HAN = re.compile("([\u3400-\u9fff\uf900-\ufaff]+)")
 _KANA = re.compile("[\u3040-\u30ff]")
 # Stop words are 30 to 60% of running text, and under 15% of text in another language.
-_LEAST_STOP_SHARE = 0.2
+LEAST_STOP_SHARE = 0.2
 _TEXTS_PER_BATCH = 200
 _BATCHES_AT_ONCE = 32
 
@@ -47,7 +47,7 @@ def guess_language(counts: dict[str, int]) -> str:
         return sum(n for word, n in counts.items() if script.match(word)) / n_tokens
 
     words, n_tokens = set(counts), sum(counts.values()) or 1
-    if share("en") >= 1.5 * _LEAST_STOP_SHARE:
+    if share("en") >= 1.5 * LEAST_STOP_SHARE:
         return "en"
     if find_spec("stopwordsiso") is None:
         if sum(n for word, n in counts.items() if not word.isascii()) > 0.03 * n_tokens:
@@ -63,7 +63,7 @@ def guess_language(counts: dict[str, int]) -> str:
     others = sorted(import_optional("stopwordsiso", "text").langs() - {"en"})
     best = max(["en", *others], key=share)
     # A few words that happen to be on some list are no evidence.
-    is_clear = share(best) >= _LEAST_STOP_SHARE and len(words & stop_words(best)) >= 5
+    is_clear = share(best) >= LEAST_STOP_SHARE and len(words & stop_words(best)) >= 5
     return best if is_clear else "en"
 
 

@@ -9,14 +9,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import train_test_split
 
 from sklearn_topics._embedding import _onnx
-from sklearn_topics._embedding._encoding import DEFAULT_ENCODER
+from sklearn_topics._embedding._encoding import DEFAULT_MODEL
 from sklearn_topics.text import TopicVectorizer, embed
 
 
 @pytest.fixture
 def folder(tmp_path):
     unused = shutil.ignore_patterns("model.onnx")
-    return shutil.copytree(_onnx._download(DEFAULT_ENCODER), tmp_path / "model", ignore=unused)
+    return shutil.copytree(_onnx._download(DEFAULT_MODEL), tmp_path / "model", ignore=unused)
 
 
 def test_an_embedding_depends_on_its_text_alone():
@@ -29,29 +29,13 @@ def test_an_embedding_depends_on_its_text_alone():
 
 def test_fixed_ranges_keep_the_embeddings_and_are_given_up_if_not(folder, prose, monkeypatch):
     texts = [*prose[0][::10], "Taxes", "Где мой кот?"]
-    batched = embed(texts).embeddings
-    assert _onnx.load_encoder(DEFAULT_ENCODER)._ranges
+    batched = embed(texts, DEFAULT_MODEL).embeddings
+    assert _onnx.load_encoder(DEFAULT_MODEL)._ranges
     monkeypatch.setattr(_onnx, "_LEAST_COSINE", 1)
     published = embed(texts, folder).embeddings
     assert not _onnx.load_encoder(str(folder))._ranges
     assert (batched * published).sum(axis=1).min() > 0.97
     assert_array_equal(embed(texts[:1], folder).embeddings, published[:1])
-
-
-def test_a_long_text_loses_its_punctuation_and_none_of_its_words():
-    split = _onnx.load_encoder(DEFAULT_ENCODER).split
-    passages = split("> Well, it's 42 (or so)... naïve/हिन्दी!\n" * 30)
-    assert len(passages) > 1
-    once = split("Well it s 42 or so naïve हिन्दी")[0]
-    assert [token for passage in passages for token in passage] == 30 * once
-
-
-@pytest.mark.parametrize("name", ["C++", "g++", "C#", ".NET", "ASP.NET", "node.js", "3.5"])
-def test_a_long_text_keeps_the_signs_within_names_and_numbers(name):
-    split = _onnx.load_encoder(DEFAULT_ENCODER).split
-    passages = split(f"## So...use ({name}), + {name}.\n" * 30)
-    once = split(f"So use {name} {name}")[0]
-    assert [token for passage in passages for token in passage] == 30 * once
 
 
 def test_a_model_exported_for_one_text_at_a_time_still_works(folder):
