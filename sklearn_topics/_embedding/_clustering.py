@@ -50,7 +50,7 @@ def pull_neighbours_together(
 
 
 def find_clusters(
-    points: np.ndarray, n_clusters: int | None, rng: np.random.Generator, workers: Workers
+    points: np.ndarray, n_clusters: int | None, rng: np.random.Generator
 ) -> np.ndarray:
     """Labels by k-means. Ward's tree gives one of the starts, and the count if that is None."""
     points = points.astype(np.float64)  # k-means++ is slower in float32.

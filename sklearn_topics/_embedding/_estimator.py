@@ -322,7 +322,7 @@ class EmbeddingTopics(
             # A copy, since some transformers work in place.
             points = np.asarray(_seeded(reducer, rng).fit_transform(embeddings.copy()))
         if clusterer is None:
-            labels = _clustering.find_clusters(points, n_topics, rng, workers)
+            labels = _clustering.find_clusters(points, n_topics, rng)
         else:
             labels = np.asarray(_seeded(clusterer, rng).fit_predict(points))
 
