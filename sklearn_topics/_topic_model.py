@@ -346,6 +346,10 @@ class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEsti
                     f"{name} must be a transformer or None, got {getattr(self, name)!r:.50}. "
                     "To choose the number of topics, write TopicModel(n_components=20)."
                 )
+        if isinstance(self.estimator, TextInputMixin):
+            raise TypeError(
+                f"{type(self.estimator).__name__} reads texts itself. Fit it without TopicModel."
+            )
         estimator = self._new_estimator()
         last = _last_step(estimator)
         if getattr(last, "warm_start", False) and hasattr(self, "estimator_"):

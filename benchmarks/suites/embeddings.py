@@ -35,12 +35,12 @@ def documents(corpus):
     return [texts[row] for row in rows], [labels[row] for row in rows]
 
 
-def embeddings(corpus):
-    path = corpus.cache / "embeddings.npy"
+def embeddings(corpus, encoder=None):
+    path = corpus.cache / ("whole-embeddings.npy" if encoder else "embeddings.npy")
     if not path.exists():
         from sklearn_topics.text import embed
 
-        np.save(path, embed(documents(corpus)[0]).embeddings)
+        np.save(path, embed(documents(corpus)[0], encoder).embeddings)
     return np.load(path)
 
 
@@ -60,11 +60,11 @@ def quality(corpus, topics, weights, words):
     }
 
 
-def fit(run, n_topics):
+def fit(run, n_topics, encoder=None):
     from sklearn_topics import EmbeddingTopics
     from sklearn_topics.text import embed
 
-    texts, vectors = documents(run.corpus)[0], embeddings(run.corpus)
+    texts, vectors = documents(run.corpus)[0], embeddings(run.corpus, encoder)
     model = EmbeddingTopics(n_topics, random_state=run.seed, n_jobs=run.threads)
     with run.timed():
         topics = model.fit_predict(embed(texts, embeddings=vectors))
@@ -212,15 +212,17 @@ def rows(bench):
         note = "the peer's compilation by numba is not counted"
         yield Row("EmbeddingTopics, after encoding", setting, mine, theirs, 10, goals, note)
 
-        their_encoding = bench.measure(bertopic_encode, corpus, **encoding)
         mine = plus(mine, bench.measure(onnx_encode, corpus, **encoding))
-        theirs = plus(theirs, their_encoding)
+        theirs = plus(theirs, bench.measure(bertopic_encode, corpus, **encoding))
         note = "we condense a long text, and the peer reads its first 256 tokens"
         yield Row("EmbeddingTopics, from raw text", setting, mine, theirs, 3, note=note)
 
         if corpus.name == "newsgroups":
-            whole = bench.measure(onnx_encode, corpus, encoder=MODEL, **encoding)
-            yield Row("Encoding every word", setting, whole, their_encoding)
+            whole = plus(
+                bench.measure(fit, corpus, n_topics="auto", encoder=MODEL),
+                bench.measure(onnx_encode, corpus, encoder=MODEL, **encoding),
+            )
+            yield Row("EmbeddingTopics, from raw text, reading every word", setting, whole, theirs)
         if corpus.name == "stackoverflow":
             given = bench.measure(fit, corpus, n_topics=20)
             yield Row("EmbeddingTopics, K=20", setting, given, goals=[at_least("AMI", 0.7)])

@@ -7,7 +7,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby, islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ import numpy as np
 from .._linalg._dense import unit_rows
 from .._utils._optional import import_optional
 from .._utils._parallel import Workers
-from ._condensing import condense
+from ._condensing import WORDS_REMEMBERED, condense, shorten_runs
 from ._rounding import Inputs, fix_ranges
 
 # In order of preference: 8-bit weights are about twice as fast on a CPU.
@@ -24,11 +24,8 @@ MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.
 POOLING_FILE = "1_Pooling/config.json"
 # Sentence models are trained on passages of about this many tokens, and all accept them.
 PASSAGE_TOKENS = 128
-# A line of dashes is one token per dash: slow to read, and it drowns the words around it.
-LONGEST_RUN = 3
 # Ends a model's name or folder if long texts are to be condensed.
 CONDENSED = ":condensed"
-_WORDS_REMEMBERED = 50_000
 # Enough that the weights are fetched seldom, and few enough to stay in the cache.
 BATCH_TOKENS = 384
 # The passages and tokens on which ranges are measured, and what fixing them may do to a sentence.
@@ -55,7 +52,7 @@ class OnnxEncoder:
         self._pooling = _read_pooling(pooling_file) if pooling_file.is_file() else "mean"
 
         self._tokenizer = _load_tokenizer(tokenizer_file)
-        self._count_tokens = lru_cache(_WORDS_REMEMBERED)(lambda word: len(self._tokenize(word)))
+        self._count_tokens = lru_cache(WORDS_REMEMBERED)(lambda word: len(self._tokenize(word)))
         bare, marked = self._tokenize("a"), self._tokenizer.encode("a").ids
         start = marked.index(bare[0])
         self._opening, self._closing = marked[:start], marked[start + len(bare) :]
@@ -64,11 +61,11 @@ class OnnxEncoder:
 
     def split(self, text: str) -> list[list[int]]:
         """The tokens of equally long passages."""
-        tokens = _shorten_runs(self._tokenize(text))
+        tokens = shorten_runs(self._tokenize(text))
         room = PASSAGE_TOKENS - len(self._opening) - len(self._closing)
         if self._condenses and len(tokens) > room:
             text = condense(text, room * np.cbrt(len(tokens) / room), self._count_tokens)
-            tokens = _shorten_runs(self._tokenize(text))
+            tokens = shorten_runs(self._tokenize(text))
         n_passages = -(-len(tokens) // room) or 1
         cuts = [len(tokens) * i // n_passages for i in range(n_passages + 1)]
         return [tokens[start:end] for start, end in pairwise(cuts)]
@@ -132,10 +129,6 @@ def _start_session(model: Path | bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-def _shorten_runs(tokens: list[int]) -> list[int]:
-    return [token for _, run in groupby(tokens) for token in islice(run, LONGEST_RUN)]
 
 
 def _read_pooling(file: Path) -> str:

@@ -21,9 +21,43 @@ def condensed_words(text, n_words):
     return condense(text, n_words, lambda word: 1).split()
 
 
-def test_words_keep_their_proportions_and_stop_words_less():
-    kept = Counter(condensed_words("comet the comet, the comet orbit " * 100, 96))
-    assert kept == {"comet": 60, "orbit": 20, "the": 14, ",": 2}
+@pytest.mark.parametrize(
+    ("word", "weight"),
+    [("orbit", 1), ("NASA's", 1), ("1993", 0.4), (",", 0.1), ("\u201c", 0.1), ("\u2500", 0.1)]
+    + [(word, 0.35) for word in ["it", "x", "don't", "It\u2019s", "we'll"]],
+)
+def test_words_keep_their_proportions_and_empty_ones_less(word, weight):
+    kept = Counter(condensed_words(f"comet the {word} of " * 1000, 500))
+    assert kept[word.replace("\u2019", "'")] == pytest.approx(weight * kept["comet"], abs=2)
+
+
+def test_a_word_of_many_tokens_keeps_less():
+    costs = {"comet": 1, "the": 1, "qzxjk": 8}
+    kept = Counter(condense("comet the qzxjk " * 1000, 535, costs.get).split())
+    assert kept == pytest.approx({"comet": 100, "the": 35, "qzxjk": 50}, abs=1)
+
+
+def test_case_does_not_matter():
+    text = " The ".join(RARE_WORDS[:300] * 3)
+    assert condensed_words(text.upper(), 200) == [w.upper() for w in condensed_words(text, 200)]
+
+
+def test_rare_words_and_numbers_get_their_share():
+    text = " ".join(f"the comet {word} {number + 10}" for number, word in enumerate(RARE_WORDS))
+    kept = condensed_words(text, 275)
+    assert sum(word in RARE_WORDS for word in kept) == pytest.approx(100, abs=10)
+    assert sum(map(str.isdigit, kept)) == pytest.approx(40, abs=10)
+
+
+@pytest.mark.parametrize("clutter", [("\n" + "-" * 72) * 200, "\u2500" * 9000, "ACGT" * 750])
+def test_clutter_does_not_push_out_the_words(clutter):
+    cluttered, plain = embed([LONG_TEXT + clutter, LONG_TEXT]).embeddings
+    assert cluttered @ plain > 0.9
+
+
+def test_a_word_larger_than_the_room_is_left_out_unless_it_is_alone():
+    assert condense("the comet " + "x1" * 500, 100, len) == "the comet"
+    assert condense("x1" * 500, 100, len) == "x1" * 500
 
 
 def test_words_come_in_order_from_every_part_of_the_text():
@@ -33,7 +67,20 @@ def test_words_come_in_order_from_every_part_of_the_text():
     assert 0 <= np.diff(positions).min() <= np.diff(positions).max() < len(RARE_WORDS) / 20
 
 
-@pytest.mark.parametrize("name", ["C++", "C#", "ASP.NET", "node.js", "3.5", "won't", "हिन्दी"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "C++",
+        "C#",
+        ".NET",
+        "ASP.NET",
+        "electroencephalographically",
+        "node.js",
+        "3.5",
+        "won't",
+        "हिन्दी",
+    ],
+)
 def test_a_name_is_kept_in_one_piece(name):
     assert name in condensed_words(f"So, we use ({name}) for it. " * 50, 30)
 

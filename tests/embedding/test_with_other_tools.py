@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklearn_topics import EmbeddingTopics, Top2Vec, edit_topics, inspection, metrics
+from sklearn_topics import EmbeddingTopics, Top2Vec, TopicModel, edit_topics, inspection, metrics
 from sklearn_topics.model_selection import select_n_topics
 from sklearn_topics.plot import TopicExplorer
 
@@ -61,3 +61,8 @@ def test_explorer(fitted, tmp_path):
 def test_select_n_topics(planted):
     choice = select_n_topics(EmbeddingTopics(random_state=0), planted(300, 5)[0], [2, 5, 12])
     assert choice.n_components == 5
+
+
+def test_topic_model_says_that_it_is_not_needed():
+    with pytest.raises(TypeError, match="EmbeddingTopics reads texts itself"):
+        TopicModel(EmbeddingTopics(2)).fit(["A cat", "Taxes rose"])
