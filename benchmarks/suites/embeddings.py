@@ -1,6 +1,6 @@
 """Embedding topics.
 
-Both libraries cluster the same embeddings, which are made once and kept in the corpus's cache.
+Both libraries cluster the same embeddings, which are made once in each run.
 """
 
 import math
@@ -193,8 +193,12 @@ def rows(bench):
     goals = [at_least("AMI", plus=0.1), at_least("NPMI"), at_most("left out", 0)]
     is_full = bench.peer_seconds == math.inf
     encoding = {"one_in": 1 if is_full else 10, "n_seeds": 1}
-    # Encoded here, since the peer's Python cannot run our encoder.
-    sizes = {c: len(embeddings(c)) for c in bench.corpora("stackoverflow", "newsgroups")}
+    sizes = {}
+    for corpus in bench.corpora("stackoverflow", "newsgroups"):
+        for earlier in corpus.cache.glob("*embeddings.npy"):  # The encoder may have changed.
+            earlier.unlink()
+        # Encoded here, since the peer's Python cannot run our encoder.
+        sizes[corpus] = len(embeddings(corpus))
     if not sizes or bench.peer_quality_only:
         return
     fits = bench.measure(
