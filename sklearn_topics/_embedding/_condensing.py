@@ -64,12 +64,12 @@ def condense(text: str, n_tokens: float, count_tokens: Callable[[str], int]) -> 
 
 def _is_foreign(words: list[str]) -> bool:
     """Prose without English stop words. Its own, being unknown, would crowd out all the rest."""
-    plain = [
-        word.lower() for word in words if len(word) > 1 and (word.isalpha() or not word.isascii())
-    ]
+    plain = [word for word in words if len(word) > 1 and (word.isalpha() or not word.isascii())]
     is_prose = sum(map(len, plain)) >= _LEAST_PLAIN_SHARE * sum(map(len, words))
-    n_stop_words = sum(map(stop_words("en").__contains__, plain))
-    return is_prose and n_stop_words <= LEAST_STOP_SHARE * len(plain)
+    # Names and titles tell nothing of the language.
+    common = [word.lower() for word in plain if not word.istitle()]
+    n_stop_words = sum(map(stop_words("en").__contains__, common))
+    return is_prose and n_stop_words <= LEAST_STOP_SHARE * len(common)
 
 
 @lru_cache(WORDS_REMEMBERED)

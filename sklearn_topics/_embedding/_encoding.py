@@ -18,8 +18,8 @@ from .._utils._progress import progress
 from ._onnx import CONDENSED, OnnxEncoder, load_encoder
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-# Enough to fill batches of short texts, yet only a few seconds between signs of progress.
-_CHARACTERS_PER_STEP = 150_000
+# Enough to fill batches of equally long passages, yet only seconds between signs of progress.
+_CHARACTERS_PER_STEP = 400_000
 
 
 def resolve_encoder(encoder: Any) -> Any:

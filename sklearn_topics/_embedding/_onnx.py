@@ -128,6 +128,8 @@ def _start_session(model: Path | bytes) -> Any:
     onnxruntime = import_optional("onnxruntime", "embeddings")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    # A little quicker, and its error is far below that of 8 bits.
+    options.add_session_config_entry("optimization.enable_gelu_approximation", "1")
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 

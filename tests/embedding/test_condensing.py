@@ -38,8 +38,9 @@ def test_a_word_of_many_tokens_keeps_less():
 
 
 def test_case_does_not_matter():
-    text = " The ".join(RARE_WORDS[:300] * 3)
-    assert condensed_words(text.upper(), 200) == [w.upper() for w in condensed_words(text, 200)]
+    text = " the ".join(RARE_WORDS[:300] * 3)
+    kept = condensed_words(text[:3000].upper() + text[3000:], 200)
+    assert [word.lower() for word in kept] == condensed_words(text, 200)
 
 
 def test_rare_words_and_numbers_get_their_share():
@@ -97,6 +98,11 @@ def test_a_name_is_kept_in_one_piece(name):
 def test_another_language_is_read_whole(sentence):
     text = sentence * 50
     assert_array_equal(embed([text]).embeddings, embed([text], DEFAULT_MODEL).embeddings)
+
+
+def test_english_that_is_mostly_names_is_condensed():
+    entry = "Arnold Toynbee, Oxford University Press, London, New York, printed in March. "
+    assert len(condensed_words(entry * 50, 100)) == 100
 
 
 def test_a_text_of_one_passage_is_read_whole():
