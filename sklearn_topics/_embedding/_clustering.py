@@ -104,7 +104,8 @@ def _neighbour_graph(points: np.ndarray, words: np.ndarray, workers: Workers) ->
         candidates = np.argpartition(cosines, -n_candidates)[:, -n_candidates:]
         merits = np.take_along_axis(cosines, candidates, axis=1)
         np.put_along_axis(merits, merits.argsort()[:, -n_sure:], np.inf, axis=1)
-        merits += _WORD_WEIGHT * np.einsum("nd,ncd->nc", words[rows], words[candidates])
+        if words.size:  # einsum's empty sums are unsafe.
+            merits += _WORD_WEIGHT * np.einsum("nd,ncd->nc", words[rows], words[candidates])
         return np.take_along_axis(candidates, merits.argsort()[:, -k:], axis=1).ravel()
 
     columns = np.concatenate(workers.map(nearest, row_blocks(n_points, points.size)))

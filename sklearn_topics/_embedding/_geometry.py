@@ -66,8 +66,10 @@ def similarities(
     ``einsum`` sums every entry in one order, where BLAS's order varies with the shape of the
     batch, so a row's bits depend on that document alone.
     """
-    extents = np.einsum("kd,ad->ka", topics, discounted_axes)
-    directions = topics - np.einsum("ka,ad->kd", extents, discounted_axes)
+    directions = topics.copy()
+    if len(discounted_axes):  # einsum can multiply an empty sum by uninitialized memory.
+        extents = np.einsum("kd,ad->ka", topics, discounted_axes)
+        directions -= np.einsum("ka,ad->kd", extents, discounted_axes)
     lengths = np.sqrt(np.einsum("kd,kd->k", directions, topics))[:, None]
     directions /= np.where(lengths > 0, lengths, 1)
     out = np.empty((len(embeddings), len(topics)), np.float32)

@@ -270,3 +270,20 @@ def test_importing_loads_none_of_the_extra():
         "assert not extra & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@every_estimator
+def test_no_result_depends_on_a_sum_of_nothing(Estimator, prose, monkeypatch):
+    """NumPy's einsum can multiply an empty sum by uninitialized memory."""
+    einsum = np.einsum
+
+    def strict_einsum(subscripts, first, *others, **options):
+        result = einsum(subscripts, first, *others, **options)
+        assert first.size or not result.size or all(other is first for other in others)
+        return result
+
+    monkeypatch.setattr(np, "einsum", strict_einsum)
+    # No two of these share a word.
+    X = embed(["cats", "dogs", "taxes", "bonds"], embeddings=prose[0].embeddings[[0, 1, 30, 31]])
+    model = Estimator(2, random_state=0).fit(X)
+    assert 0 < model.score(X) <= 1
