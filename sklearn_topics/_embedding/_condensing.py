@@ -41,11 +41,13 @@ def shorten_runs(items: list[Item]) -> list[Item]:
 def condense(text: str, n_tokens: float, count_tokens: Callable[[str], int]) -> str:
     """As many of the text's words as fit in ``n_tokens``, or all if it does not look English."""
     words = shorten_runs(_WORD.findall(text.replace("\u2019", "'")))
+    if _is_foreign(words):
+        return text
     numbers: dict[str, int] = {}
     ids = np.array([numbers.setdefault(word.lower(), len(numbers)) for word in words], np.intp)
     costs = np.array([max(count_tokens(word), 1) for word in numbers])
     fits = costs <= n_tokens
-    if _is_foreign(words) or not fits.any():
+    if not fits.any():
         return text
     # A word of many tokens is dear, and often a typing error or encoded data.
     votes = np.bincount(ids) * [_weight(word) for word in numbers] * fits / np.cbrt(costs)

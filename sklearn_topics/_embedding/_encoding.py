@@ -15,7 +15,7 @@ from sklearn.utils import check_array
 from .._linalg._dense import unit_rows
 from .._utils._parallel import Workers
 from .._utils._progress import progress
-from ._onnx import CONDENSED, OnnxEncoder, load_encoder
+from ._onnx import CONDENSED, OnnxEncoder, is_condensed, load_encoder
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # Enough to fill batches of equally long passages, yet only seconds between signs of progress.
@@ -37,10 +37,6 @@ def resolve_encoder(encoder: Any) -> Any:
         "encoder must be a model's name, a folder, an object with an encode method or a function "
         f"from a list of texts to their embeddings, got {encoder!r}."
     )
-
-
-def is_condensed(encoder: Any) -> bool:
-    return isinstance(encoder, str) and encoder.endswith(CONDENSED)
 
 
 def encode(texts: Sequence[str], encoder: Any, workers: Workers, verbose: int = 0) -> np.ndarray:

@@ -18,8 +18,9 @@ from .._utils._saving import VersionedStateMixin
 from .._utils._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ..text._vectorizer import TopicVectorizer
 from . import _clustering, _geometry, _merging, _words
-from ._encoding import encode, is_condensed, resolve_encoder
+from ._encoding import encode, resolve_encoder
 from ._geometry import NOISE
+from ._onnx import is_condensed
 from ._texts import EmbeddedTexts, read_texts
 
 

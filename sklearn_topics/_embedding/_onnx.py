@@ -155,6 +155,10 @@ def _load_tokenizer(file: Path) -> Any:
     return tokenizer
 
 
+def is_condensed(encoder: Any) -> bool:
+    return isinstance(encoder, str) and encoder.endswith(CONDENSED)
+
+
 @lru_cache(maxsize=2)
 def load_encoder(name: str) -> OnnxEncoder:
     """The model of an absolute path or a Hugging Face name, kept so that estimators hold none."""
@@ -167,7 +171,7 @@ def load_encoder(name: str) -> OnnxEncoder:
             next(folder / file for file in MODEL_FILES if (folder / file).is_file()),
             folder / "tokenizer.json",
             folder / POOLING_FILE,
-            condenses=source != name,
+            condenses=is_condensed(name),
         )
     except ImportError:
         raise

@@ -72,6 +72,7 @@ def test_words_come_in_order_from_every_part_of_the_text():
     "name",
     [
         "C++",
+        "g++",
         "C#",
         ".NET",
         "ASP.NET",
