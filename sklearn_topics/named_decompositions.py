@@ -3,14 +3,12 @@
 This module is public only because saved models name it.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from sklearn import decomposition
 
-from ._base import TopicNamesMixin
-from ._utils._saving import VersionedStateMixin
+from ._core._mixins import TopicNamesMixin
+from ._core._saving import VersionedStateMixin
 
 
 class _ForgetsNames(VersionedStateMixin, TopicNamesMixin):

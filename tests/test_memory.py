@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sklearn_topics import PLSA
-from sklearn_topics._utils import _memory
+from sklearn_topics._core import _memory
 
 
 @pytest.mark.skipif(not hasattr(os, "sysconf"), reason="Windows has no control groups")

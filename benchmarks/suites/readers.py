@@ -43,8 +43,16 @@ def write_formats(counts, words, folder):
     ):
         for row, (start, stop) in enumerate(pairwise(counts.indptr)):
             columns, values = counts.indices[start:stop], counts.data[start:stop].tolist()
-            print(len(values), " ".join(map("{}:{}".format, columns.tolist(), values)), file=ldac)
-            print(row, " ".join(map("{}:{}".format, words[columns], values)), file=vowpal_wabbit)
+            print(
+                len(values),
+                " ".join(map("{}:{}".format, columns.tolist(), values, strict=True)),
+                file=ldac,
+            )
+            print(
+                row,
+                " ".join(map("{}:{}".format, words[columns], values, strict=True)),
+                file=vowpal_wabbit,
+            )
 
 
 def our_reader(run, kind):

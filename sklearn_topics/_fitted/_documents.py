@@ -1,7 +1,5 @@
 """Documents as a model sees them."""
 
-from __future__ import annotations
-
 from collections.abc import Sized
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,8 +9,8 @@ import scipy.sparse as sp
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import CountVectorizer
 
-from .._corpus._matrix import Corpus
-from .._utils._validation import check_structure
+from .._core._corpus import Corpus
+from .._core._validation import check_structure
 from ._measures import as_distributions
 from ._unwrap import FittedTopics
 

@@ -3,8 +3,6 @@
 ``phi`` is topics by words with rows that sum to 1, and ``shares`` gives each topic's size.
 """
 
-from __future__ import annotations
-
 from typing import Literal
 
 import numpy as np

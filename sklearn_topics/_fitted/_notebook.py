@@ -1,7 +1,5 @@
 """The table that a fitted model shows in a notebook."""
 
-from __future__ import annotations
-
 from html import escape
 
 from ._unwrap import FittedTopics

@@ -1,14 +1,12 @@
 """The steps inside pipelines, searches and other wrappers, and what passes through them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
-from .._utils._validation import rereadable
+from .._core._validation import rereadable
 
 
 def flatten(model: Any) -> Iterator[Any]:

@@ -1,7 +1,5 @@
 """Finds the topics inside whatever a user has fitted, for metrics, inspection and plots."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -14,11 +12,11 @@ from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import MatrixTopicModel
-from .._corpus._matrix import Corpus
-from .._corpus._modalities import Modalities
-from .._probabilistic._base import ProbabilisticTopicModel
-from .._utils._validation import array_checks, check_structure
+from .._core._corpus import Corpus
+from .._core._modalities import Modalities
+from .._core._validation import array_checks, check_structure
+from .._models._base import MatrixTopicModel
+from .._models._probabilistic import ProbabilisticTopicModel
 from ._pipelines import apply_steps, flatten, input_for, output_names
 
 # What scikit-learn calls a column whose name it was never told.

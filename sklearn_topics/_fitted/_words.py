@@ -1,11 +1,9 @@
 """Ranks each topic's words, and labels it by them."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from .._linalg._ranking import top_word_indices
-from .._utils._validation import check_integer, check_number, check_option
+from .._core._validation import check_integer, check_number, check_option
+from .._core.linalg._ranking import top_word_indices
 from ._measures import as_distributions, exp_relevance, frex
 from ._unwrap import FittedTopics
 

@@ -1,7 +1,5 @@
 """Real text that every installation already has."""
 
-from __future__ import annotations
-
 import inspect
 import re
 import warnings

@@ -1,15 +1,13 @@
 """Documents drawn from known topics."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import Bunch
 
-from .._corpus._matrix import MAX_WORDS, even_slices
-from .._utils._validation import check_integer, check_number, make_generator
+from .._core._corpus import MAX_WORDS, even_slices
+from .._core._validation import check_integer, check_number, make_generator
 
 # Tokens are drawn a block at a time, so that memory follows the matrix and not the tokens.
 TOKENS_PER_BLOCK = 2**22

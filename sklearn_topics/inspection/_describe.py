@@ -1,7 +1,5 @@
 """A table of a model's topics."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Search for similar documents."""
 
-from __future__ import annotations
-
 import reprlib
 from copy import copy
 from numbers import Integral
@@ -10,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy.sparse as sp
 
-from .._corpus._matrix import Corpus
+from .._core._corpus import Corpus
+from .._core._parallel import Workers
+from .._core._saving import VersionedStateMixin
+from .._core._validation import check_integer, check_number, is_auto
+from .._core._warnings import warn
+from .._core.linalg._dense import unit_rows
+from .._core.linalg._padded import as_table, multiply
+from .._core.linalg._ranking import largest
 from .._fitted._documents import Documents
 from .._fitted._unwrap import FittedTopics, unwrap
-from .._linalg._dense import unit_rows
-from .._linalg._ranking import largest
-from .._linalg._tables import as_table, multiply
-from .._utils._parallel import Workers
-from .._utils._saving import VersionedStateMixin
-from .._utils._validation import check_integer, check_number, is_auto
-from .._utils._warnings import warn
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,8 +3,6 @@
 Coherence alone cannot: the fragments of an encoded file always occur together, so they score best.
 """
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

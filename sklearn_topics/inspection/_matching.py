@@ -1,7 +1,5 @@
 """Which topics of two models are the same."""
 
-from __future__ import annotations
-
 from itertools import count
 from typing import TYPE_CHECKING, Any
 

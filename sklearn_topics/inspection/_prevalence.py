@@ -1,15 +1,13 @@
 """How topics differ between groups of documents, and over time."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._core._validation import check_integer, check_number, make_generator, rereadable
 from .._fitted._documents import Documents
 from .._fitted._unwrap import unwrap
 from .._fitted._words import topic_labels
-from .._utils._validation import check_integer, check_number, make_generator, rereadable
 
 if TYPE_CHECKING:
     import pandas as pd

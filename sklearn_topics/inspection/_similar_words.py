@@ -1,17 +1,15 @@
 """Search for similar words."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from .._core._validation import check_integer, did_you_mean
+from .._core.linalg._dense import unit_rows
+from .._core.linalg._ranking import largest
 from .._fitted._measures import as_distributions
 from .._fitted._unwrap import FittedTopics, unwrap
-from .._linalg._dense import unit_rows
-from .._linalg._ranking import largest
-from .._utils._validation import check_integer, did_you_mean
 
 if TYPE_CHECKING:
     import pandas as pd

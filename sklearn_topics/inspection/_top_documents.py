@@ -1,16 +1,14 @@
 """The documents that best show each topic."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._core._validation import check_integer, check_number
+from .._core.linalg._ranking import largest
 from .._fitted._documents import Documents
 from .._fitted._unwrap import unwrap
 from .._fitted._words import topic_labels
-from .._linalg._ranking import largest
-from .._utils._validation import check_integer, check_number
 
 if TYPE_CHECKING:
     import pandas as pd

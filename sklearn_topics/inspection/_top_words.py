@@ -1,7 +1,5 @@
 """The words that best describe each topic."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from .._fitted._unwrap import unwrap

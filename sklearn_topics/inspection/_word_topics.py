@@ -1,7 +1,5 @@
 """The topic of each word within a document."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The formats with a header of sizes, and then a line for each entry."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 

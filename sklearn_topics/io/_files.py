@@ -1,7 +1,5 @@
 """Text files, read a block at a time, with errors that name the file and the line."""
 
-from __future__ import annotations
-
 import fileinput
 import os
 import zlib
@@ -13,7 +11,7 @@ import numpy as np
 
 from .._kernels.parsing import DEFAULT_MODALITY
 
-FilePath = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 
 # Small enough to be parsed while it is still in the processor's cache.
 CHARACTERS_PER_BLOCK = 2**17

@@ -1,7 +1,5 @@
 """The format of Blei's lda-c."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 

@@ -1,7 +1,5 @@
 """From what the parsers give to matrices, whole or in batches."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -9,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import Bunch
 
-from .._utils._validation import check_integer
+from .._core._validation import check_integer
 from ._files import FilePath, open_text
 
 # A header may lie, so no more room than this is set aside on its word.

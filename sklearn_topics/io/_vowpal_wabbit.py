@@ -1,7 +1,5 @@
 """The Vowpal Wabbit format, as BigARTM uses it."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial

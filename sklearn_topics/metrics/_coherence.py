@@ -1,21 +1,19 @@
 """Whether the top words of a topic belong together."""
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 import numpy as np
 
+from .._core._validation import check_integer, check_option, is_auto
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._fitted._words import top_columns
-from .._utils._validation import check_integer, check_option, is_auto
 from ._cooccurrence import Windows, rank_table
 from ._measures import MEASURES
 from ._tokens import reads_text, sliding_windows
 
 CV_WINDOW = 110
 
-Window = int | Literal["auto"] | None
+type Window = int | Literal["auto"] | None
 
 
 def coherence(

@@ -1,13 +1,11 @@
 """How often the top words of each topic occur together."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from .._corpus._matrix import Corpus
+from .._core._corpus import Corpus
 from .._kernels import cooccurrence
 from ._measures import smoothed_npmi
 

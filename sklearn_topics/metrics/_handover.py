@@ -1,7 +1,5 @@
 """Lets two scorers share one reading of a fold's texts, which can cost more than the fit."""
 
-from __future__ import annotations
-
 from operator import is_
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -18,7 +16,7 @@ def vectorized(topics: FittedTopics, X: Any) -> tuple[FittedTopics, Any]:
         return topics, X
     state, texts, matrix = _waiting.pop(topics.estimator, ([], [], None))
     now = _state(topics)
-    if len(state) != len(now) or not all(map(is_, state, now)) or texts != list(X):
+    if len(state) != len(now) or not all(map(is_, state, now, strict=True)) or texts != list(X):
         matrix = topics.vectorize(X)
         _waiting.clear()
         _waiting[topics.estimator] = _state(topics), list(X), matrix

@@ -5,8 +5,6 @@ both of two top words, with each word's own count on the diagonal; and ``total``
 windows. Each returns one value per topic and pair of words (for C_v, per topic and word).
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

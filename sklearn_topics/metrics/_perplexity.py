@@ -1,15 +1,13 @@
 """How well a model predicts words that it has not seen."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
+from .._core._parallel import Workers
 from .._fitted._unwrap import unwrap
-from .._probabilistic._base import ProbabilisticTopicModel
-from .._probabilistic._completion import held_out_log_likelihood
-from .._utils._parallel import Workers
+from .._models._completion import held_out_log_likelihood
+from .._models._probabilistic import ProbabilisticTopicModel
 
 
 def perplexity(model: Any, X: Any) -> float:

@@ -1,15 +1,13 @@
 """Scorers for scikit-learn's searches and cross-validation. Higher is better."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from .._core._saving import VersionedStateMixin
+from .._core._validation import rereadable
 from .._fitted._unwrap import unwrap
-from .._utils._saving import VersionedStateMixin
-from .._utils._validation import rereadable
 from ._coherence import Window, check_settings, read_windows, top_table, window_size
 from ._handover import vectorized
 from ._measures import MEASURES

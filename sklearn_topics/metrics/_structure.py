@@ -1,16 +1,10 @@
 """Diagnostics of a fitted model: what its regularizers have done to it."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._fitted._documents import Documents
-from .._fitted._measures import as_distributions
-from .._fitted._unwrap import FittedTopics, unwrap
-from .._utils._validation import check_integer, check_number
-from ._diagnostics import (
+from .._core._diagnostics import (
     BACKGROUND_THRESHOLD,
     KERNEL_THRESHOLD,
     background_share,
@@ -18,6 +12,10 @@ from ._diagnostics import (
     kernel_statistics,
     zero_share,
 )
+from .._core._validation import check_integer, check_number
+from .._fitted._documents import Documents
+from .._fitted._measures import as_distributions
+from .._fitted._unwrap import FittedTopics, unwrap
 
 if TYPE_CHECKING:
     import pandas as pd

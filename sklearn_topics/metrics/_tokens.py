@@ -1,7 +1,5 @@
 """Texts as sequences of a model's words, for sliding windows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 from typing import Any

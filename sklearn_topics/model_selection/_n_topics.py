@@ -1,7 +1,5 @@
 """How many topics a corpus holds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import pairwise
 from numbers import Integral
@@ -18,19 +16,19 @@ from sklearn.utils.parallel import Parallel, delayed
 
 import sklearn_topics
 
-from .._base import MAX_TOPICS
-from .._corpus._matrix import Corpus
-from .._fitted._unwrap import unwrap
-from .._start._seeds import words_by_topic
-from .._utils._parallel import Workers
-from .._utils._progress import progress
-from .._utils._validation import (
+from .._core._corpus import Corpus
+from .._core._parallel import Workers
+from .._core._progress import progress
+from .._core._seed_words import words_by_topic
+from .._core._validation import (
     array_checks,
     check_integer,
     check_structure,
     make_generator,
     rereadable,
 )
+from .._fitted._unwrap import unwrap
+from .._models._base import MAX_TOPICS
 from ..inspection._matching import best_pairs, topic_similarities
 from ..metrics._perplexity import perplexity
 from ..metrics._scorers import coherence_scorer

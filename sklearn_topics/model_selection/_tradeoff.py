@@ -1,7 +1,5 @@
 """The rule that picks a model by both coherence and perplexity."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -15,7 +13,7 @@ import sklearn_topics
 # Wide enough for what real text gains from five times the topics; ruinous sparsing costs far more.
 PERPLEXITY_TOLERANCE = 1.25
 
-Params = Mapping[str, Any]
+type Params = Mapping[str, Any]
 
 
 def best_tradeoff(cv_results: Mapping[str, Any]) -> int:

@@ -1,14 +1,12 @@
 """How a fit went, pass by pass."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 
+from .._core._validation import check_option
 from .._fitted._unwrap import unwrap
-from .._utils._validation import check_option
 from ._style import GREY, PALETTE, get_panels, style_chart
 
 

@@ -1,7 +1,5 @@
 """Short passages of documents, with a topic's words marked."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from functools import cache

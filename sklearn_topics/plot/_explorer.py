@@ -1,15 +1,13 @@
 """The interactive page."""
 
-from __future__ import annotations
-
 import html
 import os
 from pathlib import Path
 from typing import Any, Self
 
+from .._core._validation import check_integer
 from .._fitted._documents import Documents
 from .._fitted._unwrap import unwrap
-from .._utils._validation import check_integer
 from ..inspection._prevalence import prevalence_table
 from ._explorer_data import describe_model, describe_prevalence
 from ._html import render_page

@@ -1,15 +1,13 @@
 """Everything that the explorer shows, as plain data for JSON."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._core.linalg._ranking import largest
 from .._fitted._documents import Documents
 from .._fitted._words import top_columns
-from .._linalg._ranking import largest
 from ..inspection._describe import topic_table
 from ..inspection._top_documents import top_rows
 from ._excerpts import Excerpter

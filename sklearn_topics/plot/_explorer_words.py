@@ -1,14 +1,12 @@
 """The explorer's words: their rankings, their counts and their spread over the topics."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
+from .._core.linalg._ranking import largest
 from .._fitted._documents import Documents
 from .._fitted._measures import as_distributions, relevance, saliency
-from .._linalg._ranking import largest
 
 N_WORDS = 30
 N_NEGATIVE_WORDS = 10
@@ -37,7 +35,7 @@ def describe_words(documents: Documents) -> tuple[dict[str, Any], list[dict[str,
     else:
         weights, totals = counts, counts.sum(axis=0)
         ends = (relevance(phi, topics.topic_shares, end) for end in (1, 0))
-        rankings = list(map(_rank_by_relevance, *ends))
+        rankings = list(map(_rank_by_relevance, *ends, strict=True))
     for topic in topics.dead_topics:
         rankings[topic] = [np.empty(0, np.intp)]
     salient = largest(np.where(totals > 0, saliency(phi, documents.shares), -np.inf), N_WORDS)

@@ -1,7 +1,5 @@
 """The table of ``topic_prevalence``, arranged for drawing."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 

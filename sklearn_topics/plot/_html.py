@@ -1,7 +1,5 @@
 """Joins the files in ``_page`` and a model's data into one page."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import json

@@ -1,16 +1,14 @@
 """Where topics lie on the map that the explorer and the plots share."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.spatial import KDTree
 
+from .._core._parallel import Workers
 from .._fitted._measures import as_distributions
 from .._fitted._unwrap import FittedTopics
-from .._utils._parallel import Workers
 
 # About the part of the map that circles cover, and bounds on their radii. The map is 2 wide.
 COVERAGE = 0.38

@@ -1,7 +1,5 @@
 """The map of topics."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -90,7 +88,7 @@ class TopicMapDisplay:
         from matplotlib.collections import PatchCollection
         from matplotlib.patches import Circle
 
-        circles = map(Circle, self.positions, self.radii)
+        circles = map(Circle, self.positions, self.radii, strict=True)
         self.circles_ = PatchCollection(circles, facecolor=(BLUE, 0.2), edgecolor=(BLUE, 0.6))
         ax.add_collection(self.circles_)
         points_per_unit = min(ax.bbox.size) * 72 / ax.figure.dpi / 2

@@ -1,7 +1,5 @@
 """How the topics of two models correspond."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np

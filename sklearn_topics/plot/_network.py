@@ -1,16 +1,14 @@
 """The network of topics and the documents that use them."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from .._core._validation import check_integer, check_number
 from .._fitted._documents import Documents
 from .._fitted._measures import as_distributions
 from .._fitted._unwrap import unwrap
 from .._fitted._words import topic_labels
-from .._utils._validation import check_integer, check_number
 from ._layout import fit_circles, map_topics
 from ._map import get_map_axes
 from ._style import LITERAL, PALETTE, shorten

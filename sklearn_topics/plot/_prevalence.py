@@ -1,7 +1,5 @@
 """How topics differ between groups, and over time."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 

@@ -1,12 +1,10 @@
 """A search over two parameters, as a heat map."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .._utils._validation import check_option
+from .._core._validation import check_option
 from ._search_results import SearchResults, is_cost, score_label
 from ._style import ORANGE, add_colour_bar, draw_heat_map, get_axes
 

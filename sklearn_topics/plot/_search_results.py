@@ -1,7 +1,5 @@
 """Reads the results of a fitted search, for the plots of its scores."""
 
-from __future__ import annotations
-
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 

@@ -1,14 +1,12 @@
 """The look that the Matplotlib plots share."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from .._core._optional import import_optional
 from .._fitted._unwrap import FittedTopics
-from .._utils._optional import import_optional
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

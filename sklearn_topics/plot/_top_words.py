@@ -1,7 +1,5 @@
 """Each topic's words as bars."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 

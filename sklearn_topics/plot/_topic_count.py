@@ -1,7 +1,5 @@
 """Scores against the number of topics."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 

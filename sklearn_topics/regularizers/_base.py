@@ -1,7 +1,5 @@
 """What a regularizer is, and what it sees of the fit."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -11,17 +9,17 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 
-from .._corpus._matrix import MAX_ENTRY
-from .._utils._parallel import Workers
-from .._utils._saving import VersionedStateMixin
-from .._utils._validation import check_integer, check_number, check_option, is_auto
+from .._core._corpus import MAX_ENTRY
+from .._core._parallel import Workers
+from .._core._saving import VersionedStateMixin
+from .._core._validation import check_integer, check_number, check_option, is_auto
 
 MAX_TAU = 1e15
 
-Tau = float | str
-Topics = str | Sequence[int]
-Schedule = Sequence[float] | Callable[[int], float] | None
-ModalityNames = str | Sequence[str] | None
+type Tau = float | str
+type Topics = str | Sequence[int]
+type Schedule = Sequence[float] | Callable[[int], float] | None
+type ModalityNames = str | Sequence[str] | None
 
 
 class CorpusScale(NamedTuple):

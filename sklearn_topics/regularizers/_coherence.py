@@ -1,15 +1,13 @@
 """The regularizer of coherence, and the co-occurrence that it gathers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import check_array
 
-from .._corpus._matrix import Corpus
-from .._utils._validation import array_checks, check_structure
+from .._core._corpus import Corpus
+from .._core._validation import array_checks, check_structure
 from ._base import CorpusScale, FitState, ModalityNames, PhiRegularizer, Schedule, Tau, Topics
 
 _N_FREQUENT_WORDS = 2000

@@ -1,16 +1,14 @@
 """Regularizers of the topics."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from .. import _kernels
-from .._probabilistic._word_tables import map_words
-from .._start._seeds import columns_by_word, words_by_topic
-from .._utils._validation import check_integer, check_number, check_option
+from .._core._seed_words import columns_by_word, words_by_topic
+from .._core._topic_words import map_words
+from .._core._validation import check_integer, check_number, check_option
 from ._base import (
     CorpusScale,
     FitState,

@@ -1,13 +1,11 @@
 """Regularizers of the documents' mixtures."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
-from .._probabilistic._mixtures import make_terms
-from .._utils._validation import check_number
+from .._core._validation import check_number
+from .._models._mixtures import make_terms
 from ._base import CorpusScale, Schedule, Tau, ThetaRegularizer, Topics, check_distribution
 
 

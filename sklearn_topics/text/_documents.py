@@ -1,7 +1,5 @@
 """The forms in which users bring their texts, and the markup in them."""
 
-from __future__ import annotations
-
 import html
 import re
 import sys
@@ -12,7 +10,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-Document = str | list[str] | tuple[str, ...]
+type Document = str | list[str] | tuple[str, ...]
 
 # No part can run past the next "<" of its own kind, so the search takes linear time.
 _MARKUP = re.compile(

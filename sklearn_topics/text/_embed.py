@@ -1,13 +1,11 @@
 """Encoding texts once, for many fits."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 
-from .._embedding._encoding import check_embeddings, encode, resolve_encoder
-from .._embedding._texts import EmbeddedTexts, read_texts
-from .._utils._parallel import Workers
+from .._core._parallel import Workers
+from ._embedded_texts import EmbeddedTexts, read_texts
+from ._encoders._encoding import check_embeddings, encode, resolve_encoder
 
 
 def embed(

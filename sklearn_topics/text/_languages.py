@@ -1,7 +1,5 @@
 """What differs between languages: stop words, stems, lemmas and word boundaries."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -9,9 +7,9 @@ from importlib.resources import files
 from importlib.util import find_spec
 from itertools import chain, islice
 
-from .._utils._optional import import_optional
-from .._utils._parallel import Workers
-from .._utils._warnings import warn
+from .._core._optional import import_optional
+from .._core._parallel import Workers
+from .._core._warnings import warn
 
 _HAN = re.compile("([\u3400-\u9fff\uf900-\ufaff]+)")
 _KANA = re.compile("[\u3040-\u30ff]")

@@ -1,14 +1,12 @@
 """Texts in a Dask series or bag."""
 
-from __future__ import annotations
-
 from copy import copy
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .._corpus._dask import compute_each, map_rows
+from .._core._dask import compute_each, map_rows
 from ._documents import Document, as_documents
 from ._sparse import csr_type
 

@@ -1,14 +1,12 @@
 """Terms of several words. None spans punctuation or a dropped word."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._kernels import counting
 from ._tokens import GAP, Tokens
 
 # For each first word, the words that it joins.
-Pairs = dict[str, list[str]]
+type Pairs = dict[str, list[str]]
 
 # Joining pairs twice gives phrases of up to four words.
 _ROUNDS = 2

@@ -1,7 +1,5 @@
 """From documents to a stream of clean words."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

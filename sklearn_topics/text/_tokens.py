@@ -1,7 +1,5 @@
 """Documents as one stream of word numbers, so that Python handles each distinct word only once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property

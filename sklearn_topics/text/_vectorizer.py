@@ -1,7 +1,5 @@
 """Counts of words, with defaults made for topic models."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import chain, count
@@ -12,11 +10,11 @@ import scipy.sparse as sp
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import TextInputMixin, restored_on_failure
-from .._corpus._dask import is_dask
+from .._core._dask import is_dask
+from .._core._mixins import TextInputMixin, restored_on_failure
+from .._core._saving import VersionedStateMixin
+from .._core._validation import check_integer, check_option, is_auto
 from .._kernels import counting
-from .._utils._saving import VersionedStateMixin
-from .._utils._validation import check_integer, check_option, is_auto
 from . import _languages, _partitions, _phrases, _vocabulary
 from ._documents import as_documents
 from ._reader import ACCENT_STRIPPERS, Reader, guess_language
@@ -338,7 +336,9 @@ class TopicVectorizer(
     def _terms(self, tokens: Tokens) -> Tokens:
         """From words to what is counted: stems, phrases and n-grams."""
         if shown := getattr(self, "_shown_stems", None):
-            tokens = tokens.renamed(list(map(shown.get, self._stems(tokens.words), tokens.words)))
+            tokens = tokens.renamed(
+                list(map(shown.get, self._stems(tokens.words), tokens.words, strict=True))
+            )
         for pairs in getattr(self, "_phrase_rounds", ()):
             tokens = _phrases.join_pairs(tokens, pairs)
         return _phrases.ngrams(tokens, *self.ngram_range) if self.ngram_range[1] > 1 else tokens

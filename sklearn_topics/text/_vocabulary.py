@@ -1,7 +1,5 @@
 """Which words become columns, and under which names."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from itertools import compress
 from numbers import Integral
@@ -9,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .._core._validation import check_integer, check_number, is_auto
 from .._kernels.tokenize import openings
-from .._utils._validation import check_integer, check_number, is_auto
 from ._tokens import Tokens
 
 # Below this many documents, document frequencies say nothing about a word.

@@ -1,7 +1,5 @@
 """Weightings of counts, for the models that minimize a squared error."""
 
-from __future__ import annotations
-
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +10,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._utils._saving import VersionedStateMixin
-from .._utils._validation import check_option, check_structure
+from .._core._saving import VersionedStateMixin
+from .._core._validation import check_option, check_structure
 from ._sparse import csr_type
 
 

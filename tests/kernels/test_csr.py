@@ -3,7 +3,7 @@ import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklearn_topics._corpus._matrix import Corpus
+from sklearn_topics._core._corpus import Corpus
 from sklearn_topics._kernels import csr
 
 

@@ -4,15 +4,15 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import _kernels
-from sklearn_topics._corpus._matrix import Corpus
-from sklearn_topics._corpus._modalities import Modalities
-from sklearn_topics._em import _steps
+from sklearn_topics._core import _topic_words as _word_tables
+from sklearn_topics._core._corpus import Corpus
+from sklearn_topics._core._modalities import Modalities
+from sklearn_topics._core._parallel import Workers
+from sklearn_topics._core.linalg import _dense
+from sklearn_topics._core.linalg._padded import as_table
 from sklearn_topics._kernels import halves
-from sklearn_topics._linalg import _dense
-from sklearn_topics._linalg._tables import as_table
-from sklearn_topics._probabilistic import _word_tables
-from sklearn_topics._probabilistic._mixtures import MixtureRule, fold_in, make_terms
-from sklearn_topics._utils._parallel import Workers
+from sklearn_topics._models._mixtures import MixtureRule, fold_in, make_terms
+from sklearn_topics._models.em import _steps
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 

@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import _kernels
+from sklearn_topics._core.linalg._padded import zero_table
 from sklearn_topics._kernels import gibbs_counts
-from sklearn_topics._linalg._tables import zero_table
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 SCALE = 1024

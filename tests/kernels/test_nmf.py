@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sklearn_topics import _kernels
-from sklearn_topics._linalg._tables import as_table
+from sklearn_topics._core.linalg._padded import as_table
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 

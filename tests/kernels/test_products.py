@@ -3,10 +3,10 @@ import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklearn_topics._corpus._matrix import Corpus
-from sklearn_topics._linalg._gram import multiply_gram
-from sklearn_topics._linalg._tables import as_table, multiply
-from sklearn_topics._utils._parallel import Workers
+from sklearn_topics._core._corpus import Corpus
+from sklearn_topics._core._parallel import Workers
+from sklearn_topics._core.linalg._gram import multiply_gram
+from sklearn_topics._core.linalg._padded import as_table, multiply
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 MATRICES = {

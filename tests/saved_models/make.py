@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sklearn_topics._utils._saving import FORMAT_VERSION
+from sklearn_topics._core._saving import FORMAT_VERSION
 
 HERE = Path(__file__).resolve().parent
 

@@ -18,7 +18,7 @@ from sklearn.model_selection import GridSearchCV
 
 import sklearn_topics
 from sklearn_topics import PLSA, TopicModel
-from sklearn_topics._utils import _saving
+from sklearn_topics._core import _saving
 from sklearn_topics.inspection import DocumentIndex
 from sklearn_topics.model_selection import best_tradeoff
 from sklearn_topics.text import TopicVectorizer, embed
@@ -124,16 +124,18 @@ def test_a_file_of_any_format_predicts_the_same_on_any_processor(path, instructi
         assert_allclose(found[name], expected, rtol=1e-4, atol=1e-4 * np.abs(expected).max())
 
 
-@pytest.mark.parametrize("name", [name for name in UNFITTED if "scikit_learn" not in name])
-def test_saved_attributes_change_only_with_the_format(name):
+@every_file
+def test_a_file_of_any_format_opens_with_the_attributes_of_a_new_model(path):
     """If this fails, see make.py."""
 
     def attributes(model):
         ours = [(path, part) for path, part in parts(model) if hasattr(part, "__sklearn_tags__")]
-        return {p: set(vars(part)) for p, part in ours if "sklearn_topics" in part.__module__}
+        return {p: set(vars(part)) for p, part in ours if is_ours(part)}
 
-    path = HERE / f"format_{_saving.FORMAT_VERSION}" / f"{name}.pickle"
-    assert attributes(pickle.loads(path.read_bytes())) == attributes(fitted(name))
+    def is_ours(part):
+        return "sklearn_topics" in part.__module__ and "named_decompositions" not in part.__module__
+
+    assert attributes(pickle.loads(path.read_bytes())) == attributes(fitted(path.stem))
 
 
 @every_file

@@ -1,0 +1,1 @@
+"""Corpora, threads, linear algebra, validation and saving."""

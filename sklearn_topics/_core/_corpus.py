@@ -1,0 +1,210 @@
+"""The one form in which documents reach the kernels."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from .._kernels import csr
+from ._parallel import Workers
+
+MAX_WORDS = 2**31 - 1
+# Squares and sums of entries must stay within float32.
+MAX_ENTRY = 1e15
+_ENTRIES_PER_PART = 1 << 20  # of borrowed counts, converted at one time
+_SAMPLE_DOCUMENTS = 20_000
+_SAMPLE_ENTRIES = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Documents by words in CSR form: sorted words, no duplicates, no stored zeros.
+
+    The arrays may be the caller's own, so they are never written to. ``indptr`` starts at 0.
+    """
+
+    indptr: np.ndarray  # int64
+    words: np.ndarray  # int32
+    counts: np.ndarray  # float32, unless they are borrowed
+    n_words: int
+
+    @classmethod
+    def from_matrix(cls, X: Any, name: str = "X", *, borrow: bool = False) -> Corpus:
+        """Convert a matrix, dense or sparse, that has passed ``check_structure``.
+
+        With ``borrow``, a large matrix's counts keep their type, which spares a copy of them. The
+        caller must then work on blocks or samples, whose ``arrays`` are converted as needed.
+        """
+        check_width(X.shape[1])
+        if not sp.issparse(X):
+            X = np.asarray(X)
+            _check_entries(X, name)
+            return cls(*csr.from_dense(np.ascontiguousarray(X, np.float32)), X.shape[1])
+        if X.format != "csr":
+            X = sp.csr_array(X)
+        _check_entries(X.data, name)
+        n_entries = X.indptr[-1]
+        indptr = np.ascontiguousarray(X.indptr, np.int64)
+        words = np.ascontiguousarray(X.indices[:n_entries], np.int32)
+        corpus = cls(indptr, words, X.data[:n_entries], X.shape[1])
+        if not (borrow and n_entries > _SAMPLE_ENTRIES):
+            corpus = corpus.converted()
+        if all(csr.is_canonical(*part.arrays) for part in corpus._parts()):
+            return corpus
+        indptr, words, counts = csr.canonicalize(*corpus.arrays)
+        _check_entries(counts, name)
+        return cls(indptr, words, counts, X.shape[1])
+
+    @property
+    def n_documents(self) -> int:
+        return len(self.indptr) - 1
+
+    @property
+    def n_entries(self) -> int:
+        return len(self.words)
+
+    @property
+    def n_filled(self) -> int:
+        """The documents that have a word."""
+        return int(np.count_nonzero(np.diff(self.indptr)))
+
+    @property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The first three arguments of most kernels."""
+        return self.indptr, self.words, np.ascontiguousarray(self.counts, np.float32)
+
+    @property
+    def document_totals(self) -> np.ndarray:
+        return self._totals[0]
+
+    @property
+    def word_totals(self) -> np.ndarray:
+        return self._totals[1]
+
+    @property
+    def document_frequencies(self) -> np.ndarray:
+        return self._totals[2]
+
+    @cached_property
+    def _totals(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        parts = (csr.totals(*part.arrays, self.n_words) for part in self._parts())
+        lengths, word_totals, frequencies = next(parts)
+        all_lengths = [lengths]
+        for lengths, more_totals, more_frequencies in parts:
+            all_lengths.append(lengths)
+            word_totals += more_totals
+            frequencies += more_frequencies
+        return np.concatenate(all_lengths), word_totals, frequencies
+
+    def _parts(self) -> Iterable[Corpus]:
+        if self.counts.dtype == np.float32:
+            return [self]
+        return map(self.rows, self.blocks(max(_ENTRIES_PER_PART, self.n_words)))
+
+    def converted(self) -> Corpus:
+        """The same with float32 counts."""
+        counts = self.arrays[2]
+        return self if counts is self.counts else self.with_counts(counts)
+
+    def with_counts(self, counts: np.ndarray) -> Corpus:
+        """The same entries with other values."""
+        return replace(self, counts=counts.astype(np.float32, copy=False))
+
+    def weighted(self, weights: np.ndarray) -> Corpus:
+        """Each entry times its weight, without those that this makes zero."""
+        counts = (self.arrays[2] * weights).astype(np.float32, copy=False)
+        if counts.all():
+            return self.with_counts(counts)
+        return Corpus(*csr.canonicalize(self.indptr, self.words, counts), self.n_words)
+
+    def rows(self, documents: slice) -> Corpus:
+        """A view of consecutive documents."""
+        indptr = self.indptr[documents.start : documents.stop + 1]
+        entries = slice(indptr[0], indptr[-1])
+        return Corpus(indptr - indptr[0], self.words[entries], self.counts[entries], self.n_words)
+
+    def take(self, documents: np.ndarray) -> Corpus:
+        """A copy of some documents."""
+        rows = self.to_csr()[documents]
+        words = rows.indices.astype(np.int32, copy=False)
+        return Corpus(rows.indptr.astype(np.int64), words, rows.data, self.n_words).converted()
+
+    def sample(self, at_least: int, rng: np.random.Generator) -> Corpus:
+        """A bounded sample of the documents."""
+        size = sample_size(self.n_filled, self.n_entries, at_least)
+        if size >= self.n_documents or not self.n_entries:
+            return self.converted()
+        return self.draw(size, rng)
+
+    def draw(self, size: int, rng: np.random.Generator) -> Corpus:
+        """At most ``size`` of the documents that have a word, in their order."""
+        filled = np.flatnonzero(np.diff(self.indptr))
+        return self.take(np.sort(rng.choice(filled, min(size, len(filled)), replace=False)))
+
+    def total[Result](self, step: Callable[..., Result], workers: Workers) -> Result:
+        """Run a step whose results add up over blocks. Here the corpus is the one block."""
+        return step(self, workers=workers)
+
+    def map(self, function: Callable[[Corpus], Corpus]) -> Corpus:
+        """Change each block. Here the corpus is the one block."""
+        return function(self)
+
+    def blocks(self, entries_per_block: int, entries_per_document: int = 1) -> list[slice]:
+        """Runs of documents of about equal work. They depend on the data alone.
+
+        Even when it is empty, a document costs as much as ``entries_per_document``.
+        """
+
+        def work_to(stop: int) -> int:
+            return self.indptr.item(stop) + stop * entries_per_document
+
+        total, stops = work_to(self.n_documents), range(1, self.n_documents + 1)
+        n_blocks = min(-(-total // max(entries_per_block, 1)), self.n_documents)
+        if n_blocks <= 1:
+            return [slice(0, self.n_documents)]
+        cuts = {bisect_right(stops, total * i // n_blocks, key=work_to) for i in range(1, n_blocks)}
+        return [slice(*pair) for pair in pairwise(sorted({0, *cuts, self.n_documents}))]
+
+    def __sizeof__(self) -> int:
+        """Tells a Dask worker what it holds, so that it spills in time."""
+        return sum(array.nbytes for array in self.arrays)
+
+    def to_csr(self) -> sp.csr_array:
+        """A SciPy view, for reading only."""
+        indptr = self.indptr.astype(np.int32) if self.n_entries < 2**31 else self.indptr
+        return sp.csr_array((self.counts, self.words, indptr), (self.n_documents, self.n_words))
+
+
+def check_width(n_words: int) -> None:
+    if n_words > MAX_WORDS:
+        raise ValueError(f"X has {n_words:,} columns; the limit is {MAX_WORDS:,}.")
+
+
+def _check_entries(values: np.ndarray, name: str) -> None:
+    largest = max(float(values.max(initial=0)), -float(values.min(initial=0)))
+    if np.isnan(largest):
+        raise ValueError(
+            f"{name} contains NaN. If those are words that a document lacks, make them 0, as in "
+            f"{name}.fillna(0)."
+        )
+    if largest > MAX_ENTRY:
+        raise ValueError(
+            f"{name} has an entry of size {largest:g}; the limit is {MAX_ENTRY:g}. Scale it down."
+        )
+
+
+def sample_size(n_filled: int, n_entries: int, at_least: int) -> int:
+    size = min(_SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES * n_filled // max(n_entries, 1))
+    return max(size, at_least, 1)
+
+
+def even_slices(costs: np.ndarray, n_slices: int) -> list[slice]:
+    """Cut ``range(len(costs))`` into at most ``n_slices`` non-empty runs of about equal cost."""
+    running = np.cumsum(costs)
+    cuts = np.searchsorted(running, np.linspace(0, running[-1], n_slices + 1)[1:-1], side="right")
+    return [slice(*pair) for pair in pairwise(sorted({0, *cuts.tolist(), len(costs)}))]

@@ -1,0 +1,62 @@
+"""Behaviour that estimators of every kind share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
+from sklearn.utils import Tags
+
+
+@contextmanager
+def restored_on_failure(estimator: BaseEstimator) -> Iterator[None]:
+    """Undo a fit that fails or is interrupted. Fits replace arrays, and never change them."""
+    state = vars(estimator).copy()
+    try:
+        yield
+    except BaseException:
+        vars(estimator).clear()
+        vars(estimator).update(state)
+        raise
+
+
+class TopicNamesMixin(ClassNamePrefixFeaturesOutMixin):
+    """Names the output columns, by ``topic_names_`` where ``edit_topics`` has set it."""
+
+    components_: np.ndarray
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name each topic: as ``edit_topics`` did, or else by the estimator and its number.
+
+        Parameters
+        ----------
+        input_features : array-like of str, optional
+            Only checked against the names seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of str objects
+        """
+        numbered = super().get_feature_names_out(input_features)
+        names = getattr(self, "topic_names_", numbered)
+        return np.where(names == "", numbered, names)
+
+    def _forget_topic_names(self) -> None:
+        """For a fit from scratch, whose topics are new ones."""
+        self.__dict__.pop("topic_names_", None)
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.components_.shape[0]
+
+
+class TextInputMixin:
+    """Tells scikit-learn that X is a sequence of texts. List it before ``TransformerMixin``."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags

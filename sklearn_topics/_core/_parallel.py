@@ -1,0 +1,114 @@
+"""Threads for the kernels.
+
+Each fit or transform has a pool of its own: a global pool, like OpenMP's, hangs after a fork.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache, cached_property
+from itertools import pairwise
+from numbers import Integral
+from threading import Lock
+from typing import Any, Self
+
+import joblib
+from threadpoolctl import ThreadpoolController
+
+_MOST_THREADS = 1024
+_n_cores = cache(joblib.cpu_count)
+
+
+class Workers:
+    """Runs tasks on ``n_jobs`` threads, of which the caller's is one. Use it in ``with``."""
+
+    def __init__(self, n_jobs: int | None) -> None:
+        if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+            raise ValueError(f"n_jobs must be None or an integer other than 0, got {n_jobs!r}.")
+        self._n_jobs = 1 if n_jobs is None else int(n_jobs)
+        self._helpers: list[ThreadPoolExecutor] = []
+
+    @cached_property
+    def n_threads(self) -> int:
+        if self._n_jobs > 0:
+            return min(self._n_jobs, _MOST_THREADS)
+        # joblib sets this variable in its workers to their share of the cores.
+        share = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
+        n_threads = _n_cores() + 1 + self._n_jobs
+        return max(1, min(n_threads, int(share)) if share.isdecimal() else n_threads)
+
+    def map[Task, Result](
+        self, function: Callable[[Task], Result], tasks: Sequence[Task]
+    ) -> list[Result]:
+        """Results in the order of the tasks. Ctrl-C takes effect when the running tasks end."""
+        if len(tasks) <= 1 or self.n_threads == 1:
+            return [function(task) for task in tasks]
+        results: list[Any] = [None] * len(tasks)
+        # Over repeated calls a thread gets the same run of tasks, whose data is in its core's
+        # cache. When it is done, it takes from the far end of the others' runs.
+        n_runs = min(self.n_threads, len(tasks))
+        ends = [len(tasks) * run // n_runs for run in range(n_runs + 1)]
+        runs = [deque(range(*pair)) for pair in pairwise(ends)]
+
+        def work(own: int) -> None:
+            try:
+                for take in runs[own].popleft, *(run.pop for run in runs[own + 1 :] + runs[:own]):
+                    while True:
+                        try:
+                            index = take()
+                        except IndexError:
+                            break
+                        results[index] = function(tasks[index])
+            except BaseException:
+                for run in runs:
+                    run.clear()
+                raise
+
+        self._helpers += [ThreadPoolExecutor(1) for _ in range(len(self._helpers), n_runs - 1)]
+        helpers = [self._helpers[run - 1].submit(work, run) for run in range(1, n_runs)]
+        work(0)
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return results
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for helper in self._helpers:
+            helper.shutdown()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401 (its BLAS must be loaded to be found)
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+_blas_lock = Lock()
+_blas_limit = ExitStack()
+_blas_holders = 0
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Hold BLAS at one thread, since its results vary with its thread count.
+
+    The limit is process-wide, so among concurrent fits only the last to end lifts it.
+    """
+    global _blas_holders
+    with _blas_lock:
+        if _blas_holders == 0:
+            _blas_limit.enter_context(_blas().limit(limits=1))
+        _blas_holders += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_holders -= 1
+            if _blas_holders == 0:
+                _blas_limit.close()

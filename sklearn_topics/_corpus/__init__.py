@@ -1,1 +1,0 @@
-"""Documents by words, in memory or on a cluster."""

@@ -1,1 +1,0 @@
-"""Naming, dropping and merging topics."""

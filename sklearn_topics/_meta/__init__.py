@@ -1,0 +1,1 @@
+"""Models and functions that are built around another model."""

@@ -1,0 +1,451 @@
+"""A vectorizer and a topic estimator as one model that takes text."""
+
+from collections.abc import Callable
+from copy import copy, deepcopy
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn import decomposition
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import estimator_html_repr
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from .._core._dask import is_dask
+from .._core._mixins import TextInputMixin
+from .._core._saving import VersionedStateMixin
+from .._core._validation import is_auto
+from .._fitted._notebook import topics_as_html
+from .._fitted._pipelines import flatten, input_for, output_names
+from .._fitted._unwrap import unwrap
+from .._models._base import MatrixTopicModel
+from .._models.em._artm import ARTMTransformer
+from .._models.factorization._lsi import LSI
+from .._models.factorization._nmf import NMF
+from ..metrics import perplexity
+from ..text import TopicVectorizer
+
+# Parameters of TopicModel that stand for the estimator's own.
+_SHORTCUTS = ("n_components", "random_state")
+# On raw counts, their squared error spends the topics on a few long documents.
+_LINEAR = LSI, NMF, decomposition.TruncatedSVD, decomposition.NMF, decomposition.MiniBatchNMF
+
+
+def _estimator_has(method: str) -> Callable[[TopicModel], bool]:
+    def check(model: TopicModel) -> bool:
+        return hasattr(getattr(model, "estimator_", model._part("estimator")), method)
+
+    return check
+
+
+class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEstimator):
+    """Find topics in texts.
+
+    Unlike a ``Pipeline``, it tells the estimator which word each column is, in every fold of a
+    cross-validation, so seed words and modalities can be given by name. In a notebook a fitted
+    model shows a table of its topics.
+
+    Parameters
+    ----------
+    estimator : estimator, default=None
+        Any transformer with ``components_``, or a ``Pipeline`` that ends in one. None means
+        :class:`ARTMTransformer`, whose parameters can still be set and searched, as in
+        ``estimator__tau_phi``.
+    vectorizer : transformer, default=None
+        Turns the documents into a matrix. None means :class:`~sklearn_topics.text.TopicVectorizer`,
+        and its parameters too can be set. Each part of a ``ColumnTransformer`` or ``FeatureUnion``
+        is a modality. For LSI and NMF, a ``TopicVectorizer`` gives weights, not counts: see
+        :class:`~sklearn_topics.text.EqualVarianceTransformer`.
+    n_components : int, default=None
+        The number of topics. None leaves the estimator's own.
+    random_state : int or RandomState, default=None
+        The seed. None leaves the estimator's own.
+
+    Attributes
+    ----------
+    vectorizer_ : transformer
+        The fitted copy of the vectorizer.
+    estimator_ : estimator
+        The fitted copy of the estimator.
+
+    Examples
+    --------
+    >>> from sklearn_topics import NMF, TopicModel
+    >>> texts = ["Cats chase mice", "The mice fear cats", "Stocks beat bonds", "Bonds or stocks?"]
+    >>> model = TopicModel(NMF(2), random_state=0).fit(texts)
+    >>> cats, mice, bonds = model.predict(["cats", "mice", "bonds"]).tolist()
+    >>> cats == mice != bonds
+    True
+    """
+
+    __module__ = "sklearn_topics"
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        vectorizer: Any = None,
+        *,
+        n_components: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.vectorizer = vectorizer
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the vocabulary and the topics.
+
+        If the estimator has ``warm_start=True``, a second fit keeps the vocabulary and continues.
+
+        Parameters
+        ----------
+        X : iterable of documents, or what the vectorizer takes
+        y : array-like, optional
+            Passed to the vectorizer and the estimator.
+
+        Returns
+        -------
+        self
+        """
+        vectorizer, counts, estimator = self._prepare(X, y)
+        self.vectorizer_, self.estimator_ = vectorizer, estimator.fit(counts, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Do ``fit(X).transform(X)``, reading the documents once.
+
+        Parameters
+        ----------
+        X : iterable of documents, or what the vectorizer takes
+        y : array-like, optional
+            Passed to the vectorizer and the estimator.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_components)
+        """
+        vectorizer, counts, estimator = self._prepare(X, y)
+        self.vectorizer_, self.estimator_ = vectorizer, estimator.fit(counts, y)
+        return _as_array(estimator.transform(counts))
+
+    @available_if(_estimator_has("partial_fit"))
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from one more batch.
+
+        The first batch fixes the vocabulary, until :meth:`grow_vocabulary` adds to it.
+
+        Parameters
+        ----------
+        X : iterable of documents, or what the vectorizer takes
+        y : array-like, optional
+            Passed to the vectorizer and the estimator.
+
+        Returns
+        -------
+        self
+        """
+        if hasattr(self, "estimator_"):
+            self.estimator_ = self._resumed().partial_fit(self._vectorize(X), y)
+        else:
+            vectorizer, counts, estimator = self._prepare(X, y)
+            self.vectorizer_, self.estimator_ = vectorizer, estimator.partial_fit(counts, y)
+        return self
+
+    def grow_vocabulary(self, X: Any) -> Self:
+        """Add the new words of these documents, for :meth:`partial_fit` to learn.
+
+        Before the first batch it does nothing, so a loop can call both on every batch.
+
+        Parameters
+        ----------
+        X : iterable of documents
+
+        Returns
+        -------
+        self
+        """
+        for part in (self._part("vectorizer"), self._part("estimator")):
+            if not hasattr(part, "grow_vocabulary"):
+                raise TypeError(
+                    f"A {type(part).__name__} cannot take new words. Use a TopicVectorizer with "
+                    "PLSA, ARTMTransformer, GibbsLDA or LSI."
+                )
+        if hasattr(self, "estimator_"):
+            vectorizer = copy(self.vectorizer_).grow_vocabulary(X)
+            self.estimator_.grow_vocabulary(vectorizer.get_feature_names_out())
+            self.vectorizer_ = vectorizer
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Give each document its topic weights.
+
+        Parameters
+        ----------
+        X : iterable of documents, or what the vectorizer takes
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_components)
+        """
+        return self._weights(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Give each document the number of its heaviest topic.
+
+        Background topics are passed over, since stop words outweigh any one subject. A document
+        with no known word gets the topic that the prior favours, or else the first.
+
+        Parameters
+        ----------
+        X : iterable of documents, or what the vectorizer takes
+
+        Returns
+        -------
+        ndarray of shape (n_documents,)
+        """
+        return unwrap(self).main_topics(self._weights(X))
+
+    @available_if(_estimator_has("predict_modality"))
+    def predict_modality(self, X: Any, modality: str) -> Any:
+        """Predict one modality from the others, such as tags from text.
+
+        Parameters
+        ----------
+        X : what the vectorizer takes
+            The modality's own column is not used, and a data frame may lack it.
+        modality : str
+            The name of a part of the vectorizer.
+
+        Returns
+        -------
+        DataFrame of shape (n_documents, n_words_of_modality)
+            Probabilities, with a column for each of the modality's words.
+        """
+        import pandas as pd
+
+        check_is_fitted(self)
+        topics = unwrap(self)
+        words = topics.plain_words[topics.modality_columns(modality)]
+        if isinstance(self.vectorizer_, ColumnTransformer):
+            counts = _transform_without(self.vectorizer_, X, modality, len(words))
+        else:
+            counts = self._vectorize(X)
+        probabilities = self.estimator_.predict_modality(counts, modality)
+        index = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
+        return pd.DataFrame(np.asarray(probabilities), index, words)
+
+    @available_if(_estimator_has("score"))
+    def score(self, X: Any, y: Any = None) -> float:
+        """The estimator's score of held-out documents. Higher is better.
+
+        For probabilistic models, scikit-learn's LDA included, it is ``-log(perplexity(X))``.
+
+        Parameters
+        ----------
+        X : iterable of documents, or what the vectorizer takes
+        y : ignored
+
+        Returns
+        -------
+        float
+        """
+        check_is_fitted(self)
+        # Its own score is a bound that favours ever fewer topics.
+        if isinstance(_last_step(self.estimator_), decomposition.LatentDirichletAllocation):
+            return -float(np.log(self.perplexity(X)))
+        return self.estimator_.score(self._vectorize(X))
+
+    def perplexity(self, X: Any) -> float:
+        """Held-out perplexity, as :func:`~sklearn_topics.metrics.perplexity` gives it.
+
+        Parameters
+        ----------
+        X : iterable of documents, or what the vectorizer takes
+
+        Returns
+        -------
+        float
+        """
+        check_is_fitted(self)
+        return perplexity(self, X)
+
+    @property
+    def components_(self) -> np.ndarray:
+        """The estimator's topics by words."""
+        check_is_fitted(self)
+        return _last_step(self.estimator_).components_
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name each topic. The words are ``vectorizer_.get_feature_names_out()``.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str objects
+        """
+        check_is_fitted(self)
+        return _last_step(self.estimator_).get_feature_names_out()
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Get the parameters, with those of the default estimator and vectorizer.
+
+        Parameters
+        ----------
+        deep : bool, default=True
+            Whether to include the parameters of the parts.
+
+        Returns
+        -------
+        dict
+        """
+        params = super().get_params(deep)
+        for name in ("estimator", "vectorizer"):
+            if deep and params[name] is None:
+                params |= {f"{name}__{k}": v for k, v in self._part(name).get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, with those of the default estimator and vectorizer.
+
+        Parameters
+        ----------
+        **params : dict
+
+        Returns
+        -------
+        self
+        """
+        for name in ("estimator", "vectorizer"):
+            is_nested = any(key.startswith(f"{name}__") for key in params)
+            if is_nested and params.get(name, getattr(self, name)) is None:
+                params[name] = _default(name)
+        for name in _SHORTCUTS:
+            # A shortcut given earlier must not override what a search sets now.
+            if any(key.startswith("estimator__") and key.endswith(f"__{name}") for key in params):
+                params.setdefault(name, None)
+        return super().set_params(**params)
+
+    def _part(self, name: str) -> Any:
+        part = getattr(self, name)
+        return _default(name) if part is None else part
+
+    def _prepare(self, X: Any, y: Any = None) -> tuple[Any, Any, Any]:
+        """The fitted vectorizer, the matrix, and an estimator that is ready to fit it."""
+        for name in ("estimator", "vectorizer"):
+            if not hasattr(self._part(name), "transform"):
+                raise TypeError(
+                    f"{name} must be a transformer or None, got {getattr(self, name)!r:.50}. "
+                    "To choose the number of topics, write TopicModel(n_components=20)."
+                )
+        if isinstance(self.estimator, TextInputMixin):
+            raise TypeError(
+                f"{type(self.estimator).__name__} reads texts itself. Fit it without TopicModel."
+            )
+        estimator = self._new_estimator()
+        last = _last_step(estimator)
+        if getattr(last, "warm_start", False) and hasattr(self, "estimator_"):
+            return self.vectorizer_, self._vectorize(X), self._resumed()
+
+        vectorizer = clone(self._part("vectorizer"))
+        if isinstance(estimator, _LINEAR) and is_auto(getattr(vectorizer, "weighting", None)):
+            vectorizer.set_params(weighting="equal_variance")
+        counts = vectorizer.fit_transform(input_for(vectorizer, X), y)
+        if "feature_names" in last.get_params():
+            words = _words_at_last_step(vectorizer, counts, estimator, y)
+            last.set_params(feature_names=last.feature_names if words is None else words)
+        return vectorizer, counts, estimator
+
+    def _new_estimator(self) -> Any:
+        estimator = clone(self._part("estimator"))
+        shortcuts = {name: v for name in _SHORTCUTS if (v := getattr(self, name)) is not None}
+        _last_step(estimator).set_params(**shortcuts)
+        return estimator
+
+    def _resumed(self) -> Any:
+        """A copy of the fitted estimator, under the parameters as they are now."""
+        wanted = _last_step(self._new_estimator())
+        # A fit replaces a model's arrays, so they need no copy; a pipeline's steps do.
+        is_ours = isinstance(self.estimator_, MatrixTopicModel)
+        estimator = copy(self.estimator_) if is_ours else deepcopy(self.estimator_)
+        last = _last_step(estimator)
+        if not isinstance(last, type(wanted)):
+            raise ValueError(
+                f"The estimator is now a {type(wanted).__name__}, but the model to continue is a "
+                f"{type(last).__name__}. Fit a clone to start afresh."
+            )
+        parameters = wanted.get_params(deep=False)
+        parameters.pop("feature_names", None)
+        last.set_params(**parameters)
+        return estimator
+
+    def _adopt_fitted_parameters(self) -> None:
+        """After ``edit_topics``, which renumbers the fitted estimator's seeds, priors and so on."""
+        given = _last_step(self._part("estimator"))
+        estimator = clone(self.estimator_)
+        last = _last_step(estimator)
+        for name in {"feature_names", "random_state"} & given.get_params().keys():
+            setattr(last, name, getattr(given, name))
+        self.estimator = estimator
+        if self.n_components is not None:
+            self.n_components = last.n_components
+
+    def _vectorize(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return self.vectorizer_.transform(input_for(self.vectorizer_, X))
+
+    def _weights(self, X: Any) -> np.ndarray:
+        counts = self._vectorize(X)
+        return _as_array(self.estimator_.transform(counts))
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        if not hasattr(self, "estimator_"):
+            return super()._repr_mimebundle_(**options)
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
+    def _repr_html_(self) -> str:
+        if hasattr(self, "estimator_"):
+            return topics_as_html(unwrap(self))
+        return estimator_html_repr(self)
+
+
+def _default(name: str) -> Any:
+    return ARTMTransformer() if name == "estimator" else TopicVectorizer()
+
+
+def _last_step(estimator: Any) -> Any:
+    return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def _words_at_last_step(vectorizer: Any, counts: Any, estimator: Any, y: Any) -> Any:
+    """The names of the columns that reach the topic model, or None if a step does not tell."""
+    steps = [vectorizer]
+    if isinstance(estimator, Pipeline) and len(estimator) > 1:
+        earlier = clone(estimator[:-1])
+        counts = earlier.fit_transform(counts, y)
+        steps += flatten(earlier)
+    names = output_names(steps)
+    return names if names is not None and len(names) == counts.shape[1] else None
+
+
+def _transform_without(parts: ColumnTransformer, X: Any, name: str, width: int) -> Any:
+    """Transform with zeros for one part, whose columns may be absent or hold anything."""
+    zeros = FunctionTransformer(lambda _: sp.csr_array((len(X), width)))
+    columns = next(columns for part, _, columns in parts.transformers_ if part == name)
+    if hasattr(X, "assign"):
+        names = [column for column in np.ravel(columns).tolist() if isinstance(column, str)]
+        X = X.assign(**{column: None for column in names if column not in X})
+    parts = copy(parts)
+    parts.transformers_ = [(n, zeros if n == name else t, c) for n, t, c in parts.transformers_]
+    return parts.transform(X)
+
+
+def _as_array(weights: Any) -> Any:
+    return weights if is_dask(weights) else np.asarray(weights)

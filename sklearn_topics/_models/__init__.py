@@ -1,0 +1,1 @@
+"""The estimators: their shared bases, starts and document priors, then a folder per family."""

@@ -1,0 +1,193 @@
+"""What the models whose topics are distributions over words have in common."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from .._core._corpus import Corpus
+from .._core._dask import AnyCorpus
+from .._core._modalities import Modalities
+from .._core._parallel import Workers
+from .._core._validation import check_integer, check_number
+from ._base import MAX_TOPICS, GrowingVocabularyMixin, MatrixTopicModel
+from ._completion import held_out_log_likelihood
+from ._mixtures import MixtureRule, fold_in, make_terms
+
+
+class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
+    """Fitting, the fold-in and the held-out score. A subclass supplies ``_fit`` and ``_update``."""
+
+    n_components: int
+    max_iter: int
+    tol: float
+    total_samples: int | None
+    warm_start: bool
+
+    topic_totals_: np.ndarray
+    dead_topics_: np.ndarray
+
+    _weight_range = 0.0, 1.0
+    _fits_in_blocks = False  # and so can borrow the counts of X
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the topics.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_documents, n_words)
+            Counts or weights.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        resume = bool(self.warm_start) and hasattr(self, "components_")
+        with self._fitting() as workers:
+            corpus, dtype = self._read_anywhere(X, reset=not resume, borrow=self._fits_in_blocks)
+            self._fit(corpus, dtype, resume, workers)
+        return self
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from one more batch of documents.
+
+        The first call is a ``fit``, so make its batch a large and varied one.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_documents, n_words)
+            Counts or weights.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        is_fitted = hasattr(self, "components_")
+        with self._fitting() as workers:
+            corpus, dtype = self._read_anywhere(X, reset=not is_fitted)
+            if not (is_fitted and self._has_seen_words()):
+                self._fit_first_batch(corpus, dtype, workers)
+            elif corpus.n_entries:
+                self._update(corpus, workers)
+        return self
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean log-likelihood per held-out token, by document completion.
+
+        Each document's tokens are split in two by a hash of its content, and the mixture that
+        one half gives predicts the other half. Higher is better.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights of documents that the fit has not seen.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        float
+        """
+        check_is_fitted(self, "components_")
+        corpus, _ = self._read_anywhere(X, reset=False)
+        self._check_sums()
+        living = self._living()
+        topics = self.components_ if living.all() else self.components_[living]
+        with Workers(self.n_jobs) as workers:
+            return held_out_log_likelihood(corpus, topics, workers)
+
+    def perplexity(self, X: Any) -> float:
+        """The held-out perplexity, ``exp(-score(X))``. Lower is better.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights of documents that the fit has not seen.
+
+        Returns
+        -------
+        float
+        """
+        return float(np.exp(-self.score(X)))
+
+    def _fit(self, corpus: AnyCorpus, dtype: type, resume: bool, workers: Workers) -> None:
+        raise NotImplementedError
+
+    def _fit_first_batch(self, corpus: AnyCorpus, dtype: type, workers: Workers) -> None:
+        self._fit(corpus, dtype, False, workers)
+
+    def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
+        raise NotImplementedError
+
+    def _has_seen_words(self) -> bool:
+        return bool(self.topic_totals_.any())
+
+    def _check_sums(self) -> None:
+        """Topics edited to hold more than all the probability would flatter the score."""
+        largest = np.einsum("tw->t", self.components_, dtype=float).max() / 1.001
+        if largest > 1 and largest > len(self._modalities().names):
+            raise ValueError(
+                "Each topic in components_ (each modality's part of it) must sum to 1. "
+                "After editing a topic, divide it by its sum."
+            )
+
+    def _modalities(self) -> Modalities:
+        return Modalities.from_names(None, self.n_features_in_)
+
+    def _check_common_parameters(self, resume: bool) -> int:
+        """Returns the number of topics."""
+        n_topics = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
+        check_integer(self.max_iter, "max_iter", 1)
+        check_number(self.tol, "tol", 0)
+        if self.total_samples is not None:
+            check_number(self.total_samples, "total_samples", 1, 1e15)
+        if resume and n_topics != len(self.components_):
+            raise ValueError(
+                f"n_components is {n_topics}, but the model to continue has "
+                f"{len(self.components_)} topics. Fit afresh to change their number."
+            )
+        return n_topics
+
+    def _column_names(self) -> Any:
+        """The words, from the parameter ``feature_names`` or a data frame; None without either."""
+        names = getattr(self, "feature_names", None)
+        if names is None:
+            return getattr(self, "feature_names_in_", None)
+        if len(names) != self.n_features_in_:
+            raise ValueError(
+                f"feature_names has {len(names)} names, but X has {self.n_features_in_} columns."
+            )
+        return names
+
+    def _living(self) -> np.ndarray:
+        """Which topics take weight. If all are dead they share it, so that rows sum to 1."""
+        living = np.ones(len(self.components_), bool)
+        if len(self.dead_topics_) < len(living):
+            living[self.dead_topics_] = False
+        return living
+
+    def _mixture_rule(self, living: np.ndarray) -> MixtureRule:
+        prior = getattr(self, "doc_topic_prior_", 0.0)
+        return MixtureRule(living, 20, make_terms(len(living), offset=prior))
+
+    def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
+        living = self._living()
+        rule = self._mixture_rule(living)
+        corpus, phi = self._gather_words(corpus)
+        theta = fold_in(corpus, phi, rule, workers)[:, : len(living)]
+        totals = theta.sum(axis=1, keepdims=True, dtype=float)
+        if totals.all():
+            return theta / totals
+
+        # A document that sparsing emptied still says something, so it goes without regularizers.
+        empty = np.flatnonzero(totals == 0)
+        plain = MixtureRule(living, rule.n_iterations)
+        repaired = fold_in(corpus.take(empty), phi, plain, workers)[:, : len(living)]
+        mixtures = theta.astype(float)
+        mixtures[empty] = repaired
+        mixtures[empty[~repaired.any(axis=1)]] = living * getattr(self, "doc_topic_prior_", 1.0)
+        return mixtures / mixtures.sum(axis=1, keepdims=True)

@@ -1,0 +1,80 @@
+"""The topics from which the probabilistic models start."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array
+
+from .._core._dask import AnyCorpus
+from .._core._parallel import Workers, single_threaded_blas
+from .._core._validation import check_option
+from .._core.linalg._padded import as_table, empty_table
+from .._kernels import csr
+from ._kmeans import cluster_documents
+
+SAMPLED_DOCUMENTS_PER_TOPIC = 20  # at least
+_UNIGRAM_SHARE = 0.3
+_NOISE_ROWS = 4099
+
+
+def resolve_init(
+    init: Any, corpus: AnyCorpus, n_topics: int, rng: np.random.Generator, workers: Workers
+) -> np.ndarray:
+    """The table of words by topics that an estimator's ``init`` parameter asks for."""
+    if not isinstance(init, str):
+        return _given_topics(init, n_topics, corpus.n_words)
+    if check_option(init, "init", ("auto", "random")) == "auto":
+        return initial_topics(corpus, n_topics, rng, workers)
+    table = as_table(1 - rng.random((corpus.n_words, n_topics), np.float32))
+    table[:, :n_topics] /= table[:, :n_topics].sum(axis=0, dtype=float).astype(np.float32)
+    return table
+
+
+def initial_topics(
+    corpus: AnyCorpus, n_topics: int, rng: np.random.Generator, workers: Workers
+) -> np.ndarray:
+    """A table of words by topics, from clusters of a bounded sample of the documents."""
+    sample = corpus.sample(SAMPLED_DOCUMENTS_PER_TOPIC * n_topics, rng)
+    with single_threaded_blas():
+        labels = cluster_documents(sample, n_topics, rng, workers)
+        totals = np.bincount(labels + 1, sample.document_totals, n_topics + 1)[1:]
+        table = _noisy_unigram(corpus, np.where(totals > 0, _UNIGRAM_SHARE, 1), rng, workers)
+    factors = (1 - _UNIGRAM_SHARE) / np.where(totals > 0, totals, 1)
+    csr.add_to_clusters(*sample.arrays, labels.astype(np.int64, copy=False), factors, table)
+    return table
+
+
+def _noisy_unigram(
+    corpus: AnyCorpus, shares: np.ndarray, rng: np.random.Generator, workers: Workers
+) -> np.ndarray:
+    """Columns that sum to ``shares``. The noise tells apart topics that no cluster does."""
+    totals = corpus.word_totals if corpus.n_entries else np.ones(corpus.n_words)
+    unigram = np.maximum(totals / totals.sum(), 1e-20 * (totals > 0)).astype(np.float32)
+    # Drawing noise would cost more than all the rest, so one block of it is repeated.
+    n_rows = min(_NOISE_ROWS, corpus.n_words)
+    noise = 0.5 + rng.random((n_rows, len(shares)), np.float32)
+    sums = np.bincount(np.arange(corpus.n_words) % n_rows, unigram) @ noise
+    noise = as_table(noise * (shares / sums).astype(np.float32))
+    table = empty_table(corpus.n_words, len(shares))
+
+    def fill(start: int) -> None:
+        weights = unigram[start : start + n_rows, None]
+        np.multiply(weights, noise[: len(weights)], out=table[start : start + n_rows])
+
+    workers.map(fill, range(0, corpus.n_words, n_rows))
+    return table
+
+
+def _given_topics(init: Any, n_topics: int, n_words: int) -> np.ndarray:
+    if np.shape(init) != (n_topics, n_words):
+        raise ValueError(
+            "init must be 'auto', 'random' or an array of shape (n_components, n_words) = "
+            f"({n_topics}, {n_words}), got shape {np.shape(init)}."
+        )
+    topics = check_array(init, dtype=np.float64, ensure_non_negative=True, input_name="init")
+    largest = topics.max(axis=1, keepdims=True)
+    if not largest.all():
+        raise ValueError(f"Topic {largest.argmin()} of init is all zeros; give it some words.")
+    topics = topics / largest  # so that the sums cannot overflow
+    topics /= topics.sum(axis=1, keepdims=True)
+    return as_table(topics.T)

@@ -1,0 +1,286 @@
+"""The ``ARTMTransformer`` estimator."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from ..._core._dask import AnyCorpus
+from ..._core._modalities import Modalities
+from ..._core._parallel import Workers
+from ..._core._seed_words import arrange_topics
+from ..._core._topic_words import clip, normalize
+from ..._core._validation import check_number, is_auto
+from ..._core.linalg._padded import as_table
+from ...regularizers._base import Regularizer
+from .._mixtures import MixtureRule
+from .._start import resolve_init
+from ._base import EMTopicModel
+from ._health import diagnose, warn_if_degraded
+from ._regularization import NamedRegularizer, split_theta_regularizers
+from ._settings import count_background_topics, resolve_regularizers, seeds_of
+from ._solver import Figures, Problem, Topics
+
+
+class ARTMTransformer(EMTopicModel):
+    """Additive regularization of topic models: EM, with criteria beside the likelihood.
+
+    The defaults give sparse, distinct topics on corpora of any size, with no tuning. A number
+    given for a τ means what it does in BigARTM. Read more in the :ref:`manual <artm>`.
+
+    Parameters
+    ----------
+    n_components : int, default=10
+        The number of topics, background ones included.
+    tau_phi : float or "auto", default="auto"
+        Smooths the topics if positive and makes them sparse if negative; 0 is off.
+        See :class:`~sklearn_topics.regularizers.SmoothSparsePhi`.
+    tau_theta : float or "auto", default="auto"
+        The same for the documents' mixtures.
+        See :class:`~sklearn_topics.regularizers.SmoothSparseTheta`.
+    tau_decorrelation : float or "auto", default="auto"
+        Makes the topics differ. See :class:`~sklearn_topics.regularizers.DecorrelatePhi`.
+    n_background_topics : int or "auto", default="auto"
+        How many of the last topics are smoothed, to gather general words; the three τ act on
+        the others. ``"auto"`` is 1 if all three are ``"auto"``, the corpus still has its stop
+        words, and there are 5 or more topics, none seeded or given by ``init``; otherwise 0.
+    regularizers : list of (str, regularizer), default=None
+        More regularizers. Their parameters are searchable as ``name__tau`` and so on.
+    seed_words : list of lists of str, or dict of int to list of str, default=None
+        Words that the first topics, or the numbered ones, should be about.
+        See :class:`~sklearn_topics.regularizers.SeedWords`.
+    modality_weights : dict of str to float, default=None
+        A factor for the counts of each modality; 1 for those not named. Columns have modalities
+        if all their names have the form ``modality__word``.
+    feature_names : array-like of str, default=None
+        The name of each column, for seed words and modalities. :class:`TopicModel` sets it,
+        and a data frame's columns serve too.
+    diagnostics : bool, default=False
+        Whether ``history_`` also follows ``"phi_sparsity"``, ``"theta_sparsity"``,
+        ``"kernel_size"``, ``"kernel_purity"``, ``"kernel_contrast"``, ``"background_ratio"``
+        and ``"diversity"``. They cost several times what a pass does.
+    init : "auto", "random" or array-like of shape (n_components, n_words), default="auto"
+        The first topics. ``"auto"`` takes them from clusters of documents.
+    max_iter : int, default=100
+        The most passes over the documents.
+    max_doc_update_iter : int, default=10
+        The inner iterations that find each document's mixture, in ``fit`` and ``transform``.
+    tol : float, default=1e-3
+        Stop when two passes in a row change the training perplexity by less than this share,
+        or sooner if the topics begin to overfit. With 0, exactly ``max_iter`` passes are made.
+    total_samples : int, default=None
+        For ``partial_fit``: the number of documents in the corpus, to which each batch is
+        scaled. By default, the number seen so far.
+    warm_start : bool, default=False
+        Whether ``fit`` continues from the fitted topics.
+    random_state : int, RandomState or Generator, default=None
+        An int fixes the result, at any ``n_jobs``.
+    n_jobs : int, default=-1
+        The number of threads; -1 takes all cores.
+    verbose : int, default=0
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_words)
+        Each topic's distribution over words; with modalities, one for each.
+    background_topics_ : ndarray of int
+        The background topics.
+    regularizers_ : dict of str to regularizer
+        Every regularizer that acted, with ``"auto"`` resolved, by the parameter that sets it.
+    topic_totals_ : ndarray of shape (n_components,)
+        The tokens in each topic.
+    word_totals_ : ndarray of shape (n_words,)
+        The tokens of each word.
+    dead_topics_ : ndarray of int
+        Topics that lost all their tokens. They show the corpus's word frequencies, and get
+        weight 0.
+    n_iter_ : int
+        The passes made, counting on through warm starts and batches.
+    history_ : dict of lists
+        For each of them, the training ``"perplexity"`` under the topics that entered it.
+    n_samples_seen_ : int
+        The documents seen since the last ``fit``, with that fit's.
+    n_features_in_ : int
+        The number of words.
+    feature_names_in_ : ndarray of str
+        The columns of ``X``, if it was a data frame.
+
+    See Also
+    --------
+    PLSA : The same solver without regularizers.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> model = ARTMTransformer(5, random_state=0).fit(X)
+    >>> model.transform(X).shape
+    (300, 5)
+    >>> bool((model.components_ == 0).mean() > 0.5)
+    True
+    """
+
+    __module__ = "sklearn_topics"
+
+    def __init__(
+        self,
+        n_components: int = 10,
+        *,
+        tau_phi: float | str = "auto",
+        tau_theta: float | str = "auto",
+        tau_decorrelation: float | str = "auto",
+        n_background_topics: int | str = "auto",
+        regularizers: Any = None,
+        seed_words: Any = None,
+        modality_weights: Any = None,
+        feature_names: Any = None,
+        diagnostics: bool = False,
+        init: Any = "auto",
+        max_iter: int = 100,
+        max_doc_update_iter: int = 10,
+        tol: float = 1e-3,
+        total_samples: int | None = None,
+        warm_start: bool = False,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.tau_phi = tau_phi
+        self.tau_theta = tau_theta
+        self.tau_decorrelation = tau_decorrelation
+        self.n_background_topics = n_background_topics
+        self.regularizers = regularizers
+        self.seed_words = seed_words
+        self.modality_weights = modality_weights
+        self.feature_names = feature_names
+        self.diagnostics = diagnostics
+        self.init = init
+        self.max_iter = max_iter
+        self.max_doc_update_iter = max_doc_update_iter
+        self.tol = tol
+        self.total_samples = total_samples
+        self.warm_start = warm_start
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def predict_modality(self, X: Any, modality: str) -> np.ndarray:
+        """Predict one modality from the others, such as tags from text.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights. Those in the modality's own columns are ignored.
+        modality : str
+            The modality to predict.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_words_in_modality)
+            Each document's distribution over the modality's columns, in their order.
+        """
+        check_is_fitted(self, "components_")
+        corpus, dtype = self._read(X, reset=False)
+        modalities = self._modalities()
+        is_hidden = modalities.of_column == modalities.position(modality)
+        others = corpus.weighted(~is_hidden[corpus.words])
+        with Workers(self.n_jobs) as workers:
+            mixtures = self._transform(others, workers)
+        return np.einsum("dt,tw->dw", mixtures, self.components_[:, is_hidden]).astype(dtype)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters; with ``deep``, also each of ``regularizers`` and its own."""
+        parameters = super().get_params(deep)
+        for name, regularizer in self._members().items() if deep else ():
+            parameters.setdefault(name, regularizer)
+            nested = regularizer.get_params().items()
+            parameters.update({f"{name}__{key}": value for key, value in nested})
+        return parameters
+
+    def set_params(self, **parameters: Any) -> Self:
+        """Set parameters, which may be any that ``get_params`` lists."""
+        self.regularizers = parameters.pop("regularizers", self.regularizers)
+        if replaced := {name: parameters.pop(name) for name in self._members() & parameters.keys()}:
+            self.regularizers = [(name, replaced.get(name, old)) for name, old in self.regularizers]
+        return super().set_params(**parameters)
+
+    def _members(self) -> dict[str, Regularizer]:
+        """The well-formed pairs of ``regularizers``. ``fit`` reports any others."""
+        try:
+            return {name: item for name, item in self.regularizers if isinstance(item, Regularizer)}
+        except TypeError, ValueError:
+            return {}
+
+    def _modalities(self) -> Modalities:
+        return Modalities.from_names(self._column_names(), self.n_features_in_)
+
+    def _weigh_words(self, modalities: Modalities) -> np.ndarray | None:
+        if self.modality_weights is None:
+            return None
+        if not isinstance(self.modality_weights, Mapping):
+            raise TypeError(
+                f"modality_weights must be a dict from modality to weight, "
+                f"got {self.modality_weights!r}."
+            )
+        weights = np.ones(len(modalities.names), np.float32)
+        for name, weight in self.modality_weights.items():
+            parameter = f"modality_weights[{name!r}]"
+            weights[modalities.position(name)] = check_number(weight, parameter, 0, 1e6)
+        if not weights.any():
+            raise ValueError("modality_weights are all 0, which leaves nothing to learn from.")
+        return weights[modalities.of_column]
+
+    def _regularizers(
+        self, corpus: AnyCorpus, modalities: Modalities, resume: bool
+    ) -> list[NamedRegularizer]:
+        if not (resume and is_auto(self.n_background_topics)):
+            n_subjects = self.n_components - count_background_topics(self, corpus)
+            self.background_topics_ = np.arange(n_subjects, self.n_components, dtype=int)
+        self.regularizers_ = resolve_regularizers(self, corpus, modalities)
+        return self._with_topics(self.n_components)
+
+    def _with_topics(self, n_topics: int) -> list[NamedRegularizer]:
+        is_background = np.isin(np.arange(n_topics), self.background_topics_)
+        named = [
+            NamedRegularizer(name, regularizer, regularizer._chosen_topics(is_background, name))
+            for name, regularizer in self.regularizers_.items()
+        ]
+        return [item for item in named if len(item.topics)]
+
+    def _start(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
+        modalities, n_background = problem.regularization.modalities, len(self.background_topics_)
+        n_subjects = int(self.n_components) - n_background
+        if n_background and is_auto(self.init):
+            subjects = resolve_init("auto", problem.corpus, n_subjects, rng, problem.workers)
+            noise = rng.uniform(0.5, 1.5, (len(subjects), n_background)).astype(np.float32)
+            background = problem.regularization.unigram[:, None] * noise
+            phi = as_table(np.hstack([subjects[:, :n_subjects], background]))
+        else:
+            phi = super()._start(problem, rng)
+        normalize(phi, clip(phi, modalities, problem.workers), modalities, problem.workers)
+        if isinstance(self.init, str):
+            arrange_topics(phi, n_subjects, seeds_of(self.regularizers_, modalities, n_subjects))
+        return phi
+
+    def _diagnostics(self) -> Callable[[Topics, float], Figures] | None:
+        return partial(diagnose, background=self.background_topics_) if self.diagnostics else None
+
+    def _conclude(self, topics: Topics, problem: Problem) -> None:
+        self._mixture_terms, additions = split_theta_regularizers(
+            problem.regularization.regularizers, self.n_iter_ - 1, self.topic_totals_
+        )
+        self._has_mixture_additions = bool(additions)
+        warn_if_degraded(self, topics, problem.regularization)
+
+    def _mixture_rule(self, living: np.ndarray) -> MixtureRule:
+        rule = MixtureRule(living, self._n_inner_iterations, self._mixture_terms)
+        if self._has_mixture_additions:
+            rule.additions = split_theta_regularizers(
+                self._with_topics(len(living)), self.n_iter_ - 1, self.topic_totals_
+            )[1]
+        return rule

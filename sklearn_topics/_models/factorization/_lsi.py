@@ -1,0 +1,266 @@
+"""Latent semantic indexing."""
+
+from functools import partial
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from ..._core._corpus import Corpus
+from ..._core._dask import AnyCorpus
+from ..._core._parallel import Workers
+from ..._core._validation import check_integer, check_number, is_auto, make_generator
+from ..._core.linalg._dense import inner_products, light_blocks
+from ..._core.linalg._padded import multiply
+from ..._core.linalg._svd import truncated_svd
+from .._base import MAX_TOPICS, GrowingVocabularyMixin
+from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
+from ._update import update_svd
+
+_ENTRIES_PER_TASK = 1 << 18
+
+
+class Moments(NamedTuple):
+    """What LSI must know of some documents, besides their Gram products. It sums over blocks."""
+
+    n_documents: int
+    n_entries: int
+    squared_norm: float
+    word_totals: np.ndarray
+    occurs: np.ndarray
+
+    @classmethod
+    def of(cls, corpus: Corpus, workers: Workers) -> Moments:
+        def measure(rows: slice) -> tuple[float, np.ndarray, np.ndarray]:
+            block = corpus.rows(rows)
+            return squared_norm(block.counts), block.word_totals, block.document_frequencies > 0
+
+        blocks = corpus.blocks(max(_ENTRIES_PER_TASK, 16 * corpus.n_words))
+        norms, totals, occurs = zip(*workers.map(measure, blocks), strict=True)
+        sums = sum(norms), np.sum(totals, axis=0), np.any(occurs, axis=0)
+        return cls(corpus.n_documents, corpus.n_entries, *sums)
+
+
+class LSI(GrowingVocabularyMixin, Factorization):
+    """Latent semantic indexing: the truncated singular value decomposition of X, uncentred.
+
+    Topics are orthonormal directions among the words, strongest first, and may weigh a word
+    negatively. X may hold counts, but weights serve better, such as those of
+    :class:`~sklearn_topics.text.EqualVarianceTransformer`.
+
+    Parameters
+    ----------
+    n_components : int, default=100
+        The number of topics. Those beyond the rank of X are all zeros.
+    max_iter : int, default=50
+        The most passes that refine the topics. One more measures them.
+    tol : float or "auto", default="auto"
+        Stop when no singular value changes by this share in a pass. ``"auto"`` is 0.02 for a
+        large problem, and falls to 1e-6 for one so small that passes cost next to nothing.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the start. A seed fixes the result at any ``n_jobs``.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 is all cores.
+    verbose : int, default=0
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    components_ : float32 ndarray of shape (n_components, n_words)
+        The right singular vectors. The largest weight of each is positive.
+    singular_values_ : ndarray of shape (n_components,)
+        In descending order.
+    explained_variance_ : ndarray of shape (n_components,)
+        The variance of each topic's weight over the training documents.
+    explained_variance_ratio_ : ndarray of shape (n_components,)
+        The same, as a share of the variance of X.
+    mean_ : ndarray of shape (n_words,)
+        The mean training document. It is not subtracted.
+    n_samples_seen_ : int
+        The number of training documents.
+    n_iter_ : int
+        The passes of the last ``fit`` or ``partial_fit``.
+    history_ : dict of lists
+        For each of those passes, the ``"change"`` that is compared with ``tol``.
+    n_features_in_ : int
+        The number of words.
+    feature_names_in_ : ndarray of shape (n_words,)
+        The words, if X was a data frame.
+
+    Examples
+    --------
+    >>> from sklearn_topics import LSI
+    >>> X = [[3, 4, 0], [6, 8, 0], [0, 0, 2]]
+    >>> lsi = LSI(2, random_state=0).fit(X)
+    >>> lsi.singular_values_.round(2)
+    array([11.18,  2.  ])
+    >>> round(lsi.score(X), 4)
+    1.0
+    """
+
+    __module__ = "sklearn_topics"
+    _needs_non_negative = False
+    _weight_range = -1.0, 1.0
+
+    singular_values_: np.ndarray
+    topic_names_: np.ndarray
+    mean_: np.ndarray
+    n_samples_seen_: int
+    _squared_norm: float
+
+    def __init__(
+        self,
+        n_components: int = 100,
+        *,
+        max_iter: int = 50,
+        tol: float | str = "auto",
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the topics of X.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights, of either sign.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, reset=True)
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Update the topics with more documents, also after ``fit``.
+
+        Earlier documents count through their topics and singular values alone, so memory stays
+        flat. Each call counts its documents as new ones: one pass over a stream is enough.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Counts or weights, of either sign.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, reset=not hasattr(self, "components_"))
+
+    def _fit(self, X: Any, *, reset: bool) -> Self:
+        with self._fitting() as workers:
+            corpus, _ = self._read_anywhere(X, reset=reset)
+            if reset:
+                self._forget_documents()
+            earlier = self.components_
+            self._absorb(corpus, workers)
+            if hasattr(self, "topic_names_"):
+                self._move_names(earlier, workers)
+        return self
+
+    def _forget_documents(self) -> None:
+        self.components_ = np.zeros((0, self.n_features_in_), np.float32)
+        self.singular_values_ = np.zeros(0)
+        self.mean_ = np.zeros(self.n_features_in_)
+        self.n_samples_seen_ = 0
+        self._squared_norm = 0.0
+
+    def _absorb(self, corpus: AnyCorpus, workers: Workers) -> None:
+        moments = corpus.total(Moments.of, workers)
+        n_components = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
+        max_iter = check_integer(self.max_iter, "max_iter", 1)
+        is_used = moments.occurs | self.components_.any(axis=0)
+        tol = self._resolve_tol(moments.n_entries, int(is_used.sum()))
+        scale = safe_scale(self._squared_norm + moments.squared_norm)
+        strengths = self.singular_values_[self.singular_values_ > 0] / scale
+        vectors = self.components_.T if is_used.all() else self.components_.T[is_used]
+        if len(strengths) < vectors.shape[1]:
+            vectors = vectors[:, self.singular_values_ > 0]
+
+        values, changes = np.zeros(0), [0.0]
+        if is_used.any():
+            solve = partial(
+                truncated_svd,
+                n_components=n_components,
+                max_iter=max_iter,
+                tol=tol,
+                rng=make_generator(self.random_state),
+                workers=workers,
+                verbose=self.verbose,
+            )
+            scaled = corpus.map(partial(_kept_and_scaled, is_used, scale))
+            vectors, values, changes = update_svd(
+                scaled, vectors, strengths, n_components, solve, workers
+            )
+            _fix_signs(vectors, workers)
+        self.components_ = as_components(vectors, is_used, n_components, workers)
+        self.singular_values_ = np.pad(scale * values, (0, n_components - len(values)))
+        self.n_iter_ = len(changes)
+        self.history_ = {"change": changes}
+        self._explain_variance(moments)
+
+    def _move_names(self, earlier: np.ndarray, workers: Workers) -> None:
+        """Topics change places as their strengths do, and each name follows its own."""
+        cosines = abs(inner_products(earlier.T, self.components_.T, workers))
+        old, new = linear_sum_assignment(cosines, maximize=True)
+        names = np.full(len(self.components_), "", object)
+        names[new] = self.topic_names_[old]
+        self.topic_names_ = names
+
+    def _resolve_tol(self, n_entries: int, n_words: int) -> float:
+        if not is_auto(self.tol):
+            return check_number(self.tol, "tol", 0)
+        width = self.n_components + 10.0
+        work_per_pass = width * (n_entries + n_words * width / 4)
+        return float(np.clip(0.02 * (work_per_pass / 2e7) ** 3, 1e-6, 0.02))
+
+    def _explain_variance(self, moments: Moments) -> None:
+        earlier_totals = self.n_samples_seen_ * self.mean_
+        totals = moments.word_totals.copy()
+        totals[: len(earlier_totals)] += earlier_totals  # The vocabulary may have grown.
+        self.n_samples_seen_ += moments.n_documents
+        self._squared_norm += moments.squared_norm
+        self.mean_ = totals / self.n_samples_seen_
+
+        mean_weights = np.einsum("tw,w", self.components_, self.mean_)
+        variances = self.singular_values_**2 / self.n_samples_seen_ - mean_weights**2
+        total = max(self._squared_norm / self.n_samples_seen_ - squared_norm(self.mean_), 0.0)
+        self.explained_variance_ = np.clip(variances, 0, total)
+        self.explained_variance_ratio_ = self.explained_variance_ / (total or 1)
+
+    @property
+    def _n_fitted_topics(self) -> int:
+        return len(self.singular_values_)
+
+    def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
+        projections = multiply(*self._gather_words(corpus), workers)
+        return projections[:, : len(self.components_)]
+
+
+def _kept_and_scaled(is_kept: np.ndarray, scale: float, block: Corpus) -> Corpus:
+    return divided(keep_words(block, is_kept), scale)
+
+
+def _fix_signs(columns: np.ndarray, workers: Workers) -> None:
+    """Make each column's largest entry positive, or the first that ties but for rounding."""
+    blocks = [columns[rows] for rows in light_blocks(columns)]
+    extremes = np.vstack(workers.map(lambda block: [block.max(axis=0), block.min(axis=0)], blocks))
+    highest, lowest = extremes.max(axis=0), extremes.min(axis=0)
+    signs = np.sign(highest + lowest)
+    for column in np.flatnonzero(abs(highest + lowest) < 1e-4 * highest):
+        entries = columns[:, column]
+        signs[column] = np.sign(entries[np.argmax(abs(entries) > 0.999 * highest[column])])
+    workers.map(lambda block: np.multiply(block, signs, out=block), blocks)

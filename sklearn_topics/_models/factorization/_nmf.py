@@ -1,0 +1,219 @@
+"""Non-negative matrix factorization."""
+
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from ... import _kernels
+from ..._core._corpus import Corpus
+from ..._core._parallel import Workers
+from ..._core._validation import check_integer, check_number, check_option, is_auto, make_generator
+from ..._core.linalg._dense import combine_columns
+from ..._core.linalg._padded import multiply
+from ..._core.linalg._svd import simple_rotation, truncated_svd
+from .._base import MAX_TOPICS
+from .._start import resolve_init
+from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
+from ._descent import Penalty, best_weights, factorize
+from ._update import update_svd
+
+_SVD_PASSES = 6
+
+
+class NMF(Factorization):
+    """Non-negative matrix factorization: X ≈ WH with the least squared error.
+
+    W holds the documents' topic weights and H the topics. It suits short texts. It works best
+    on weights, such as those of :class:`~sklearn_topics.text.EqualVarianceTransformer`. The
+    penalties mean what they mean in :class:`sklearn.decomposition.NMF`.
+
+    Parameters
+    ----------
+    n_components : int, default=10
+        The number of topics.
+    init : "auto", "random" or array of shape (n_components, n_words), default="auto"
+        The starting topics. ``"auto"`` rotates the singular vectors of X until each has few
+        large weights, and keeps the positive ones.
+    alpha_W : float, default=0
+        The strength of the penalty on W, which is multiplied by the number of words.
+    alpha_H : float or "same", default="same"
+        The strength of the penalty on H, which is multiplied by the number of documents.
+    l1_ratio : float, default=0
+        The share of each penalty that is L1, and makes weights zero. The rest is L2.
+    max_iter : int, default=500
+        The most passes.
+    tol : float, default=1e-5
+        Stop when a pass lowers the objective by less than this share of what has been gained so
+        far, or of what is left if that is less. 0 runs ``max_iter`` passes.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the start. A seed fixes the result at any ``n_jobs``.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 is all cores.
+    verbose : int, default=0
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    components_ : float32 ndarray of shape (n_components, n_words)
+        H, largest topic first unless ``init`` is an array. Without penalties its rows sum
+        to 1, so that W is in the units of X. A topic that died is all zeros.
+    topic_totals_ : ndarray of shape (n_components,)
+        The size of each topic: the sum of its part of WH.
+    reconstruction_err_ : float
+        The Frobenius norm of X - WH at the end of the fit.
+    n_iter_ : int
+        The number of passes.
+    history_ : dict of lists
+        After each pass, that ``"error"``, and the ``"objective"``: half its square, plus penalties.
+    n_features_in_ : int
+        The number of words.
+    feature_names_in_ : ndarray of shape (n_words,)
+        The words, if X was a data frame.
+
+    Examples
+    --------
+    >>> from sklearn_topics import NMF
+    >>> X = [[3, 4, 0], [6, 8, 0], [0, 0, 2]]
+    >>> nmf = NMF(2, random_state=0).fit(X)
+    >>> nmf.transform([[3, 4, 1]]).round(2)
+    array([[7., 1.]])
+    """
+
+    __module__ = "sklearn_topics"
+
+    def __init__(
+        self,
+        n_components: int = 10,
+        *,
+        init: Any = "auto",
+        alpha_W: float = 0.0,
+        alpha_H: float | str = "same",
+        l1_ratio: float = 0.0,
+        max_iter: int = 500,
+        tol: float = 1e-5,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.init = init
+        self.alpha_W = alpha_W
+        self.alpha_H = alpha_H
+        self.l1_ratio = l1_ratio
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the topics of X.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Non-negative weights or counts.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        n_topics = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
+        max_iter = check_integer(self.max_iter, "max_iter", 1)
+        tol = check_number(self.tol, "tol", 0)
+        with self._fitting() as workers:
+            corpus, _ = self._read(X, reset=True)
+            penalties = self._penalties(corpus)
+            scale = safe_scale(squared_norm(corpus.counts))
+            words = (corpus.document_frequencies > 0) | (corpus.n_entries == 0)
+            used = divided(keep_words(corpus, words), scale)
+            rng = make_generator(self.random_state)
+            if is_auto(self.init):
+                start = _rotated_start(used, n_topics, rng, workers)
+            else:
+                start = resolve_init(self.init, corpus, n_topics, rng, workers)[words, :n_topics]
+            topics, sizes, history = factorize(
+                used,
+                start,
+                *(penalty.for_scale(scale) for penalty in penalties),
+                max_iter=max_iter,
+                tol=tol,
+                workers=workers,
+                verbose=self.verbose,
+            )
+            if any(penalties):
+                topics *= np.sqrt(scale)
+            order = np.arange(n_topics)
+            if isinstance(self.init, str):
+                order = np.argsort(-sizes, kind="stable")
+            self.components_ = as_components(topics.take(order, axis=1), words, n_topics, workers)
+            self.topic_totals_ = scale * sizes[order]
+            self.history_ = {
+                "error": [scale * error for error in history["error"]],
+                "objective": [scale**2 * objective for objective in history["objective"]],
+            }
+            self.reconstruction_err_ = self.history_["error"][-1]
+            self.n_iter_ = len(history["error"])
+            self._document_l1_l2 = penalties[0].l1, penalties[0].l2
+            self._kept_overlaps = _checksum(self.components_), super()._overlaps(workers)
+        return self
+
+    def _penalties(self, corpus: Corpus) -> tuple[Penalty, Penalty]:
+        l1_ratio = check_number(self.l1_ratio, "l1_ratio", 0, 1)
+        alpha_W = alpha_H = check_number(self.alpha_W, "alpha_W", 0)
+        if isinstance(self.alpha_H, str):
+            check_option(self.alpha_H, "alpha_H", ["same"])
+        else:
+            alpha_H = check_number(self.alpha_H, "alpha_H", 0)
+        on_W, on_H = alpha_W * corpus.n_words, alpha_H * corpus.n_documents
+        return (
+            Penalty(on_W * l1_ratio, on_W * (1 - l1_ratio)),
+            Penalty(on_H * l1_ratio, on_H * (1 - l1_ratio)),
+        )
+
+    def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
+        projections = multiply(*self._gather_words(corpus), workers)
+        weights = self._weights(projections, self._overlaps(workers), workers)
+        return weights[:, : len(self.components_)]
+
+    def _weights(
+        self, projections: np.ndarray, overlaps: np.ndarray, workers: Workers
+    ) -> np.ndarray:
+        return best_weights(projections, overlaps, Penalty(*self._document_l1_l2), workers)
+
+    def _overlaps(self, workers: Workers) -> np.ndarray:
+        # They cost far more than a document does, so the fit's serve until the topics are edited.
+        checksum, overlaps = self._kept_overlaps
+        if len(overlaps) == len(self.components_) and checksum == _checksum(self.components_):
+            return overlaps
+        self._check_components()
+        return super()._overlaps(workers)
+
+
+def _checksum(components: np.ndarray) -> int:
+    with np.errstate(over="ignore"):
+        weights = np.asarray(components, np.float32).ravel(order="F")
+    return _kernels.nmf.checksum(weights.view(np.uint32))
+
+
+def _rotated_start(
+    corpus: Corpus, n_topics: int, rng: np.random.Generator, workers: Workers
+) -> np.ndarray:
+    """Words by topics. Those beyond the rank of X are random."""
+    start = np.zeros((corpus.n_words, 0), np.float32)
+    if corpus.n_entries:
+        solve = partial(
+            truncated_svd,
+            n_components=n_topics,
+            max_iter=_SVD_PASSES,
+            tol=0,
+            rng=rng,
+            workers=workers,
+        )
+        vectors = update_svd(corpus, start, np.zeros(0), n_topics, solve, workers).vectors
+        rotated = combine_columns(vectors, simple_rotation(vectors, workers), workers)
+        start = np.maximum(rotated[:, : vectors.shape[1]], 0)
+    return np.hstack([start, rng.random((corpus.n_words, n_topics - start.shape[1]), np.float32)])

@@ -1,0 +1,129 @@
+"""Tables of counts in fixed point, as the sampler keeps them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..._core._parallel import Workers
+from ..._core.linalg._padded import zero_table
+from ..._kernels import gibbs_counts
+from ._grid import Tokens
+from ._priors import Histogram
+
+_CELLS_PER_TASK = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class FixedCounts:
+    """Counts that a chain does not redraw: each word's ``share`` of its row, plus its ``floor``."""
+
+    counts: np.ndarray  # words by topics: float32, C-ordered, and perhaps padded
+    n_topics: int
+    shares: np.ndarray
+    floors: np.ndarray
+    word_totals: np.ndarray
+
+    @classmethod
+    def whole(cls, counts: np.ndarray, n_topics: int) -> FixedCounts:
+        n_words = len(counts)
+        return cls(counts, n_topics, np.ones(n_words), np.zeros(n_words), row_sums(counts))
+
+    @cached_property
+    def topic_totals(self) -> np.ndarray:
+        totals = np.einsum("w,wt->t", self.shares.astype(np.float32), self.counts)
+        return totals[: self.n_topics].astype(float) + self.floors.sum()
+
+
+def row_sums(counts: np.ndarray) -> np.ndarray:
+    return np.einsum("wt->w", counts).astype(float)
+
+
+class CountTable:
+    """Rows by topics. A power of two scales each row, so that its limit nearly fills int32."""
+
+    def __init__(self, row_limits: np.ndarray, n_topics: int, workers: Workers) -> None:
+        self.values = zero_table(len(row_limits), n_topics).view(np.int32)
+        self.scales = np.ldexp(np.float32(1), 30 - np.frexp(np.maximum(row_limits, 1))[1])
+        self._n_topics = n_topics
+        self._limit = row_limits.max()
+        self._workers = workers
+
+    def add_tokens(self, rows: np.ndarray, cell: Tokens) -> np.ndarray:
+        """Returns what each topic gains."""
+        gains = gibbs_counts.add_tokens(rows, cell.weights, cell.topics, self.scales, self.values)
+        return gains[: self._n_topics]
+
+    def add_counts(self, fixed: FixedCounts, unit: float, prior: np.ndarray, sign: int) -> None:
+        """Add or subtract the counts, in multiples of ``unit``, and each row's ``prior``."""
+        # A row of zeros can have any factor, even one that float32 cannot hold.
+        factors = np.minimum(self.scales * (fixed.shares / unit), 1e38).astype(np.float32)
+        offsets = (self.scales * (fixed.floors / unit + prior)).astype(np.float32)
+        self._workers.map(
+            lambda rows: gibbs_counts.add_counts(
+                fixed.counts[rows],
+                factors[rows],
+                offsets[rows],
+                self._n_topics,
+                sign,
+                self.values[rows],
+            ),
+            self._runs(),
+        )
+
+    def add_prior(
+        self, by_row: np.ndarray | float, by_topic: np.ndarray | float, sign: int
+    ) -> None:
+        """Add or subtract the outer product."""
+        scaled = (self.scales * by_row).astype(np.float32)
+        columns = np.full(self._n_topics, by_topic, np.float32)
+        self._workers.map(
+            lambda rows: gibbs_counts.add_prior(scaled[rows], columns, sign, self.values[rows]),
+            self._runs(),
+        )
+
+    def add_to(self, out: np.ndarray, prior: np.ndarray | float) -> None:
+        """Add the counts to ``out``, without each row's ``prior``."""
+        scaled = (self.scales * prior).astype(np.float32)
+        self._workers.map(
+            lambda rows: gibbs_counts.add_whole_counts(
+                self.values[rows], self.scales[rows], scaled[rows], out[rows]
+            ),
+            self._runs(),
+        )
+
+    def histogram(self) -> Histogram:
+        share = min(self.values.size // self._workers.n_threads + 1, 256 * _CELLS_PER_TASK)
+        return count_histogram(
+            lambda rows, out: gibbs_counts.add_histograms(
+                self.values[rows], self.scales[rows], out
+            ),
+            self._runs(max(share, _CELLS_PER_TASK // 4)),
+            self._limit,
+            self._n_topics,
+            self._workers,
+        )
+
+    def _runs(self, n_cells: int = _CELLS_PER_TASK) -> list[slice]:
+        step = -(-n_cells // self.values.shape[1])
+        return [slice(start, start + step) for start in range(0, len(self.values), step)]
+
+
+def count_histogram(
+    add: Callable[[slice, np.ndarray], None],
+    runs: list[slice],
+    limit: float,
+    n_topics: int,
+    workers: Workers,
+) -> Histogram:
+    """Sums of integers do not depend on how the rows are shared out, so any ``runs`` will do."""
+
+    def count(rows: slice) -> np.ndarray:
+        out = np.zeros((np.searchsorted(gibbs_counts.BIN_VALUES, limit) + 1, n_topics), np.int64)
+        add(rows, out)
+        return out
+
+    frequencies = np.sum(workers.map(count, runs), axis=0)
+    bins, topics = np.nonzero(frequencies)
+    return Histogram(topics, gibbs_counts.BIN_VALUES[bins], frequencies[bins, topics])

@@ -1,0 +1,33 @@
+"""Seed words, as a lasting prior and as a start."""
+
+import numpy as np
+
+from ..._core._corpus import Corpus
+from ..._core._seed_words import Seeds, arrange_topics
+
+
+def seed_mass(n_tokens: float, n_topics: int) -> float:
+    """The pseudo-counts that one topic's seed words share: a tenth of an average topic."""
+    return 0.1 * n_tokens / n_topics
+
+
+def add_seed_counts(counts: np.ndarray, seeds: Seeds, n_tokens: float) -> None:
+    """Add the pseudo-counts for a corpus of ``n_tokens`` to words by topics."""
+    for topic, words in seeds:
+        counts[words, topic] += seed_mass(n_tokens, counts.shape[1]) / len(words)
+
+
+def steer_start(table: np.ndarray, n_topics: int, corpus: Corpus, seeds: Seeds) -> None:
+    """Move each seeded topic halfway to the documents that hold its words.
+
+    A chain seldom moves a whole subject to another topic, so the prior alone would not do.
+    """
+    arrange_topics(table, n_topics, seeds)
+    for topic, words in seeds:
+        matrix = corpus.to_csr()
+        is_seed = np.zeros(corpus.n_words, np.float32)
+        is_seed[words] = 1
+        shares = (matrix @ is_seed) / np.maximum(corpus.document_totals, 1e-300)
+        profile = shares.astype(np.float32) @ matrix
+        if profile.any():
+            table[:, topic] = (table[:, topic] + profile / profile.sum()) / 2

@@ -1,1 +1,0 @@
-"""What PLSA, ARTM and LDA share: the fold-in and the held-out score."""

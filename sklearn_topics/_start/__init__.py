@@ -1,1 +1,0 @@
-"""The topics from which a fit starts."""

@@ -1,1 +1,0 @@
-"""Checks, threads, progress bars, warnings, extras and saved state."""

@@ -1,0 +1,1 @@
+"""Sentence encoders, which turn texts into embeddings."""
