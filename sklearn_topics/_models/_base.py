@@ -20,7 +20,7 @@ from .._core._mixins import TopicNamesMixin, restored_on_failure
 from .._core._parallel import Workers, single_threaded_blas
 from .._core._saving import VersionedStateMixin
 from .._core._validation import COUNT_TYPES, array_checks, check_integer, check_structure
-from .._core.linalg._padded import as_table
+from .._core.linalg._padded import as_padded
 
 MAX_TOPICS = 65_535
 
@@ -194,7 +194,7 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
             renumbered = np.arange(corpus.n_entries, dtype=np.int32)
             corpus = Corpus(corpus.indptr, renumbered, corpus.counts, corpus.n_entries)
         self._check_weights(weights)
-        return corpus, as_table(weights)
+        return corpus, as_padded(weights)
 
     @property
     def _n_fitted_topics(self) -> int:

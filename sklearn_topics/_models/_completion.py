@@ -10,7 +10,7 @@ from .._core._dask import AnyCorpus
 from .._core._modalities import Modalities
 from .._core._parallel import Workers
 from .._core._topic_words import rescale
-from .._core.linalg._padded import empty_table
+from .._core.linalg._padded import padded_empty
 from .._kernels import halves
 from ._mixtures import MixtureRule, make_terms
 
@@ -29,7 +29,7 @@ def held_out_log_likelihood(corpus: AnyCorpus, components: np.ndarray, workers: 
     if not corpus.n_entries:
         raise ValueError("X has no known words, so there is nothing to score.")
     n_topics, n_words = components.shape
-    phi, plain = empty_table(n_words, n_topics), Modalities.from_names(None, n_words)
+    phi, plain = padded_empty(n_words, n_topics), Modalities.from_names(None, n_words)
     uniform = np.full(n_words, 1 / n_words, np.float32)
     rescale(components.T, phi, 1 - BACK_OFF, plain, workers, uniform, BACK_OFF)
     weight, n_tokens = corpus.total(_count_tokens, workers)
@@ -48,7 +48,7 @@ def _complete(corpus: Corpus, phi: np.ndarray, rule: MixtureRule, workers: Worke
 
     def complete(rows: slice) -> float:
         parts = [Corpus(*part, n_words) for part in halves.split(*corpus.rows(rows).arrays)]
-        theta = empty_table(rows.stop - rows.start, n_topics)
+        theta = padded_empty(rows.stop - rows.start, n_topics)
         log_likelihood = 0.0
         for shown, hidden in (parts, parts[::-1]):
             rule.infer(shown, phi, theta)

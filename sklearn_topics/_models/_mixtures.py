@@ -9,7 +9,7 @@ import numpy as np
 from .. import _kernels
 from .._core._corpus import Corpus
 from .._core._parallel import Workers
-from .._core.linalg._padded import as_table, empty_table, task_blocks
+from .._core.linalg._padded import as_padded, padded_empty, task_blocks
 
 # However many the topics, a task needs enough documents to find some of like length.
 _MOST_WORK_PER_ENTRY = 2048
@@ -47,7 +47,7 @@ class MixtureRule:
     additions: list[Callable[[np.ndarray], np.ndarray]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._start = as_table(self.living[None])
+        self._start = as_padded(self.living[None])
         self._coefficients = None
         if self.terms is not None and self.terms.any():
             self._coefficients = np.zeros((self._start.shape[1], 5), np.float32)
@@ -97,7 +97,7 @@ def apply_terms(terms: np.ndarray, counts: np.ndarray, lengths: np.ndarray) -> n
 
 def fold_in(corpus: Corpus, phi: np.ndarray, rule: MixtureRule, workers: Workers) -> np.ndarray:
     """A table of documents by topics. A document that no topic explains gets zeros."""
-    theta = empty_table(corpus.n_documents, phi.shape[1])
+    theta = padded_empty(corpus.n_documents, phi.shape[1])
     workers.map(
         lambda rows: rule.infer(corpus.rows(rows), phi, theta[rows]), rule.blocks(corpus, phi)
     )

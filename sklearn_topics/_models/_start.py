@@ -8,7 +8,7 @@ from sklearn.utils import check_array
 from .._core._dask import AnyCorpus
 from .._core._parallel import Workers, single_threaded_blas
 from .._core._validation import check_option
-from .._core.linalg._padded import as_table, empty_table
+from .._core.linalg._padded import as_padded, padded_empty
 from .._kernels import csr
 from ._kmeans import cluster_documents
 
@@ -25,7 +25,7 @@ def resolve_init(
         return _given_topics(init, n_topics, corpus.n_words)
     if check_option(init, "init", ("auto", "random")) == "auto":
         return initial_topics(corpus, n_topics, rng, workers)
-    table = as_table(1 - rng.random((corpus.n_words, n_topics), np.float32))
+    table = as_padded(1 - rng.random((corpus.n_words, n_topics), np.float32))
     table[:, :n_topics] /= table[:, :n_topics].sum(axis=0, dtype=float).astype(np.float32)
     return table
 
@@ -54,8 +54,8 @@ def _noisy_unigram(
     n_rows = min(_NOISE_ROWS, corpus.n_words)
     noise = 0.5 + rng.random((n_rows, len(shares)), np.float32)
     sums = np.bincount(np.arange(corpus.n_words) % n_rows, unigram) @ noise
-    noise = as_table(noise * (shares / sums).astype(np.float32))
-    table = empty_table(corpus.n_words, len(shares))
+    noise = as_padded(noise * (shares / sums).astype(np.float32))
+    table = padded_empty(corpus.n_words, len(shares))
 
     def fill(start: int) -> None:
         weights = unigram[start : start + n_rows, None]
@@ -77,4 +77,4 @@ def _given_topics(init: Any, n_topics: int, n_words: int) -> np.ndarray:
         raise ValueError(f"Topic {largest.argmin()} of init is all zeros; give it some words.")
     topics = topics / largest  # so that the sums cannot overflow
     topics /= topics.sum(axis=1, keepdims=True)
-    return as_table(topics.T)
+    return as_padded(topics.T)

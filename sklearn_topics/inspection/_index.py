@@ -14,7 +14,7 @@ from .._core._saving import VersionedStateMixin
 from .._core._validation import check_integer, check_number, is_auto
 from .._core._warnings import warn
 from .._core.linalg._dense import unit_rows
-from .._core.linalg._padded import as_table, multiply
+from .._core.linalg._padded import as_padded, multiply
 from .._core.linalg._ranking import largest
 from .._fitted._documents import Documents
 from .._fitted._unwrap import FittedTopics, unwrap
@@ -78,7 +78,7 @@ class DocumentIndex(VersionedStateMixin):
         self._labels = documents.index
         self._texts = documents.texts
         # Topics by documents, so that a query can read just its main topics.
-        self._table = as_table(_vectors(documents).T)
+        self._table = as_padded(_vectors(documents).T)
         self._empty_rows = np.flatnonzero(~self._vectors.any(axis=1))
         self.empty_documents_ = self._labels[self._empty_rows]
         self._words = _WordIndex(documents.corpus) if self._word_weight else None
@@ -94,7 +94,7 @@ class DocumentIndex(VersionedStateMixin):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         self._topics = FittedTopics(*state["_topics"])
-        self._table = as_table(state["_table"])
+        self._table = as_padded(state["_table"])
         if state["_words"] is not None:
             self._words = object.__new__(_WordIndex)
             vars(self._words).update(state["_words"])

@@ -9,7 +9,7 @@ from sklearn_topics._core._corpus import Corpus
 from sklearn_topics._core._modalities import Modalities
 from sklearn_topics._core._parallel import Workers
 from sklearn_topics._core.linalg import _dense
-from sklearn_topics._core.linalg._padded import as_table
+from sklearn_topics._core.linalg._padded import as_padded
 from sklearn_topics._kernels import halves
 from sklearn_topics._models._mixtures import MixtureRule, fold_in, make_terms
 from sklearn_topics._models.em import _steps
@@ -57,7 +57,7 @@ def mixtures(X, phi, n_iterations, slope=0, offset=0, offset_per_token=0, sparsi
 def test_fold_in(n_topics, terms):
     X, phi = problem(n_topics)
     rule = MixtureRule(np.ones(n_topics, bool), 4, make_terms(n_topics, **terms))
-    theta = fold_in(Corpus.from_matrix(X), as_table(phi.T), rule, Workers(1))
+    theta = fold_in(Corpus.from_matrix(X), as_padded(phi.T), rule, Workers(1))
     assert_allclose(theta[:, :n_topics], mixtures(X, phi, 4, **terms), atol=2e-5)
     assert not theta[:, n_topics:].any()
 
@@ -67,7 +67,7 @@ def test_fold_in(n_topics, terms):
 def test_documents_that_share_a_tile_change_no_bit_of_each_other(n_topics, terms):
     """Their lengths take each number of lanes."""
     X, phi = problem(n_topics, n_documents=60, n_words=600)
-    corpus, table = Corpus.from_matrix(X), as_table(phi.T)
+    corpus, table = Corpus.from_matrix(X), as_padded(phi.T)
     rule = MixtureRule(np.ones(n_topics, bool), 3, make_terms(n_topics, **terms))
     together = fold_in(corpus, table, rule, Workers(1))
     alone = [fold_in(corpus.rows(slice(i, i + 1)), table, rule, Workers(1)) for i in range(60)]
@@ -79,7 +79,7 @@ def test_additions_in_numpy_equal_those_in_the_kernel():
     X, phi = problem(5)
     terms = {"offset": 0.1, "offset_per_token": 0.01, "sparsing": 0.3, "limit": 0.2}
     rule = MixtureRule(np.ones(5, bool), 4, make_terms(5, **terms), [lambda counts: -0.3 * counts])
-    theta = fold_in(Corpus.from_matrix(X), as_table(phi.T), rule, Workers(1))
+    theta = fold_in(Corpus.from_matrix(X), as_padded(phi.T), rule, Workers(1))
     assert_allclose(theta[:, :5], mixtures(X, phi, 4, slope=-0.3, **terms), atol=1e-5)
 
 
@@ -93,7 +93,7 @@ def test_expectation(n_topics, chunked, monkeypatch):
     unigram = (X.sum(axis=0) / X.sum()).astype(np.float32)
     rule = MixtureRule(np.ones(n_topics, bool), 3)
     with Workers(3) as workers:
-        found = _steps.expect(Corpus.from_matrix(X), as_table(phi.T), rule, unigram, True, workers)
+        found = _steps.expect(Corpus.from_matrix(X), as_padded(phi.T), rule, unigram, True, workers)
     theta = mixtures(X, phi, 3)
     p = theta @ phi
     assert_allclose(found.ratio_sums[:, :n_topics], ratios(X, theta, phi).T @ theta, rtol=1e-5)
@@ -106,7 +106,7 @@ def test_sums_over_short_and_long_documents_are_the_same_at_any_thread_count():
     X = rng.random((900, 50)) * (rng.random((900, 50)) < 0.07)
     X[::300] = 1
     phi, unigram = rng.dirichlet(np.ones(50), 9), np.ones(50, np.float32)
-    arguments = Corpus.from_matrix(X), as_table(phi.T), MixtureRule(np.ones(9, bool), 2), unigram
+    arguments = Corpus.from_matrix(X), as_padded(phi.T), MixtureRule(np.ones(9, bool), 2), unigram
     with Workers(3) as workers:
         sums = _steps.expect(*arguments, False, workers).ratio_sums
     assert_array_equal(sums, _steps.expect(*arguments, False, Workers(1)).ratio_sums)
@@ -123,10 +123,10 @@ def test_passes_over_tables(dtype, monkeypatch):
     modalities = Modalities(["a", "b"], rng.integers(2, size=700, dtype=np.int32))
     of_word, by_modality = modalities.of_column, np.eye(2)[modalities.of_column].T
     factors, shared = rng.random((2, 21)), rng.random(700)
-    table, out = as_table(values), np.full((700, 23), np.nan, dtype)
+    table, out = as_padded(values), np.full((700, 23), np.nan, dtype)
     context = modalities, Workers(1)
 
-    sums = _word_tables.multiply(table, as_table(other), 3, *context)
+    sums = _word_tables.multiply(table, as_padded(other), 3, *context)
     expected = 3 * values * other
     assert_allclose(sums[:, :21], by_modality @ expected, atol=1e-4)
     sums = _word_tables.blend(table, other.astype(dtype), factors, *context)
@@ -136,7 +136,7 @@ def test_passes_over_tables(dtype, monkeypatch):
     assert_allclose(table[:, :21], expected / sums[of_word, :21], atol=1e-8, rtol=1e-5)
     assert_allclose(_word_tables.clip(table, *context)[:, :21], 1, rtol=1e-6)
 
-    for source in values, as_table(values)[:, :21]:
+    for source in values, as_padded(values)[:, :21]:
         _word_tables.rescale(source, out, factors, *context, shared, -0.5)
         expected = (values * factors[of_word] - 0.5 * shared[:, None]).clip(0)
         assert_allclose(out, np.pad(expected, [(0, 0), (0, 2)]), atol=1e-6)

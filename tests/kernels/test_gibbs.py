@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import _kernels
-from sklearn_topics._core.linalg._padded import zero_table
+from sklearn_topics._core.linalg._padded import padded_zeros
 from sklearn_topics._kernels import gibbs_counts
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
@@ -23,7 +23,7 @@ def make_state(n_tokens, n_topics, weighted):
     topics = rng.integers(n_topics, size=n_tokens, dtype=np.uint16)
     weights = rng.uniform(0.1, 3, n_tokens).astype(np.float32) if weighted else None
     scales = np.full(9, SCALE, np.float32)
-    tables = [zero_table(9, n_topics).view(np.int32) for _ in range(2)]
+    tables = [padded_zeros(9, n_topics).view(np.int32) for _ in range(2)]
     for rows, table in zip((documents, words), tables, strict=True):
         table[:, :n_topics] = rng.integers(1, SCALE, (9, n_topics))
         gibbs_counts.add_tokens(rows, weights, topics, scales, table)

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sklearn_topics import _kernels
-from sklearn_topics._core.linalg._padded import as_table
+from sklearn_topics._core.linalg._padded import as_padded
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 
@@ -16,8 +16,8 @@ def make_problem(n_topics):
     return (
         projections,
         overlaps,
-        as_table(overlaps * steps - np.eye(n_topics)),
-        as_table(steps[None])[0],
+        as_padded(overlaps * steps - np.eye(n_topics)),
+        as_padded(steps[None])[0],
     )
 
 
@@ -31,11 +31,11 @@ def move(w, topics, p, overlaps, relaxation):
 def test_sweep_matches_numpy(n_topics, l1, relaxation):
     projections, overlaps, couplings, steps = make_problem(n_topics)
     weights = np.random.default_rng(1).normal(0, 0.1, projections.shape).clip(0)
-    table, problem = as_table(weights), (as_table(-couplings.T), steps, l1, n_topics)
-    agreement = _kernels.nmf.sweep(as_table(projections), *problem, relaxation, table)
+    table, problem = as_padded(weights), (as_padded(-couplings.T), steps, l1, n_topics)
+    agreement = _kernels.nmf.sweep(as_padded(projections), *problem, relaxation, table)
     for p, w in zip(projections - l1, weights, strict=True):
         move(w, range(n_topics), p, overlaps, relaxation)
-    assert_allclose(table, as_table(weights), atol=1e-5)
+    assert_allclose(table, as_padded(weights), atol=1e-5)
     assert agreement == pytest.approx(np.vdot(projections, weights), rel=1e-5)
 
 
@@ -43,12 +43,12 @@ def test_sweep_matches_numpy(n_topics, l1, relaxation):
 @pytest.mark.parametrize("l1", [0, 0.3])
 def test_solve_matches_numpy(n_topics, l1):
     projections, overlaps, couplings, steps = make_problem(n_topics)
-    weights, table = np.zeros_like(projections), as_table(projections) + np.nan
-    _kernels.nmf.solve(as_table(projections), couplings, steps, l1, 3, 0, table)
+    weights, table = np.zeros_like(projections), as_padded(projections) + np.nan
+    _kernels.nmf.solve(as_padded(projections), couplings, steps, l1, 3, 0, table)
     for p, w in zip(projections - l1, weights, strict=True):
         for _ in range(3):
             move(w, np.flatnonzero((w > 0) | (p > overlaps @ w)), p, overlaps, 1)
-    assert_allclose(table, as_table(weights), atol=1e-5)
+    assert_allclose(table, as_padded(weights), atol=1e-5)
 
 
 def test_checksum_matches_numpy():

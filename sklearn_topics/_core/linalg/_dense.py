@@ -11,7 +11,7 @@ from scipy.linalg import lapack, qr
 
 from .._memory import check_memory
 from .._parallel import Workers
-from ._padded import as_table, empty_table
+from ._padded import as_padded, padded_empty
 
 _WORK_PER_TASK = 1 << 24
 _MIN_WORK_PER_ROW = 2048  # Short rows cost more than their multiplications.
@@ -56,8 +56,8 @@ def inner_products(left: np.ndarray, right: np.ndarray, workers: Workers) -> np.
 def combine_columns(table: np.ndarray, weights: np.ndarray, workers: Workers) -> np.ndarray:
     """The first columns of ``table`` times ``weights``, as a table."""
     table = table[:, : len(weights)]
-    weights = as_table(weights)
-    out = empty_table(len(table), weights.shape[1])
+    weights = as_padded(weights)
+    out = padded_empty(len(table), weights.shape[1])
     workers.map(
         lambda rows: np.matmul(table[rows], weights, out=out[rows]),
         row_blocks(len(table), weights.size),

@@ -8,7 +8,7 @@ from ... import _kernels
 from .._corpus import Corpus, even_slices
 from .._parallel import Workers, single_threaded_blas
 from ._dense import light_blocks, row_blocks, sum_parts
-from ._padded import as_dense, as_table, empty_table, is_filled, padded_width, zero_table
+from ._padded import as_dense, as_padded, is_filled, padded_empty, padded_width, padded_zeros
 
 # So few columns of the common words' rows stay in a core's own cache.
 _STRIP_COLUMNS = 32
@@ -32,12 +32,12 @@ def multiply_gram(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.nda
     if corpus.n_entries * width > _MIN_SHARED_WORK:
         while n_strips * len(groups) % workers.n_threads and n_strips < width // padded_width(1):
             n_strips += 1
-    sums = [empty_table(*table.shape) for _ in groups]
+    sums = [padded_empty(*table.shape) for _ in groups]
 
     def add_strip(task: tuple[slice, int]) -> None:
         columns, group = task
-        strip = as_table(table[:, columns])
-        image = zero_table(*strip.shape)
+        strip = as_padded(table[:, columns])
+        image = padded_zeros(*strip.shape)
         _kernels.products.add_gram(*groups[group].arrays, strip, image)
         sums[group][:, columns] = image
 
@@ -66,4 +66,4 @@ def _dense_gram(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarr
 
     blocks = row_blocks(corpus.n_documents, table.size, at_least=512)
     with single_threaded_blas():  # A Dask worker is not under the limit that the fit set.
-        return sum_parts(part, blocks, zero_table(*table.shape), workers)
+        return sum_parts(part, blocks, padded_zeros(*table.shape), workers)

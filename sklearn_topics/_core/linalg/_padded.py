@@ -23,11 +23,11 @@ def padded_width(n_columns: int) -> int:
     return -(-n_columns // lanes) * lanes
 
 
-def zero_table(n_rows: int, n_columns: int) -> np.ndarray:
+def padded_zeros(n_rows: int, n_columns: int) -> np.ndarray:
     return _allocate(np.zeros, n_rows, n_columns)
 
 
-def empty_table(n_rows: int, n_columns: int) -> np.ndarray:
+def padded_empty(n_rows: int, n_columns: int) -> np.ndarray:
     """For a caller that sets all of it, padding too: one thread need not clear it first."""
     return _allocate(np.empty, n_rows, n_columns)
 
@@ -40,9 +40,9 @@ def _allocate(allocate: Callable[..., np.ndarray], n_rows: int, n_columns: int) 
     return buffer[start : start + n_rows * width].reshape(n_rows, width)
 
 
-def as_table(array: np.ndarray) -> np.ndarray:
+def as_padded(array: np.ndarray) -> np.ndarray:
     """A padded copy."""
-    table = empty_table(*array.shape)
+    table = padded_empty(*array.shape)
     table[:, : array.shape[1]] = array
     table[:, array.shape[1] :] = 0
     return table
@@ -55,7 +55,7 @@ def task_blocks(corpus: Corpus, work_per_entry: int) -> list[slice]:
 
 def multiply(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
     """The corpus times a table of words by columns."""
-    out = empty_table(corpus.n_documents, table.shape[1])
+    out = padded_empty(corpus.n_documents, table.shape[1])
     workers.map(
         lambda rows: _kernels.products.multiply(*corpus.rows(rows).arrays, table, out[rows]),
         task_blocks(corpus, table.shape[1]),

@@ -13,7 +13,7 @@ from .._parallel import Workers
 from .._progress import progress
 from ._dense import combine_columns, inner_products, light_blocks, orthonormalize, subtract_multiple
 from ._gram import multiply_gram
-from ._padded import empty_table, multiply
+from ._padded import multiply, padded_empty
 
 # Singular values this far below the largest are float32 rounding.
 _NEGLIGIBLE = 1e-5
@@ -126,7 +126,7 @@ def _random_table(
     n_bytes = n_rows * n_columns
     draws = rng.integers(2**64, size=-(-n_bytes // 8), dtype=np.uint64).view(np.int8)
     draws = draws[:n_bytes].reshape(n_rows, n_columns)
-    table = empty_table(n_rows, n_columns)
+    table = padded_empty(n_rows, n_columns)
 
     def fill(rows: slice) -> None:
         np.divide(draws[rows] | 1, np.float32(256), out=table[rows, :n_columns])

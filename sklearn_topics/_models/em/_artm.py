@@ -13,7 +13,7 @@ from ..._core._parallel import Workers
 from ..._core._seed_words import arrange_topics
 from ..._core._topic_words import clip, normalize
 from ..._core._validation import check_number, is_auto
-from ..._core.linalg._padded import as_table
+from ..._core.linalg._padded import as_padded
 from ...regularizers._base import Regularizer
 from .._mixtures import MixtureRule
 from .._start import resolve_init
@@ -259,7 +259,7 @@ class ARTMTransformer(EMTopicModel):
             subjects = resolve_init("auto", problem.corpus, n_subjects, rng, problem.workers)
             noise = rng.uniform(0.5, 1.5, (len(subjects), n_background)).astype(np.float32)
             background = problem.regularization.unigram[:, None] * noise
-            phi = as_table(np.hstack([subjects[:, :n_subjects], background]))
+            phi = as_padded(np.hstack([subjects[:, :n_subjects], background]))
         else:
             phi = super()._start(problem, rng)
         normalize(phi, clip(phi, modalities, problem.workers), modalities, problem.workers)

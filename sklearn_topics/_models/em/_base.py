@@ -13,7 +13,7 @@ from ..._core._modalities import Modalities
 from ..._core._parallel import Workers
 from ..._core._topic_words import clip, reciprocals, rescale
 from ..._core._validation import check_integer, make_generator
-from ..._core.linalg._padded import as_table
+from ..._core.linalg._padded import as_padded
 from .._mixtures import MixtureRule
 from .._probabilistic import ProbabilisticTopicModel
 from .._start import resolve_init
@@ -134,7 +134,7 @@ class EMTopicModel(ProbabilisticTopicModel):
 
     def _fitted_topics(self, problem: Problem) -> Topics:
         """Undo ``_store``, and give words that the model has never seen a way in."""
-        phi = as_table(self.components_.T)
+        phi = as_padded(self.components_.T)
         unseen = np.flatnonzero(self._padded_word_totals() == 0)
         phi[unseen, : self.n_components] += problem.regularization.unigram[unseen, None]
         phi[:, self.dead_topics_] = 0

@@ -11,7 +11,7 @@ from ..._core._dask import AnyCorpus
 from ..._core._parallel import Workers
 from ..._core._progress import progress
 from ..._core._topic_words import blend, clip, multiply, normalize, reciprocals, rescale
-from ..._core.linalg._padded import empty_table
+from ..._core.linalg._padded import padded_empty
 from ._regularization import Regularization
 from ._steps import expect
 from ._stopping import Stopping
@@ -105,7 +105,7 @@ def _floored(problem: Problem, phi: np.ndarray, living: np.ndarray) -> np.ndarra
     corpus, regularization = problem.corpus, problem.regularization
     prior = _PRIOR_OCCURRENCES * corpus.word_totals.sum() / (corpus.n_entries or 1)
     floor = regularization.unigram * prior / (prior + regularization.word_totals + 1e-300)
-    modalities, table = regularization.modalities, empty_table(*phi.shape)
+    modalities, table = regularization.modalities, padded_empty(*phi.shape)
     factors = reciprocals(living + modalities.totals(floor)[:, None])
     rescale(phi, table, living * factors, modalities, problem.workers, floor, factors)
     return table

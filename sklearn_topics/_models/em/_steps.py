@@ -8,7 +8,7 @@ import numpy as np
 from ... import _kernels
 from ..._core._corpus import Corpus, even_slices
 from ..._core._parallel import Workers
-from ..._core.linalg._padded import empty_table
+from ..._core.linalg._padded import padded_empty
 from .._mixtures import MixtureRule
 
 # A word in more documents is summed in float32 only within a chunk, and then in float64.
@@ -40,7 +40,7 @@ def expect(
     """
     n_topics = len(rule.living)
     runs = even_slices(corpus.document_frequencies, workers.n_threads)
-    sums = empty_table(*phi.shape)
+    sums = padded_empty(*phi.shape)
     widespread = np.flatnonzero(corpus.document_frequencies > _DOCUMENTS_PER_SUM)
     wide_sums = np.zeros((len(widespread), phi.shape[1]))
     log_likelihood, n_zero_weights = 0.0, 0
@@ -69,7 +69,7 @@ def _explain(
     chunk: Corpus, phi: np.ndarray, rule: MixtureRule, unigram: np.ndarray, workers: Workers
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """The mixtures, each entry's n_dw / p_dw, and the log-likelihood."""
-    theta = empty_table(chunk.n_documents, phi.shape[1])
+    theta = padded_empty(chunk.n_documents, phi.shape[1])
     ratios = np.empty(chunk.n_entries, np.float32)
 
     def explain(rows: slice) -> float:

@@ -11,12 +11,12 @@ from ..._core._progress import progress
 from ..._core.linalg._dense import inner_products, row_blocks
 from ..._core.linalg._padded import (
     as_dense,
-    as_table,
+    as_padded,
     check_memory,
-    empty_table,
     is_filled,
+    padded_empty,
+    padded_zeros,
     transposed,
-    zero_table,
 )
 from ._base import squared_norm
 
@@ -46,9 +46,9 @@ class Penalty:
 def _prepare(overlaps: np.ndarray, penalty: Penalty) -> tuple[np.ndarray, np.ndarray, float]:
     """The kernel's couplings, steps and l1, given the other factor's Gram matrix."""
     steps = (overlaps.diagonal() > 1e-37) / np.maximum(overlaps.diagonal() + penalty.l2, 1e-37)
-    couplings = as_table(overlaps * steps)
+    couplings = as_padded(overlaps * steps)
     np.fill_diagonal(couplings, 0)
-    return couplings, as_table(steps[None])[0], min(penalty.l1, 1e38)
+    return couplings, as_padded(steps[None])[0], min(penalty.l1, 1e38)
 
 
 def best_weights(
@@ -56,7 +56,7 @@ def best_weights(
 ) -> np.ndarray:
     """Solve each row's non-negative least squares, apart from all other rows."""
     problem = _prepare(overlaps, penalty)
-    weights = empty_table(*projections.shape)
+    weights = padded_empty(*projections.shape)
     workers.map(
         lambda rows: _kernels.nmf.solve(
             projections[rows], *problem, _MAX_SWEEPS, _SWEEP_TOL, weights[rows]
@@ -82,7 +82,7 @@ class _Factor:
 
     def __init__(self, matrix: Corpus | np.ndarray, n_topics: int, penalty: Penalty) -> None:
         n_rows = matrix.n_documents if isinstance(matrix, Corpus) else len(matrix)
-        self.table = zero_table(n_rows, n_topics)
+        self.table = padded_zeros(n_rows, n_topics)
         self.weights = self.table[:, :n_topics]
         self.overlaps = np.zeros((n_topics, n_topics))
         self.penalty = penalty
@@ -97,7 +97,7 @@ class _Factor:
         """One sweep over every row. Returns the inner product of X and its reconstruction."""
         couplings, steps, l1 = _prepare(other.overlaps, penalty)
         n_topics = len(couplings)
-        pulls = zero_table(len(steps), n_topics)
+        pulls = padded_zeros(len(steps), n_topics)
         np.negative(couplings.T, out=pulls[:, :n_topics])
 
         def update_block(block: tuple[Corpus | np.ndarray, np.ndarray]) -> float:

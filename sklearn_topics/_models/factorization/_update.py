@@ -10,7 +10,7 @@ from ..._core._dask import AnyCorpus
 from ..._core._parallel import Workers
 from ..._core.linalg._dense import combine_columns, inner_products, orthonormalize
 from ..._core.linalg._gram import multiply_gram
-from ..._core.linalg._padded import as_table, multiply, transposed
+from ..._core.linalg._padded import as_padded, multiply, transposed
 from ..._core.linalg._svd import Decomposition, principal_axes
 
 # A Gram product and a guess in, singular vectors out.
@@ -61,20 +61,20 @@ def _among_documents(
     if n_earlier:
         # Every row's inner products with the rows of the earlier topics.
         overlaps = strengths[:, None] * inner_products(topics, topics, workers)
-        projections = multiply(corpus, as_table(topics), workers)[:, :n_earlier]
+        projections = multiply(corpus, as_padded(topics), workers)[:, :n_earlier]
         links = (np.vstack([overlaps, projections]) * strengths).astype(np.float32)
 
     def gram_product(table: np.ndarray) -> np.ndarray:
         image = multiply_gram(by_word, table[n_earlier:], workers)
         if n_earlier:
             image += combine_columns(links[n_earlier:], table[:n_earlier], workers)
-            image = as_table(np.vstack([inner_products(links, table, workers), image], dtype="f"))
+            image = as_padded(np.vstack([inner_products(links, table, workers), image], dtype="f"))
         return image
 
     guess = np.eye(n_earlier + corpus.n_documents, n_earlier, dtype=np.float32)
     left, values, changes = solve(gram_product, guess)
     rank = len(values)
-    mixtures = as_table(left / values.astype(np.float32))
+    mixtures = as_padded(left / values.astype(np.float32))
     basis = multiply(by_word, mixtures[n_earlier:], workers)
     if n_earlier:
         basis += combine_columns(topics, strengths[:, None] * mixtures[:n_earlier], workers)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..._core._parallel import Workers
-from ..._core.linalg._padded import zero_table
+from ..._core.linalg._padded import padded_zeros
 from ..._kernels import gibbs_counts
 from ._grid import Tokens
 from ._priors import Histogram
@@ -44,7 +44,7 @@ class CountTable:
     """Rows by topics. A power of two scales each row, so that its limit nearly fills int32."""
 
     def __init__(self, row_limits: np.ndarray, n_topics: int, workers: Workers) -> None:
-        self.values = zero_table(len(row_limits), n_topics).view(np.int32)
+        self.values = padded_zeros(len(row_limits), n_topics).view(np.int32)
         self.scales = np.ldexp(np.float32(1), 30 - np.frexp(np.maximum(row_limits, 1))[1])
         self._n_topics = n_topics
         self._limit = row_limits.max()
