@@ -8,6 +8,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
 from sklearn.utils import Tags
 
+from ._containers import keeps_row_labels
+
 
 @contextmanager
 def restored_on_failure(estimator: BaseEstimator) -> Iterator[None]:
@@ -22,9 +24,18 @@ def restored_on_failure(estimator: BaseEstimator) -> Iterator[None]:
 
 
 class TopicNamesMixin(ClassNamePrefixFeaturesOutMixin):
-    """Names the output columns, by ``topic_names_`` where ``edit_topics`` has set it."""
+    """Names the output columns, by ``topic_names_`` where ``edit_topics`` has set it.
+
+    Listed before ``TransformerMixin``, it also labels the rows of pandas output.
+    """
 
     components_: np.ndarray
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        # scikit-learn wraps the same methods here, to make the frame that is then labelled.
+        super().__init_subclass__(**kwargs)
+        for name in {"transform", "fit_transform"} & vars(cls).keys():
+            setattr(cls, name, keeps_row_labels(vars(cls)[name]))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name each topic: as ``edit_topics`` did, or else by the estimator and its number.

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from .._core._containers import as_frame, as_list
+
 type Document = str | list[str] | tuple[str, ...]
 
 # No part can run past the next "<" of its own kind, so the search takes linear time.
@@ -26,7 +28,9 @@ _ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,10};)")
 
 def as_documents(X: Any) -> list[Document]:
     """A list of texts and token lists, with "" for each missing value."""
-    if isinstance(X, str | bytes | Mapping) or not isinstance(X, Iterable):
+    if (frame := as_frame(X)) is not None and len(frame.columns) == 1:
+        X = frame.get_column(frame.columns[0]).to_native()
+    if isinstance(X, str | bytes | Mapping) or not (isinstance(X, Iterable) or frame is not None):
         raise ValueError(
             f"X must be a list, Series or other iterable of texts, got a {type(X).__name__}."
         )
@@ -39,7 +43,7 @@ def as_documents(X: Any) -> list[Document]:
                 "Select the column, or give a ColumnTransformer one vectorizer for each."
             )
         X = np.asarray(X, object).ravel()
-    items = X.tolist() if hasattr(X, "tolist") else list(X)
+    items = as_list(X)
     if set(map(type, items)) <= {str, list, tuple}:
         return items
     return [_as_document(item, position) for position, item in enumerate(items)]

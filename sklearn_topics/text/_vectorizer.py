@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from .._core._containers import keeps_row_labels
 from .._core._dask import is_dask
 from .._core._mixins import TextInputMixin, restored_on_failure
 from .._core._saving import VersionedStateMixin
@@ -151,6 +152,7 @@ class TopicVectorizer(
         self._fit(X)
         return self
 
+    @keeps_row_labels
     def fit_transform(self, X: Any, y: Any = None) -> sp.csr_matrix | sp.csr_array:
         """Learn the vocabulary and count it, reading the documents once.
 
@@ -168,6 +170,7 @@ class TopicVectorizer(
         tokens = self._fit(X)
         return self._weigh(self._count(tokens))
 
+    @keeps_row_labels
     def transform(self, X: Any) -> sp.csr_matrix | sp.csr_array:
         """Count the vocabulary's words.
 
@@ -255,6 +258,9 @@ class TopicVectorizer(
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Do nothing: counts stay sparse, and a pipeline's later steps can still be set.
+
+        The counts carry the texts' pandas index to this library's later steps. Other libraries'
+        steps number their rows afresh, unless a :class:`~sklearn_topics.TopicModel` holds them.
 
         Parameters
         ----------

@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._core._containers import keeps_row_labels
 from .._core._saving import VersionedStateMixin
 from .._core._validation import check_option, check_structure
 from ._sparse import csr_type
@@ -45,6 +46,7 @@ class WordWeigher(
         self.weights_ = self._word_weights(self._read(X, reset=True))
         return self
 
+    @keeps_row_labels
     def transform(self, X: Any) -> sp.csr_matrix | sp.csr_array:
         """Weigh counts.
 
