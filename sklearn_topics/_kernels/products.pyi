@@ -3,16 +3,16 @@ from numpy import ndarray
 VECTOR_WIDTH: int
 
 def multiply(
-    indptr: ndarray, words: ndarray, counts: ndarray, table: ndarray, out: ndarray
+    indptr: ndarray, words: ndarray, counts: ndarray, dense: ndarray, out: ndarray
 ) -> None: ...
 def add_gram(
-    indptr: ndarray, words: ndarray, counts: ndarray, table: ndarray, out: ndarray
+    indptr: ndarray, words: ndarray, counts: ndarray, dense: ndarray, out: ndarray
 ) -> None: ...
 def add_transposed(
     indptr: ndarray,
     words: ndarray,
     counts: ndarray,
-    table: ndarray,
+    dense: ndarray,
     out: ndarray,
     first_word: int,
     stop_word: int,

@@ -1,4 +1,4 @@
-"""Products of a sparse corpus and dense tables, whose rows are padded to whole vectors."""
+"""Products of a sparse corpus and dense arrays, whose rows are padded to whole vectors."""
 
 import numpy as np
 
@@ -22,16 +22,16 @@ cdef struct Entries:
 
 cdef inline void visit_strip(
     Entries entries,
-    float *table,
+    float *dense,
     Py_ssize_t width,
     float *row,
     bint scatter,
     const float *upcoming,
     int n_vectors,
 ) noexcept nogil:
-    """Add a document's row to its words' rows of the table, or else set it to the sum of them.
+    """Add a document's row to its words' rows of the dense, or else set it to the sum of them.
 
-    The same rows of the ``upcoming`` table, unless it is NULL, are fetched meanwhile.
+    The same rows of the ``upcoming`` dense, unless it is NULL, are fetched meanwhile.
     """
     cdef vec held[STRIP]
     cdef vec count
@@ -41,7 +41,7 @@ cdef inline void visit_strip(
     for v in range(n_vectors):
         held[v] = vload(row + v * LANES) if scatter else vfill(0)
     for i in range(entries.length):
-        word_row = table + entries.words[i] * width
+        word_row = dense + entries.words[i] * width
         count = vfill(entries.counts[i])
         for v in range(n_vectors):
             if upcoming != NULL and v * LANES % LINE == 0:
@@ -56,40 +56,40 @@ cdef inline void visit_strip(
 
 
 cdef inline void visit(
-    Entries entries, float *table, Py_ssize_t width, float *row, bint scatter, const float *upcoming
+    Entries entries, float *dense, Py_ssize_t width, float *row, bint scatter, const float *upcoming
 ) noexcept nogil:
     cdef Py_ssize_t left = width // LANES
     while left >= STRIP:
-        visit_strip(entries, table, width, row, scatter, upcoming, STRIP)
-        table += STRIP * LANES
+        visit_strip(entries, dense, width, row, scatter, upcoming, STRIP)
+        dense += STRIP * LANES
         row += STRIP * LANES
         left -= STRIP
         upcoming = NULL
     # A constant count lets the compiler keep the strip in registers.
     if left == 1:
-        visit_strip(entries, table, width, row, scatter, upcoming, 1)
+        visit_strip(entries, dense, width, row, scatter, upcoming, 1)
     elif left == 2:
-        visit_strip(entries, table, width, row, scatter, upcoming, 2)
+        visit_strip(entries, dense, width, row, scatter, upcoming, 2)
     elif left == 3:
-        visit_strip(entries, table, width, row, scatter, upcoming, 3)
+        visit_strip(entries, dense, width, row, scatter, upcoming, 3)
     elif left == 4:
-        visit_strip(entries, table, width, row, scatter, upcoming, 4)
+        visit_strip(entries, dense, width, row, scatter, upcoming, 4)
     elif left == 5:
-        visit_strip(entries, table, width, row, scatter, upcoming, 5)
+        visit_strip(entries, dense, width, row, scatter, upcoming, 5)
     elif left == 6:
-        visit_strip(entries, table, width, row, scatter, upcoming, 6)
+        visit_strip(entries, dense, width, row, scatter, upcoming, 6)
     elif left == 7:
-        visit_strip(entries, table, width, row, scatter, upcoming, 7)
+        visit_strip(entries, dense, width, row, scatter, upcoming, 7)
 
 
 def multiply(
     const offset_t[::1] indptr,
     const word_t[::1] words,
     const float[::1] counts,
-    const float[:, ::1] table,
+    const float[:, ::1] dense,
     float[:, ::1] out,
 ):
-    """Set ``out`` (documents by columns) to the corpus times ``table`` (words by columns)."""
+    """Set ``out`` (documents by columns) to the corpus times ``dense`` (words by columns)."""
     cdef Py_ssize_t document
     cdef offset_t start
     cdef Entries entries
@@ -97,18 +97,18 @@ def multiply(
         for document in range(indptr.shape[0] - 1):
             start = indptr[document]
             entries = Entries(&words[0] + start, &counts[0] + start, indptr[document + 1] - start)
-            visit(entries, <float *>&table[0, 0], table.shape[1], &out[document, 0], False, NULL)
+            visit(entries, <float *>&dense[0, 0], dense.shape[1], &out[document, 0], False, NULL)
 
 
 def add_gram(
     const offset_t[::1] indptr,
     const word_t[::1] words,
     const float[::1] counts,
-    const float[:, ::1] table,
+    const float[:, ::1] dense,
     float[:, ::1] out,
 ):
-    """Add ``X.T @ X @ table`` to ``out``. A column's bits do not depend on the other columns."""
-    cdef float[::1] row = np.empty(table.shape[1], np.float32)
+    """Add ``X.T @ X @ dense`` to ``out``. A column's bits do not depend on the other columns."""
+    cdef float[::1] row = np.empty(dense.shape[1], np.float32)
     cdef Py_ssize_t document
     cdef offset_t start
     cdef Entries entries
@@ -118,8 +118,8 @@ def add_gram(
         for document in range(indptr.shape[0] - 1):
             start = indptr[document]
             entries = Entries(&words[0] + start, &counts[0] + start, indptr[document + 1] - start)
-            visit(entries, <float *>&table[0, 0], table.shape[1], &row[0], False, &out[0, 0])
-            visit(entries, &out[0, 0], table.shape[1], &row[0], True, NULL)
+            visit(entries, <float *>&dense[0, 0], dense.shape[1], &row[0], False, &out[0, 0])
+            visit(entries, &out[0, 0], dense.shape[1], &row[0], True, NULL)
         restore_denormals(mode)
 
 
@@ -170,12 +170,12 @@ def add_transposed(
     const offset_t[::1] indptr,
     const word_t[::1] words,
     const float[::1] counts,
-    const float[:, ::1] table,
+    const float[:, ::1] dense,
     float[:, ::1] out,
     word_t first_word,
     word_t stop_word,
 ):
-    """Add the transposed corpus times ``table`` (documents by columns) to some rows of ``out``.
+    """Add the transposed corpus times ``dense`` (documents by columns) to some rows of ``out``.
 
     Each word sums its documents in order, so any split of the words gives the same bits.
     """
@@ -191,7 +191,7 @@ def add_transposed(
             # Mispredicted branches would be most of a short document's cost, so it takes none.
             if stop - start <= SHORT and start + SHORT <= words.shape[0] and n_queued < QUEUE:
                 for i in range(SHORT):
-                    queue[n_queued] = Queued(start + i, &table[document, 0])
+                    queue[n_queued] = Queued(start + i, &dense[document, 0])
                     n_queued += (start + i < stop) & (
                         <unsigned>(words[start + i] - first_word) < n_words
                     )
@@ -203,6 +203,6 @@ def add_transposed(
             if stop_word < out.shape[0]:
                 stop = first_at_least(&words[0], start, stop, stop_word)
             entries = Entries(&words[0] + start, &counts[0] + start, stop - start)
-            visit(entries, &out[0, 0], width, <float *>&table[document, 0], True, NULL)
+            visit(entries, &out[0, 0], width, <float *>&dense[document, 0], True, NULL)
         add_queued(queue, n_queued, &words[0], &counts[0], &out[0, 0], width)
         restore_denormals(mode)

@@ -8,7 +8,7 @@ from .._fitted._documents import Documents
 from .._fitted._measures import exclusivity
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._fitted._words import top_columns, topic_labels
-from ..metrics._cooccurrence import rank_table, word_coherence
+from ..metrics._cooccurrence import stack_top_words, word_coherence
 from ._junk import junk_reasons
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def topic_table(
     else:
         columns["share"] = documents.shares
         columns["n_documents"] = documents.main_topic_counts
-        table = rank_table(judged, _N_JUDGED_WORDS, topics.dead_topics)
+        table = stack_top_words(judged, _N_JUDGED_WORDS, topics.dead_topics)
         columns["coherence"] = word_coherence(table, documents.corpus)
     columns["exclusivity"] = _mean_exclusivity(topics, judged, modality)
     reasons = junk_reasons(topics, judged, documents, columns.get("coherence"))

@@ -9,12 +9,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from .._core._corpus import Corpus
-from .._core._parallel import Workers
 from .._core._saving import VersionedStateMixin
 from .._core._validation import check_integer, check_number, is_auto
 from .._core._warnings import warn
 from .._core.linalg._dense import unit_rows
-from .._core.linalg._padded import as_padded, multiply
 from .._core.linalg._ranking import largest
 from .._fitted._documents import Documents
 from .._fitted._unwrap import FittedTopics, unwrap
@@ -22,12 +20,8 @@ from .._fitted._unwrap import FittedTopics, unwrap
 if TYPE_CHECKING:
     import pandas as pd
 
+# More queries at once would share a reading of the index better, but hold more similarities.
 _QUERIES_PER_BLOCK = 64
-# The part of a query's length that is compared only with the documents that it could bring on top.
-_DEFERRED_LENGTH = 0.12
-# Past this share of the documents, reading them all is quicker than picking some out.
-_MOST_GATHERED = 0.02
-_ROUNDING = 1e-5
 
 
 class DocumentIndex(VersionedStateMixin):
@@ -73,35 +67,27 @@ class DocumentIndex(VersionedStateMixin):
             word_weight = 0 if topics.has_embeddings or topics.is_signed else 0.5
         self._word_weight = check_number(word_weight, "word_weight", 0, 1)
         # Copies, so that refitting the model cannot put queries and documents in different spaces.
-        self._topics = FittedTopics(copy(topics.estimator), tuple(map(copy, topics.steps)))
-        documents = Documents(self._topics, X)
+        self._estimator, self._steps = copy(topics.estimator), tuple(map(copy, topics.steps))
+        documents = Documents(topics, X)
         self._labels = documents.index
         self._texts = documents.texts
-        # Topics by documents, so that a query can read just its main topics.
-        self._table = as_padded(_vectors(documents).T)
+        self._vectors = np.asfortranarray(_vectors(documents))  # the quicker order for one query
         self._empty_rows = np.flatnonzero(~self._vectors.any(axis=1))
         self.empty_documents_ = self._labels[self._empty_rows]
-        self._words = _WordIndex(documents.corpus) if self._word_weight else None
+        if self._word_weight:
+            corpus = documents.corpus
+            ratios = (1 + corpus.n_documents) / (1 + corpus.document_frequencies)
+            self._idf = 1 + np.log(ratios, dtype=np.float32)
+            self._by_document = self._tfidf(corpus).copy()  # Its indices were the caller's.
+            # By word too, so that a query reads only its own words' entries.
+            self._by_word = self._by_document.T.tocsr()
 
-    def __getstate__(self) -> dict[str, Any]:
-        # Private classes may move, so only what they hold is saved.
-        return super().__getstate__() | {
-            "_topics": (self._topics.estimator, self._topics.steps),
-            "_table": self._vectors.T,  # Its padding depends on the processor.
-            "_words": None if self._words is None else vars(self._words),
-        }
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self._topics = FittedTopics(*state["_topics"])
-        self._table = as_padded(state["_table"])
-        if state["_words"] is not None:
-            self._words = object.__new__(_WordIndex)
-            vars(self._words).update(state["_words"])
-
-    @property
-    def _vectors(self) -> np.ndarray:
-        return self._table[:, : len(self)].T
+    def _migrate(self, version: int) -> None:
+        super()._migrate(version)
+        state = vars(self)
+        self._estimator, self._steps = state.pop("_topics")
+        self._vectors = np.asfortranarray(state.pop("_table").T)
+        state.update({f"_{name}": array for name, array in (state.pop("_words") or {}).items()})
 
     def __len__(self) -> int:
         return len(self._labels)
@@ -136,14 +122,15 @@ class DocumentIndex(VersionedStateMixin):
         if X is None:
             own_rows = self._rows_of(document)
             labels, vectors = self._labels[own_rows], self._vectors[own_rows]
-            words = None if self._words is None else self._words.by_document[own_rows]
+            words = self._by_document[own_rows] if self._word_weight else None
             _report_empty(vectors, labels)
         else:
             own_rows = None
             is_one_row = isinstance(X, np.ndarray) and X.ndim == 1 and X.dtype.kind in "iuf"
-            queries = Documents(self._topics, X[np.newaxis] if is_one_row else X)
+            topics = FittedTopics(self._estimator, self._steps)
+            queries = Documents(topics, X[np.newaxis] if is_one_row else X)
             labels, vectors = queries.index, _vectors(queries)
-            words = None if self._words is None else self._words.weigh(queries.corpus)
+            words = self._tfidf(queries.corpus) if self._word_weight else None
             _report_empty(vectors, labels if queries.texts is None else queries.texts)
 
         found, similarities = self._nearest(vectors, words, top_n, own_rows)
@@ -164,50 +151,23 @@ class DocumentIndex(VersionedStateMixin):
         found, similarities = [], []
         for start in range(0, len(vectors), _QUERIES_PER_BLOCK):
             block = slice(start, start + _QUERIES_PER_BLOCK)
-            cosines, deferred = self._compare((1 - self._word_weight) * vectors[block])
-            if self._words is not None:
-                self._words.add_cosines(words[block], self._word_weight, cosines)
+            cosines = (1 - self._word_weight) * vectors[block] @ self._vectors.T
+            if self._word_weight:
+                cosines += (self._word_weight * words[block] @ self._by_word).toarray()
             cosines[:, self._empty_rows] = -np.inf
             cosines[~vectors[block].any(axis=1)] = -np.inf
             if own_rows is not None:
                 cosines[np.arange(len(cosines)), own_rows[block]] = -np.inf
-            for row, rest in zip(cosines, deferred, strict=True):
-                candidates = self._complete(row, rest, top_n)
-                found.append(candidates[largest(row[candidates], top_n)])
+            for row in cosines:
+                found.append(largest(row, top_n))
                 similarities.append(row[found[-1]])
         return found, similarities
 
-    def _compare(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Products with every document, and the part of each query that they still lack.
-
-        Reading the index is what one query costs, and most lie almost wholly in a few topics.
-        """
-        query = queries[0]
-        order = np.argsort(np.abs(query))
-        main_topics = order[np.cumsum(np.square(query[order])) > _DEFERRED_LENGTH**2]
-        if len(queries) > 1 or not 0 < len(main_topics) <= len(query) / 2:
-            return queries @ self._vectors.T, np.zeros_like(queries)
-        main_topics = np.sort(main_topics).astype(np.int32)
-        indptr = np.array([0, len(main_topics)], np.int64)
-        main_part = Corpus(indptr, main_topics, query[main_topics], len(query))
-        deferred = queries.copy()
-        deferred[0, main_topics] = 0
-        return multiply(main_part, self._table, Workers(1))[:, : len(self)], deferred
-
-    def _complete(self, cosines: np.ndarray, deferred: np.ndarray, top_n: int) -> np.ndarray:
-        """The documents that may be on top. Their cosines get what was deferred."""
-        leaders = np.flatnonzero(cosines >= _lower_bound(cosines, top_n))
-        if not deferred.any():
-            return leaders
-        leaders = leaders[largest(cosines[leaders], top_n)]
-        bar = np.min(cosines[leaders] + self._vectors[leaders] @ deferred, initial=np.inf)
-        # Documents have length 1, which bounds what any can gain.
-        candidates = np.flatnonzero(cosines >= bar - np.linalg.norm(deferred) - _ROUNDING)
-        if len(candidates) > _MOST_GATHERED * len(self):
-            cosines += self._vectors @ deferred
-        else:
-            cosines[candidates] += self._vectors[candidates] @ deferred
-        return candidates
+    def _tfidf(self, corpus: Corpus) -> sp.csr_array:
+        weights = np.log1p(np.abs(corpus.counts)) * self._idf[corpus.words]
+        lengths = np.sqrt(corpus.with_counts(np.square(weights)).document_totals, dtype=np.float32)
+        weights /= np.maximum(lengths, 1e-30).repeat(np.diff(corpus.indptr))
+        return corpus.with_counts(weights).to_csr()
 
     def _rows_of(self, labels: Any) -> np.ndarray:
         rows = []
@@ -221,38 +181,6 @@ class DocumentIndex(VersionedStateMixin):
         if not rows:
             raise ValueError("document is an empty list; give at least one.")
         return np.array(rows, np.intp)
-
-
-class _WordIndex:
-    """The documents' TF-IDF, by word too, so that a query reads only its own words' entries."""
-
-    def __init__(self, corpus: Corpus) -> None:
-        ratios = (1 + corpus.n_documents) / (1 + corpus.document_frequencies)
-        self.idf = 1 + np.log(ratios, dtype=np.float32)
-        self.by_document = self.weigh(corpus).copy()  # Its indices were the caller's.
-        self.by_word = self.by_document.T.tocsr()
-
-    def weigh(self, corpus: Corpus) -> sp.csr_array:
-        """Rows of length 1."""
-        weights = np.log1p(np.abs(corpus.counts)) * self.idf[corpus.words]
-        lengths = np.sqrt(corpus.with_counts(np.square(weights)).document_totals, dtype=np.float32)
-        weights /= np.maximum(lengths, 1e-30).repeat(np.diff(corpus.indptr))
-        return corpus.with_counts(weights).to_csr()
-
-    def add_cosines(self, queries: sp.csr_array, factor: float, out: np.ndarray) -> None:
-        if queries.shape[0] == 1:  # SciPy is slow to set up a product of two sparse matrices.
-            out[0] += (factor * queries.data) @ self.by_word[queries.indices]
-        else:
-            out += (factor * queries @ self.by_word).toarray()
-
-
-def _lower_bound(values: np.ndarray, top_n: int) -> float:
-    """A value that ``top_n`` of them reach, and few more, without sorting them."""
-    n_groups = 100 * top_n
-    if len(values) < n_groups:
-        return -np.inf
-    groups = values[: len(values) - len(values) % n_groups].reshape(-1, n_groups)
-    return float(np.partition(groups.max(axis=0), -top_n)[-top_n])
 
 
 def _vectors(documents: Documents) -> np.ndarray:

@@ -7,11 +7,11 @@ import numpy as np
 from .._core._validation import check_integer, check_option, is_auto
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._fitted._words import top_columns
-from ._cooccurrence import Windows, rank_table
+from ._cooccurrence import Windows, stack_top_words
 from ._measures import MEASURES
 from ._tokens import reads_text, sliding_windows
 
-CV_WINDOW = 110
+CV_WINDOW = 110  # part of the definition of C_v, as in gensim
 
 type Window = int | Literal["auto"] | None
 
@@ -75,7 +75,7 @@ def coherence(
     check_settings(measure, top_n, window)
     topics = unwrap(model, feature_names)
     n_words = topics.components[0, topics.modality_columns(modality)].size
-    top = top_table(topics, min(top_n, max(n_words, 2)), modality)
+    top = top_word_array(topics, min(top_n, max(n_words, 2)), modality)
     windows = read_windows(topics, X, top, window_size(topics, measure, window), modality)
     return MEASURES[measure](*windows.count(top)).mean(axis=1)
 
@@ -87,8 +87,8 @@ def check_settings(measure: str, top_n: int, window: Window) -> None:
         check_integer(window, "window", 2)
 
 
-def top_table(topics: FittedTopics, top_n: int, modality: str | None) -> np.ndarray:
-    return rank_table(top_columns(topics, top_n, modality=modality), top_n, topics.dead_topics)
+def top_word_array(topics: FittedTopics, top_n: int, modality: str | None) -> np.ndarray:
+    return stack_top_words(top_columns(topics, top_n, modality=modality), top_n, topics.dead_topics)
 
 
 def window_size(topics: FittedTopics, measure: str, window: Window) -> int | None:

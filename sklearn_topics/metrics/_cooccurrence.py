@@ -9,7 +9,7 @@ from .._core._corpus import Corpus
 from .._kernels import cooccurrence
 from ._measures import smoothed_npmi
 
-# The table of counts has n_topics * top_n**2 cells, and the measures make a few copies of it.
+# The array of counts has n_topics * top_n**2 cells, and the measures make a few copies of it.
 MAX_CELLS = 10**8
 WHOLE_DOCUMENT = 2**62
 
@@ -28,7 +28,7 @@ class Windows:
         return cls(corpus.indptr, corpus.words[:, None], corpus.n_words, WHOLE_DOCUMENT)
 
     def count(self, top: np.ndarray) -> tuple[np.ndarray, int]:
-        """The two arguments of a measure, for a table from ``rank_table``."""
+        """The two arguments of a measure, for an array from ``stack_top_words``."""
         places = np.argwhere(top >= 0)
         words = top[top >= 0]
         order = np.argsort(words, kind="stable")
@@ -44,7 +44,7 @@ class Windows:
         )
 
 
-def rank_table(
+def stack_top_words(
     columns: Sequence[np.ndarray], top_n: int, dead_topics: Collection[int] = ()
 ) -> np.ndarray:
     """Topics by ranks, holding columns; -1 fills short and dead topics."""

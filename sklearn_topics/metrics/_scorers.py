@@ -8,8 +8,7 @@ import numpy as np
 from .._core._saving import VersionedStateMixin
 from .._core._validation import rereadable
 from .._fitted._unwrap import unwrap
-from ._coherence import Window, check_settings, read_windows, top_table, window_size
-from ._handover import vectorized
+from ._coherence import Window, check_settings, read_windows, top_word_array, window_size
 from ._measures import MEASURES
 from ._perplexity import perplexity
 
@@ -72,7 +71,7 @@ def perplexity_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     >>> round(perplexity_scorer(LatentDirichletAllocation(1).fit(X), X))
     -4
     """
-    return -perplexity(*vectorized(unwrap(estimator), X))
+    return -perplexity(estimator, X)
 
 
 def make_coherence_scorer(
@@ -130,12 +129,9 @@ class CoherenceScorer(VersionedStateMixin):
 
     def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
         topics = unwrap(estimator)
-        top = top_table(topics, self.top_n, self.modality)
+        top = top_word_array(topics, self.top_n, self.modality)
         size = window_size(topics, self.measure, self.window)
-        if self.reference is not None:
-            X = self.reference
-        elif size is None:
-            topics, X = vectorized(topics, X)
+        X = X if self.reference is None else self.reference
         windows = read_windows(topics, X, top, size, self.modality)
         values = MEASURES[self.measure](*windows.count(top))
         if self.measure == "smoothed_npmi":

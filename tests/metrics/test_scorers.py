@@ -1,6 +1,4 @@
-import gc
 import pickle
-import weakref
 
 import numpy as np
 import pytest
@@ -10,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 
 from sklearn_topics import PLSA, coherence_scorer, make_coherence_scorer, perplexity_scorer
 from sklearn_topics.datasets import make_topics
-from sklearn_topics.metrics import _handover, coherence
+from sklearn_topics.metrics import coherence
 
 TEXTS = ["cat dog pet", "tea milk cup", "cat dog", "tea milk", "dog pet", "milk cup"] * 2
 
@@ -84,14 +82,6 @@ def test_cross_validation_over_raw_text_with_labels():
     assert (scores["test_perplexity"] > -6).all()
 
 
-def test_two_scorers_read_a_fold_once():
-    read = []
-    counts = CountVectorizer(analyzer=lambda text: read.append(text) or text.split())
-    scoring = {"coherence": coherence_scorer, "perplexity": perplexity_scorer}
-    cross_validate(make_pipeline(counts, PLSA(2)), TEXTS, scoring=scoring, cv=2)
-    assert len(read) == 2 * len(TEXTS)
-
-
 @pytest.mark.parametrize(
     "change",
     [
@@ -106,16 +96,6 @@ def test_a_scorer_sees_changes_since_the_last_call(change):
     coherence_scorer(model, texts)
     change(model, texts)
     assert perplexity_scorer(model, texts) == -model[-1].perplexity(model[0].transform(texts))
-
-
-def test_scoring_keeps_nothing_of_a_discarded_model():
-    model = make_pipeline(CountVectorizer(), PLSA(2)).fit(TEXTS)
-    coherence_scorer(model, TEXTS)
-    estimator = weakref.ref(model[-1])
-    del model
-    gc.collect()
-    assert estimator() is None
-    assert not _handover._waiting
 
 
 def test_settings_are_checked_before_any_search():

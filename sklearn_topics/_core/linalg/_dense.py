@@ -1,4 +1,4 @@
-"""Dense algebra on tall tables, shared out in fixed blocks of rows.
+"""Dense algebra on tall arrays, shared out in fixed blocks of rows.
 
 BLAS runs each block on one thread, so the bits do not depend on the number of threads.
 """
@@ -15,8 +15,8 @@ from ._padded import as_padded, padded_empty
 
 _WORK_PER_TASK = 1 << 24
 _MIN_WORK_PER_ROW = 2048  # Short rows cost more than their multiplications.
-_PANEL = 64
-_CHOLESKY_ROUNDS = 3
+_PANEL = 64  # Narrower panels skip more of a triangle's zeros, but make BLAS less efficient.
+_CHOLESKY_ROUNDS = 3  # Shifted Cholesky QR needs three; Householder's method takes over after them.
 _RIDGE = 1e-5  # above the rounding of a float32 Gram matrix
 
 
@@ -27,9 +27,9 @@ def row_blocks(n_rows: int, work_per_row: int, at_least: int = 256) -> list[slic
     return [slice(n_rows * i // n_blocks, n_rows * (i + 1) // n_blocks) for i in range(n_blocks)]
 
 
-def light_blocks(table: np.ndarray) -> list[slice]:
+def light_blocks(dense: np.ndarray) -> list[slice]:
     """The same, for work that touches each number once."""
-    return row_blocks(len(table), 64 * table.shape[1])
+    return row_blocks(len(dense), 64 * dense.shape[1])
 
 
 def sum_parts(
@@ -53,19 +53,19 @@ def inner_products(left: np.ndarray, right: np.ndarray, workers: Workers) -> np.
     return sum_parts(lambda rows: left[rows].T @ right[rows], blocks, np.zeros(shape), workers)
 
 
-def combine_columns(table: np.ndarray, weights: np.ndarray, workers: Workers) -> np.ndarray:
-    """The first columns of ``table`` times ``weights``, as a table."""
-    table = table[:, : len(weights)]
+def combine_columns(dense: np.ndarray, weights: np.ndarray, workers: Workers) -> np.ndarray:
+    """The first columns of ``dense`` times ``weights``, as a padded array."""
+    dense = dense[:, : len(weights)]
     weights = as_padded(weights)
-    out = padded_empty(len(table), weights.shape[1])
+    out = padded_empty(len(dense), weights.shape[1])
     workers.map(
-        lambda rows: np.matmul(table[rows], weights, out=out[rows]),
-        row_blocks(len(table), weights.size),
+        lambda rows: np.matmul(dense[rows], weights, out=out[rows]),
+        row_blocks(len(dense), weights.size),
     )
     return out
 
 
-def _combine_in_place(table: np.ndarray, triangle: np.ndarray, workers: Workers) -> None:
+def _combine_in_place(dense: np.ndarray, triangle: np.ndarray, workers: Workers) -> None:
     """The same for upper triangular weights, in panels that skip most of their zeros."""
     triangle = triangle.astype(np.float32)
     panel = max(_PANEL, len(triangle) // 8)
@@ -73,20 +73,20 @@ def _combine_in_place(table: np.ndarray, triangle: np.ndarray, workers: Workers)
     def combine(rows: slice) -> None:
         for start in reversed(range(0, len(triangle), panel)):
             stop = min(start + panel, len(triangle))
-            table[rows, start:stop] = table[rows, :stop] @ triangle[:stop, start:stop]
+            dense[rows, start:stop] = dense[rows, :stop] @ triangle[:stop, start:stop]
 
-    workers.map(combine, row_blocks(len(table), triangle.size))
+    workers.map(combine, row_blocks(len(dense), triangle.size))
 
 
-def orthonormalize(table: np.ndarray, n_columns: int, workers: Workers) -> np.ndarray:
-    """Turn a table's first columns, at most as many as its rows, into Q of their QR. Returns R.
+def orthonormalize(dense: np.ndarray, n_columns: int, workers: Workers) -> np.ndarray:
+    """Turn the first columns, at most as many as there are rows, into Q of their QR. Returns R.
 
-    Cholesky's way is several times as fast as Householder's, but squares the condition number.
+    Cholesky QR is several times as fast as Householder QR, but squares the condition number.
     So a ridge keeps it stable, and it is repeated on what comes out until none is needed.
     """
     factors = []
     for _ in range(_CHOLESKY_ROUNDS):
-        gram = inner_products(table, table, workers)[:n_columns, :n_columns]
+        gram = inner_products(dense, dense, workers)[:n_columns, :n_columns]
         lengths = np.sqrt(gram.diagonal())
         if not lengths.all():
             break
@@ -98,20 +98,12 @@ def orthonormalize(table: np.ndarray, n_columns: int, workers: Workers) -> np.nd
             if failed:
                 break
         factor *= lengths
-        _combine_in_place(table, lapack.dtrtri(factor)[0], workers)
+        _combine_in_place(dense, lapack.dtrtri(factor)[0], workers)
         factors.append(factor)
         if is_stable:
             return reduce(np.matmul, factors[::-1])
-    table[:, :n_columns], factor = qr(table[:, :n_columns], mode="economic", check_finite=False)
+    dense[:, :n_columns], factor = qr(dense[:, :n_columns], mode="economic", check_finite=False)
     return reduce(np.matmul, factors[::-1], factor.astype(float))
-
-
-def subtract_multiple(out: np.ndarray, factor: float, table: np.ndarray, workers: Workers) -> None:
-    """``out -= factor * table``, with no temporary of that size."""
-    workers.map(
-        lambda rows: np.subtract(out[rows], np.float32(factor) * table[rows], out=out[rows]),
-        light_blocks(out),
-    )
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
-"""Dense tables as the kernels take them, and their products with a corpus.
+"""Dense arrays as the kernels take them, and their products with a corpus.
 
-A table is a C-ordered float32 array, aligned, with rows padded by zeros to whole vectors.
+A padded array is C-ordered, float32 and aligned, with zeros that fill each row to whole vectors.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from .._memory import check_memory
 from .._parallel import Workers
 
 _CACHE_LINE = 64
-_FILLED_SHARE = 0.4
+_FILLED_SHARE = 0.4  # Above this density BLAS overtakes the sparse kernels, up to twofold.
 # Multiply-adds in one task: enough to hide its Python overhead, few enough to share out evenly.
 _WORK_PER_TASK = 1 << 23
 
@@ -34,7 +34,7 @@ def padded_empty(n_rows: int, n_columns: int) -> np.ndarray:
 
 def _allocate(allocate: Callable[..., np.ndarray], n_rows: int, n_columns: int) -> np.ndarray:
     width = padded_width(n_columns)
-    check_memory(4 * n_rows * width, f"A table of {n_rows:,} by {n_columns:,}")
+    check_memory(4 * n_rows * width, f"An array of {n_rows:,} by {n_columns:,}")
     buffer = allocate(n_rows * width + _CACHE_LINE // 4, np.float32)
     start = -buffer.__array_interface__["data"][0] % _CACHE_LINE // 4
     return buffer[start : start + n_rows * width].reshape(n_rows, width)
@@ -42,10 +42,10 @@ def _allocate(allocate: Callable[..., np.ndarray], n_rows: int, n_columns: int) 
 
 def as_padded(array: np.ndarray) -> np.ndarray:
     """A padded copy."""
-    table = padded_empty(*array.shape)
-    table[:, : array.shape[1]] = array
-    table[:, array.shape[1] :] = 0
-    return table
+    dense = padded_empty(*array.shape)
+    dense[:, : array.shape[1]] = array
+    dense[:, array.shape[1] :] = 0
+    return dense
 
 
 def task_blocks(corpus: Corpus, work_per_entry: int) -> list[slice]:
@@ -53,12 +53,12 @@ def task_blocks(corpus: Corpus, work_per_entry: int) -> list[slice]:
     return corpus.blocks(_WORK_PER_TASK // work_per_entry)
 
 
-def multiply(corpus: Corpus, table: np.ndarray, workers: Workers) -> np.ndarray:
-    """The corpus times a table of words by columns."""
-    out = padded_empty(corpus.n_documents, table.shape[1])
+def multiply(corpus: Corpus, dense: np.ndarray, workers: Workers) -> np.ndarray:
+    """The corpus times a padded array of words by columns."""
+    out = padded_empty(corpus.n_documents, dense.shape[1])
     workers.map(
-        lambda rows: _kernels.products.multiply(*corpus.rows(rows).arrays, table, out[rows]),
-        task_blocks(corpus, table.shape[1]),
+        lambda rows: _kernels.products.multiply(*corpus.rows(rows).arrays, dense, out[rows]),
+        task_blocks(corpus, dense.shape[1]),
     )
     return out
 

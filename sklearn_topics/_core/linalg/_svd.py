@@ -1,4 +1,4 @@
-"""The truncated SVD of a matrix known only by its products ``X.T @ X @ table``."""
+"""The truncated SVD of a matrix known only by its products ``X.T @ X @ B``."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,9 +11,9 @@ from .._corpus import Corpus
 from .._memory import check_memory
 from .._parallel import Workers
 from .._progress import progress
-from ._dense import combine_columns, inner_products, light_blocks, orthonormalize, subtract_multiple
+from ._dense import combine_columns, inner_products, orthonormalize
 from ._gram import multiply_gram
-from ._padded import multiply, padded_empty
+from ._padded import as_padded, multiply
 
 # Singular values this far below the largest are float32 rounding.
 _NEGLIGIBLE = 1e-5
@@ -21,7 +21,7 @@ _NEGLIGIBLE = 1e-5
 # the weakest eigenvalue held damps those below it as fast as any cubic can. In this order,
 # none of them grows on the way.
 _SHIFTS = (0.5, 0.07, 0.93)
-_MAX_ROTATIONS = 15
+_MAX_ROTATIONS = 15  # The rotation only starts a fit, so it need not converge.
 
 
 class Decomposition(NamedTuple):
@@ -66,7 +66,7 @@ def rough_projections(
 
 
 def _width(n_components: int, n_words: int) -> int:
-    """Spare columns hasten convergence; a multiple of 8 fills whole vectors."""
+    """Spare columns speed up convergence; a multiple of 8 fills whole vectors."""
     return min(-(-(n_components + max(n_components // 4, 10)) // 8) * 8, n_words)
 
 
@@ -80,13 +80,16 @@ def _leading_subspace(
     workers: Workers,
     verbose: int = 0,
 ) -> tuple[np.ndarray, list[float]]:
-    """Shifted subspace iteration: a table of orthonormal columns, and each pass's change."""
+    """Shifted subspace iteration: a padded array of orthonormal columns, and each pass's change."""
     n_words = len(guess)
     width = _width(n_components, n_words)
     check_memory(
         12 * n_words * width, f"The SVD of {n_words:,} words by {n_components:,} components"
     )
-    basis = _random_table(n_words, width, rng, workers)
+    # A random byte serves as well as a float, and is drawn in a fraction of the time.
+    draws = rng.integers(2**64, size=-(-n_words * width // 8), dtype=np.uint64).view(np.int8)
+    basis = as_padded(draws[: n_words * width].reshape(n_words, width) | 1)
+    basis /= 256
     basis[:, : min(guess.shape[1], width)] = guess[:, :width]
 
     shares = chain([0.0, 0.0], cycle(_SHIFTS))
@@ -95,7 +98,7 @@ def _leading_subspace(
         share = next(shares)
         image = gram_product(basis)
         if share:
-            subtract_multiple(image, share * weakest, basis, workers)
+            image -= np.multiply(basis, np.float32(share * weakest), out=basis)
         basis = image
         triangle = orthonormalize(basis, width, workers)
         eigenvalues = np.abs(np.linalg.eigvalsh(triangle.T @ triangle)) ** 0.5 + share * weakest
@@ -117,23 +120,6 @@ def principal_axes(
     rank = min(np.count_nonzero(eigenvalues > _NEGLIGIBLE**2 * eigenvalues[-1]), n_components)
     vectors = combine_columns(basis, rotation[:, ::-1][:, :rank], workers)[:, :rank]
     return vectors, np.sqrt(eigenvalues[::-1][:rank])
-
-
-def _random_table(
-    n_rows: int, n_columns: int, rng: np.random.Generator, workers: Workers
-) -> np.ndarray:
-    # A random byte serves as well as a float, and is drawn in a fraction of the time.
-    n_bytes = n_rows * n_columns
-    draws = rng.integers(2**64, size=-(-n_bytes // 8), dtype=np.uint64).view(np.int8)
-    draws = draws[:n_bytes].reshape(n_rows, n_columns)
-    table = padded_empty(n_rows, n_columns)
-
-    def fill(rows: slice) -> None:
-        np.divide(draws[rows] | 1, np.float32(256), out=table[rows, :n_columns])
-        table[rows, n_columns:] = 0
-
-    workers.map(fill, light_blocks(table))
-    return table
 
 
 def simple_rotation(columns: np.ndarray, workers: Workers) -> np.ndarray:

@@ -11,7 +11,7 @@ from ..._core._corpus import Corpus
 from ..._core._memory import check_memory
 from ..._core._parallel import Workers, single_threaded_blas
 from ..._core._validation import check_structure
-from ..._core.linalg._dense import inner_products, light_blocks
+from ..._core.linalg._dense import inner_products
 from ..._core.linalg._padded import multiply, task_blocks
 from .._base import MatrixTopicModel
 
@@ -69,23 +69,23 @@ class Factorization(MatrixTopicModel):
         self, corpus: Corpus, overlaps: np.ndarray, workers: Workers
     ) -> tuple[float, float]:
         """What the model reconstructs of the documents' squared norm, and all of it."""
-        corpus, table = self._gather_words(corpus)
+        corpus, dense = self._gather_words(corpus)
         n_topics = len(overlaps)
 
         def reconstructed(rows: slice) -> float:
             alone = Workers(1)
-            projections = multiply(corpus.rows(rows), table, alone)
+            projections = multiply(corpus.rows(rows), dense, alone)
             weights = self._weights(projections, overlaps, alone)[:, :n_topics].astype(float)
             return float(np.vdot(2 * projections[:, :n_topics] - weights @ overlaps, weights))
 
         with single_threaded_blas():
-            parts = workers.map(reconstructed, task_blocks(corpus, table.shape[1]))
+            parts = workers.map(reconstructed, task_blocks(corpus, dense.shape[1]))
         return sum(parts), squared_norm(corpus.counts)
 
     def _weights(
         self, projections: np.ndarray, overlaps: np.ndarray, workers: Workers
     ) -> np.ndarray:
-        """Documents' topic weights, given the table of their inner products with the topics."""
+        """Documents' topic weights, given their inner products with the topics."""
         return projections
 
     def _overlaps(self, workers: Workers) -> np.ndarray:
@@ -117,16 +117,9 @@ def keep_words(corpus: Corpus, is_kept: np.ndarray) -> Corpus:
     return Corpus(corpus.indptr, numbers[corpus.words], corpus.counts, int(numbers[-1]) + 1)
 
 
-def as_components(
-    columns: np.ndarray, is_kept: np.ndarray, n_components: int, workers: Workers
-) -> np.ndarray:
+def as_components(columns: np.ndarray, is_kept: np.ndarray, n_components: int) -> np.ndarray:
     """Topics by all words, from the kept words by the first topics. The rest is zero."""
     check_memory(4 * len(is_kept) * n_components, f"A model of {n_components:,} components")
-    table = np.zeros((len(is_kept), n_components), np.float32)
-    words = np.flatnonzero(is_kept)
-
-    def fill(rows: slice) -> None:
-        table[words[rows], : columns.shape[1]] = columns[rows]
-
-    workers.map(fill, light_blocks(columns))
-    return table.T
+    by_word = np.zeros((len(is_kept), n_components), np.float32)
+    by_word[is_kept, : columns.shape[1]] = columns
+    return by_word.T

@@ -23,9 +23,9 @@ from ._base import squared_norm
 _WORK_PER_TASK = 1 << 21
 # Overshooting each coordinate's optimum makes up for the other factor's standing still.
 _RELAXATION = 1.6
-_MAX_SWEEPS = 1000
-_SWEEP_TOL = 1e-5
-_MAX_STRETCH = 1e5
+# A document's weights are solved to near float32's precision, unless topics are nearly collinear.
+_MAX_SWEEPS, _SWEEP_TOL = 1000, 1e-5
+_MAX_STRETCH = 1e5  # Very unequal penalties would drive the factors out of float32's range.
 
 
 @dataclass(frozen=True)
@@ -82,13 +82,13 @@ class _Factor:
 
     def __init__(self, matrix: Corpus | np.ndarray, n_topics: int, penalty: Penalty) -> None:
         n_rows = matrix.n_documents if isinstance(matrix, Corpus) else len(matrix)
-        self.table = padded_zeros(n_rows, n_topics)
-        self.weights = self.table[:, :n_topics]
+        self.padded = padded_zeros(n_rows, n_topics)
+        self.weights = self.padded[:, :n_topics]
         self.overlaps = np.zeros((n_topics, n_topics))
         self.penalty = penalty
         self._blocks = [
-            (matrix.rows(rows) if isinstance(matrix, Corpus) else matrix[rows], self.table[rows])
-            for rows in _row_blocks(matrix, self.table.shape[1])
+            (matrix.rows(rows) if isinstance(matrix, Corpus) else matrix[rows], self.padded[rows])
+            for rows in _row_blocks(matrix, self.padded.shape[1])
         ]
 
     def update(
@@ -104,9 +104,9 @@ class _Factor:
             rows, weights = block
             projections = np.empty_like(weights)
             if isinstance(rows, Corpus):
-                _kernels.products.multiply(*rows.arrays, other.table, projections)
+                _kernels.products.multiply(*rows.arrays, other.padded, projections)
             else:
-                np.matmul(rows, other.table, out=projections)
+                np.matmul(rows, other.padded, out=projections)
             return _kernels.nmf.sweep(projections, pulls, steps, l1, n_topics, relaxation, weights)
 
         agreement = sum(workers.map(update_block, self._blocks))
@@ -115,7 +115,7 @@ class _Factor:
 
     def measure(self, workers: Workers) -> None:
         n_topics = len(self.overlaps)
-        self.overlaps = inner_products(self.table, self.table, workers)[:n_topics, :n_topics]
+        self.overlaps = inner_products(self.padded, self.padded, workers)[:n_topics, :n_topics]
 
     @property
     def lengths(self) -> np.ndarray:
@@ -173,7 +173,6 @@ def factorize(
         error = max(total - 2 * agreement + np.vdot(documents.overlaps, words.overlaps), 0)
         if document_penalty and word_penalty:
             stretch = _cheapest_stretch(*words.costs(), *documents.costs())
-            # Very unequal penalties would drive the factors out of float32's range.
             even = np.sqrt(_ratio(documents.lengths, words.lengths))
             _shift_scale(words, documents, stretch.clip(even / _MAX_STRETCH, even * _MAX_STRETCH))
         objective = error / 2 + sum(cost.sum() for cost in (*documents.costs(), *words.costs()))

@@ -10,14 +10,16 @@ from ..._core._corpus import Corpus
 from ..._core._dask import AnyCorpus
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, check_number, is_auto, make_generator
-from ..._core.linalg._dense import inner_products, light_blocks
+from ..._core.linalg._dense import inner_products
 from ..._core.linalg._padded import multiply
 from ..._core.linalg._svd import truncated_svd
 from .._base import MAX_TOPICS, GrowingVocabularyMixin
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 from ._update import update_svd
 
-_ENTRIES_PER_TASK = 1 << 18
+# The bounds of tol="auto": where topics stop changing to the eye, and float32's precision.
+_LOOSE_TOL, _TIGHT_TOL = 0.02, 1e-6
+_CHEAP_PASS = 2e7  # multiply-adds: about a millisecond, below which more passes go unnoticed
 
 
 class Moments(NamedTuple):
@@ -31,13 +33,7 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, corpus: Corpus, workers: Workers) -> Moments:
-        def measure(rows: slice) -> tuple[float, np.ndarray, np.ndarray]:
-            block = corpus.rows(rows)
-            return squared_norm(block.counts), block.word_totals, block.document_frequencies > 0
-
-        blocks = corpus.blocks(max(_ENTRIES_PER_TASK, 16 * corpus.n_words))
-        norms, totals, occurs = zip(*workers.map(measure, blocks), strict=True)
-        sums = sum(norms), np.sum(totals, axis=0), np.any(occurs, axis=0)
+        sums = squared_norm(corpus.counts), corpus.word_totals, corpus.document_frequencies > 0
         return cls(corpus.n_documents, corpus.n_entries, *sums)
 
 
@@ -205,8 +201,8 @@ class LSI(GrowingVocabularyMixin, Factorization):
             vectors, values, changes = update_svd(
                 scaled, vectors, strengths, n_components, solve, workers
             )
-            _fix_signs(vectors, workers)
-        self.components_ = as_components(vectors, is_used, n_components, workers)
+            _fix_signs(vectors)
+        self.components_ = as_components(vectors, is_used, n_components)
         self.singular_values_ = np.pad(scale * values, (0, n_components - len(values)))
         self.n_iter_ = len(changes)
         self.history_ = {"change": changes}
@@ -225,7 +221,9 @@ class LSI(GrowingVocabularyMixin, Factorization):
             return check_number(self.tol, "tol", 0)
         width = self.n_components + 10.0
         work_per_pass = width * (n_entries + n_words * width / 4)
-        return float(np.clip(0.02 * (work_per_pass / 2e7) ** 3, 1e-6, 0.02))
+        return float(
+            np.clip(_LOOSE_TOL * (work_per_pass / _CHEAP_PASS) ** 3, _TIGHT_TOL, _LOOSE_TOL)
+        )
 
     def _explain_variance(self, moments: Moments) -> None:
         earlier_totals = self.n_samples_seen_ * self.mean_
@@ -254,13 +252,11 @@ def _kept_and_scaled(is_kept: np.ndarray, scale: float, block: Corpus) -> Corpus
     return divided(keep_words(block, is_kept), scale)
 
 
-def _fix_signs(columns: np.ndarray, workers: Workers) -> None:
+def _fix_signs(columns: np.ndarray) -> None:
     """Make each column's largest entry positive, or the first that ties but for rounding."""
-    blocks = [columns[rows] for rows in light_blocks(columns)]
-    extremes = np.vstack(workers.map(lambda block: [block.max(axis=0), block.min(axis=0)], blocks))
-    highest, lowest = extremes.max(axis=0), extremes.min(axis=0)
+    highest, lowest = columns.max(axis=0), columns.min(axis=0)
     signs = np.sign(highest + lowest)
     for column in np.flatnonzero(abs(highest + lowest) < 1e-4 * highest):
         entries = columns[:, column]
         signs[column] = np.sign(entries[np.argmax(abs(entries) > 0.999 * highest[column])])
-    workers.map(lambda block: np.multiply(block, signs, out=block), blocks)
+    columns *= signs

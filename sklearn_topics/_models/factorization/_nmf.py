@@ -18,7 +18,7 @@ from ._base import Factorization, as_components, divided, keep_words, safe_scale
 from ._descent import Penalty, best_weights, factorize
 from ._update import update_svd
 
-_SVD_PASSES = 6
+_SVD_PASSES = 6  # More would give a closer start, at a higher cost than the passes that it saves.
 
 
 class NMF(Factorization):
@@ -149,7 +149,7 @@ class NMF(Factorization):
             order = np.arange(n_topics)
             if isinstance(self.init, str):
                 order = np.argsort(-sizes, kind="stable")
-            self.components_ = as_components(topics.take(order, axis=1), words, n_topics, workers)
+            self.components_ = as_components(topics.take(order, axis=1), words, n_topics)
             self.topic_totals_ = scale * sizes[order]
             self.history_ = {
                 "error": [scale * error for error in history["error"]],
@@ -185,7 +185,8 @@ class NMF(Factorization):
         return best_weights(projections, overlaps, Penalty(*self._document_l1_l2), workers)
 
     def _overlaps(self, workers: Workers) -> np.ndarray:
-        # They cost far more than a document does, so the fit's serve until the topics are edited.
+        # They would make one document's transform 11 times as slow at 100 topics, and 22 times at
+        # 300, so those of the fit serve until the checksum shows that the topics were edited.
         checksum, overlaps = self._kept_overlaps
         if len(overlaps) == len(self.components_) and checksum == _checksum(self.components_):
             return overlaps

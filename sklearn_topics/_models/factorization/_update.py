@@ -38,18 +38,18 @@ def update_svd(
 def _among_words(
     corpus: AnyCorpus, topics: np.ndarray, strengths: np.ndarray, solve: Solver, workers: Workers
 ) -> Decomposition:
-    def gram_product(table: np.ndarray) -> np.ndarray:
-        (image,) = corpus.total(partial(_gram_product, table=table), workers)
+    def gram_product(dense: np.ndarray) -> np.ndarray:
+        (image,) = corpus.total(partial(_gram_product, dense=dense), workers)
         if topics.size:
-            weights = strengths[:, None] ** 2 * inner_products(topics, table, workers)
+            weights = strengths[:, None] ** 2 * inner_products(topics, dense, workers)
             image += combine_columns(topics, weights, workers)
         return image
 
     return solve(gram_product, topics)
 
 
-def _gram_product(block: Corpus, table: np.ndarray, workers: Workers) -> tuple[np.ndarray]:
-    return (multiply_gram(block, table, workers),)
+def _gram_product(block: Corpus, dense: np.ndarray, workers: Workers) -> tuple[np.ndarray]:
+    return (multiply_gram(block, dense, workers),)
 
 
 def _among_documents(
@@ -64,11 +64,11 @@ def _among_documents(
         projections = multiply(corpus, as_padded(topics), workers)[:, :n_earlier]
         links = (np.vstack([overlaps, projections]) * strengths).astype(np.float32)
 
-    def gram_product(table: np.ndarray) -> np.ndarray:
-        image = multiply_gram(by_word, table[n_earlier:], workers)
+    def gram_product(dense: np.ndarray) -> np.ndarray:
+        image = multiply_gram(by_word, dense[n_earlier:], workers)
         if n_earlier:
-            image += combine_columns(links[n_earlier:], table[:n_earlier], workers)
-            image = as_padded(np.vstack([inner_products(links, table, workers), image], dtype="f"))
+            image += combine_columns(links[n_earlier:], dense[:n_earlier], workers)
+            image = as_padded(np.vstack([inner_products(links, dense, workers), image], dtype="f"))
         return image
 
     guess = np.eye(n_earlier + corpus.n_documents, n_earlier, dtype=np.float32)

@@ -4,7 +4,7 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import LSI, NMF
-from sklearn_topics._core.linalg import _padded as _tables
+from sklearn_topics._core.linalg import _padded
 from sklearn_topics.datasets import make_topics
 
 pytestmark = pytest.mark.parametrize("Model", [LSI, NMF])
@@ -33,7 +33,7 @@ def test_same_bits_at_any_thread_count(Model, shape, density):
 def test_blas_and_the_kernels_agree(Model, offset, monkeypatch):
     components = []
     for share in (0, 1):
-        monkeypatch.setattr(_tables, "_FILLED_SHARE", share)
+        monkeypatch.setattr(_padded, "_FILLED_SHARE", share)
         model = Model(5, max_iter=10, tol=0, random_state=0)
         components.append(model.fit(X.toarray() + offset).components_)
     assert_allclose(*components, atol=1e-4)
