@@ -7,8 +7,9 @@ import numpy as np
 from sklearn.utils import Bunch
 
 from .._kernels import parsing
-from ._files import FilePath, TextFile, open_text, read_vocabulary
+from ._files import FilePath, TextFile, open_text
 from ._runs import Runs, assemble
+from ._vocabulary import Vocabulary, read_vocabulary
 
 MAX_SIZE = 2**31 - 1
 # Empty documents take memory but no room in the file, so a header alone could exhaust it.
@@ -22,12 +23,18 @@ class Header(NamedTuple):
     n_entries: int
     has_counts: bool = True
     may_be_negative: bool = False
+    is_gensims: bool = False
+
+    def allows(self, n_words: int) -> bool:
+        """gensim counts only up to the last word used, which a subset of a corpus may lack."""
+        return n_words >= self.n_words if self.is_gensims else n_words == self.n_words
 
 
 def read_uci(
     docword: FilePath,
-    vocab: FilePath,
+    vocab: Vocabulary,
     *,
+    modalities: bool | None = None,
     batch_size: int | None = None,
     encoding: str = "utf-8-sig",
 ) -> Bunch | Iterator[Bunch]:
@@ -37,9 +44,13 @@ def read_uci(
     ----------
     docword : str or path
         The numbers of documents, words and entries, and then lines of ``document word count``,
-        numbered from 1. A file whose name ends with ``.gz`` or ``.bz2`` is decompressed.
-    vocab : str or path
-        One word per line, which may be followed by its modality.
+        numbered from 1. It may be compressed.
+    vocab : str, path or list of str
+        One word or phrase per line, BigARTM's ``word modality``, or what gensim's
+        ``Dictionary.save_as_text`` writes. A list of the words will also do.
+    modalities : bool or None, default=None
+        Whether the last field of a line of ``vocab`` is a modality, and not the end of a phrase.
+        None tells from the file, and raises an error where that is in doubt.
     batch_size : int or None, default=None
         If given, yield this many documents at a time, and keep no more in memory. The entries
         must be sorted by document.
@@ -70,13 +81,14 @@ def read_uci(
            [0., 0.],
            [1., 0.]])
     """
-    return _read(docword, vocab, batch_size, encoding, _read_sizes)
+    return _read(docword, vocab, modalities, batch_size, encoding, _read_sizes)
 
 
 def read_matrix_market(
     path: FilePath,
-    vocab: FilePath | None = None,
+    vocab: Vocabulary | None = None,
     *,
+    modalities: bool | None = None,
     batch_size: int | None = None,
     encoding: str = "utf-8-sig",
 ) -> Bunch | Iterator[Bunch]:
@@ -85,10 +97,13 @@ def read_matrix_market(
     Parameters
     ----------
     path : str or path
-        A general coordinate matrix of real or integer values, or a pattern. A file whose name
-        ends with ``.gz`` or ``.bz2`` is decompressed.
-    vocab : str, path or None, default=None
-        One word per line, which may be followed by its modality.
+        A general coordinate matrix of real or integer values, or a pattern. It may be compressed.
+    vocab : str, path, list of str or None, default=None
+        One word or phrase per line, BigARTM's ``word modality``, or what gensim's
+        ``Dictionary.save_as_text`` writes. A list of the words will also do.
+    modalities : bool or None, default=None
+        Whether the last field of a line of ``vocab`` is a modality, and not the end of a phrase.
+        None tells from the file, and raises an error where that is in doubt.
     batch_size : int or None, default=None
         If given, yield this many documents at a time, and keep no more in memory. The entries
         must be sorted by document.
@@ -117,12 +132,13 @@ def read_matrix_market(
     >>> corpus.data.toarray()
     array([[0. , 0.5]])
     """
-    return _read(path, vocab, batch_size, encoding, _read_banner_and_sizes)
+    return _read(path, vocab, modalities, batch_size, encoding, _read_banner_and_sizes)
 
 
 def _read(
     path: FilePath,
-    vocab: FilePath | None,
+    vocab: Vocabulary | None,
+    modalities: bool | None,
     batch_size: int | None,
     encoding: str,
     read_header: Callable[[TextFile], Header],
@@ -131,23 +147,24 @@ def _read(
         header = read_header(file)
     words: np.ndarray | None = None
     if vocab is not None:
-        words = read_vocabulary(vocab, encoding)
-        if len(words) != header.n_words:
+        words = read_vocabulary(vocab, encoding, modalities, header.allows)
+        if not header.allows(len(words)):
             raise ValueError(
                 f"{path}, line {header.line}: the header promises {header.n_words:,} words, but "
-                f"{vocab} has {len(words):,}."
+                f"the vocabulary has {len(words):,}."
             )
 
     def pieces() -> Iterator[Runs]:
         with open_text(path, encoding) as file:
             yield from _read_entries(file, read_header(file), in_order=batch_size is not None)
 
-    shape = header.n_documents, header.n_words
+    shape = header.n_documents, header.n_words if words is None else len(words)
     return assemble(pieces(), batch_size, words, shape, header.n_entries)
 
 
 def _read_banner_and_sizes(file: TextFile) -> Header:
-    line, fields = next(file.lines(), (1, []))
+    line, text = next(file.lines(), (1, ""))
+    fields = text.split()
     match [field.lower() for field in fields]:
         case ["%%matrixmarket", "matrix", "coordinate", kind, "general"] if kind != "complex":
             return _read_sizes(file)._replace(has_counts=kind != "pattern", may_be_negative=True)
@@ -162,14 +179,16 @@ def _read_banner_and_sizes(file: TextFile) -> Header:
 def _read_sizes(file: TextFile) -> Header:
     wanted = "the numbers of documents, words and entries"
     sizes: list[int] = []
-    for line, fields in file.lines():
+    for line, text in file.lines():
+        fields = text.split()
         if fields[0].startswith("%"):
             continue
         if len(sizes) + len(fields) > 3 or not all(f.isdecimal() and len(f) < 99 for f in fields):
             raise ValueError(f"line {line}: expected {wanted}, found {' '.join(fields)[:80]!r}.")
         sizes += map(int, fields)
         if len(sizes) == 3:
-            header = Header(line, sizes[0], sizes[1], sizes[2])
+            # gensim pads the sizes with spaces, to fill them in once it has written the entries.
+            header = Header(line, sizes[0], sizes[1], sizes[2], is_gensims=" " * 8 + "\n" in text)
             for size, name in ((header.n_documents, "documents"), (header.n_words, "words")):
                 if size > MAX_SIZE:
                     raise ValueError(

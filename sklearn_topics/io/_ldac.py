@@ -6,14 +6,16 @@ from functools import partial
 from sklearn.utils import Bunch
 
 from .._kernels import parsing
-from ._files import FilePath, read_vocabulary
+from ._files import FilePath
 from ._runs import assemble, parse_documents
+from ._vocabulary import Vocabulary, read_vocabulary
 
 
 def read_ldac(
     path: FilePath,
-    vocab: FilePath,
+    vocab: Vocabulary,
     *,
+    modalities: bool | None = None,
     batch_size: int | None = None,
     encoding: str = "utf-8-sig",
 ) -> Bunch | Iterator[Bunch]:
@@ -23,9 +25,13 @@ def read_ldac(
     ----------
     path : str or path
         A line per document: its number of entries, and then each as ``word:count``, with words
-        numbered from 0. A file whose name ends with ``.gz`` or ``.bz2`` is decompressed.
-    vocab : str or path
-        One word per line, which may be followed by its modality.
+        numbered from 0. It may be compressed.
+    vocab : str, path or list of str
+        One word or phrase per line, BigARTM's ``word modality``, or what gensim's
+        ``Dictionary.save_as_text`` writes. A list of the words will also do.
+    modalities : bool or None, default=None
+        Whether the last field of a line of ``vocab`` is a modality, and not the end of a phrase.
+        None tells from the file, and raises an error where that is in doubt.
     batch_size : int or None, default=None
         If given, yield this many documents at a time, and keep no more in memory.
     encoding : str, default="utf-8-sig"
@@ -52,6 +58,6 @@ def read_ldac(
     array([[1., 4.],
            [0., 2.]])
     """
-    words = read_vocabulary(vocab, encoding)
+    words = read_vocabulary(vocab, encoding, modalities)
     pieces = parse_documents(path, encoding, partial(parsing.parse_ldac, n_words=len(words)))
     return assemble(pieces, batch_size, words, (None, len(words)))

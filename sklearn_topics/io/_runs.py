@@ -22,12 +22,13 @@ class Runs(NamedTuple):
     words: np.ndarray
     counts: np.ndarray
     titles: np.ndarray = np.empty(0, object)  # one per run, if the format has them
+    labels: np.ndarray = np.empty(0, object)  # likewise
 
     def cut(self, row: int) -> tuple[Runs, Runs]:
         """The sorted runs before a row, and the rest."""
         run = int(np.searchsorted(self.rows, row))
         entry = int(self.lengths[:run].sum())
-        cuts = list(zip(self, (run, run, entry, entry, run), strict=True))
+        cuts = list(zip(self, (run, run, entry, entry, run, run), strict=True))
         return Runs(*(array[:at] for array, at in cuts)), Runs(*(array[at:] for array, at in cuts))
 
     def to_csr(self, first_row: int, shape: tuple[int, int]) -> sp.csr_array:
@@ -52,18 +53,18 @@ def join(pieces: Iterable[Runs], expected_entries: int = 0) -> Runs:
     """Entries go straight to their places, so that each piece can reuse the last one's memory."""
     room = min(expected_entries, _MOST_TRUSTED_ENTRIES)
     words, counts = np.empty(room, np.int32), np.empty(room)
-    by_run, stop = [(NO_RUNS.rows, NO_RUNS.lengths, NO_RUNS.titles)], 0
+    by_run, stop = [(NO_RUNS.rows, NO_RUNS.lengths, NO_RUNS.titles, NO_RUNS.labels)], 0
     for piece in pieces:
         start, stop = stop, stop + len(piece.words)
         for whole, part in (words, piece.words), (counts, piece.counts):
             if stop > len(whole):
                 whole.resize(stop + stop // 4, refcheck=False)
             whole[start:stop] = part
-        by_run.append((piece.rows, piece.lengths, piece.titles))
+        by_run.append((piece.rows, piece.lengths, piece.titles, piece.labels))
     for whole in words, counts:
         whole.resize(stop, refcheck=False)
-    rows, lengths, titles = map(np.concatenate, zip(*by_run, strict=True))
-    return Runs(rows, lengths, words, counts, titles)
+    rows, lengths, titles, labels = map(np.concatenate, zip(*by_run, strict=True))
+    return Runs(rows, lengths, words, counts, titles, labels)
 
 
 def parse_documents(
@@ -100,6 +101,8 @@ def assemble(
             result.document_ids = np.arange(start + 1, stop + 1)
         elif len(runs.titles):
             result.document_ids = runs.titles
+        if len(runs.labels):
+            result.labels = runs.labels
         return result
 
     if batch_size is None:

@@ -1,6 +1,8 @@
 import bz2
 import gzip
+import lzma
 import tracemalloc
+from compression import zstd
 
 import numpy as np
 import pytest
@@ -23,6 +25,7 @@ SAMPLES = {
     read_ldac: "2 2:1 0:2\n0\n1 1:12.5\n0\n",
     read_vowpal_wabbit: "a ant öl ant\nb\nc bee:12.5\nd\n",
 }
+CODECS = {".gz": gzip, ".bz2": bz2, ".xz": lzma, ".zst": zstd}
 each_reader = pytest.mark.parametrize("reader", SAMPLES)
 
 
@@ -72,6 +75,8 @@ AS_SAVED = {
     "UTF-16": {"save": lambda text: text.encode("utf-16"), "encoding": "utf-16"},
     "gzip": {"save": lambda text: gzip.compress(text.encode("utf-8-sig")), "suffix": ".gz"},
     "bzip2": {"save": lambda text: bz2.compress(text.encode()), "suffix": ".bz2"},
+    "xz": {"save": lambda text: lzma.compress(text.encode()), "suffix": ".xz"},
+    "Zstandard": {"save": lambda text: zstd.compress(text.encode()), "suffix": ".zst"},
 }
 
 
@@ -105,6 +110,7 @@ def test_any_matrix_comes_back_exactly_whole_and_in_batches(read, reader, matrix
 
 @each_reader
 @settings(max_examples=100)
+@pytest.mark.filterwarnings("ignore:.*ends in NUL")
 @given(st.data(), st.sampled_from([None, 2]))
 def test_a_damaged_file_gives_a_sound_matrix_or_an_error_with_its_line(
     read, reader, data, batch_size
@@ -139,7 +145,12 @@ def test_a_damaged_file_gives_a_sound_matrix_or_an_error_with_its_line(
         (read_uci, "2\n3\n1\n1 1 2,5\n", "line 4: .* found '2,5'"),
         (read_uci, "2\n3\n1\n1 1 1 1\n", "line 4: expected the end of the line"),
         (read_uci, "2\n3\n2\n1 1 1\n", "line 3: the header promises 2 entries, but the file has 1"),
-        (read_uci, "2\n4\n1\n1 1 1\n", "line 3: the header promises 4 words, but .*vocab has 3"),
+        (
+            read_uci,
+            "2\n4\n1\n1 1 1\n",
+            "line 3: the header promises 4 words, but the vocabulary has 3",
+        ),
+        (read_uci, "2\n2\n1\n1 1 1\n", "line 3: the header promises 2 words, but .* has 3"),
         (read_uci, f"{10**15}\n3\n1\n1 1 1\n", "line 3: .* documents; the limit is"),
         (read_uci, f"1\n{10**15}\n1\n1 1 1\n", "line 3: .* words; the limit is"),
         (read_uci, f"{10**9}\n3\n1\n1 1 1\n", "line 3: .* empty than the limit"),
@@ -156,6 +167,7 @@ def test_a_damaged_file_gives_a_sound_matrix_or_an_error_with_its_line(
         (read_vowpal_wabbit, "a :1\n", "line 1: expected a token before the colon"),
         (read_vowpal_wabbit, "a b:\n", "line 1: expected a count of 0 or more, found nothing"),
         (read_vowpal_wabbit, "a\xa0b\xa0c\n", "line 1: .* no-break spaces"),
+        (read_vowpal_wabbit, "a b\nc \0\0\nd e\n", "line 2: NUL bytes"),
         (read_vowpal_wabbit, "a || b\n", "line 1: transactions"),
         (read_vowpal_wabbit, "a |x__y b\n", "line 1: the modality 'x__y'"),
     ],
@@ -174,10 +186,10 @@ def test_a_wrong_encoding_is_named_with_its_line(read):
         read(read_vowpal_wabbit, "a b\nc ö\n", save=lambda text: text.encode("latin-1"))
 
 
-@pytest.mark.parametrize("suffix", [".gz", ".bz2"])
+@pytest.mark.parametrize("suffix", CODECS)
 @pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: b"plain text"])
 def test_a_broken_archive_is_refused(read, suffix, damage):
-    compress = (gzip if suffix == ".gz" else bz2).compress
+    compress = CODECS[suffix].compress
     with pytest.raises(ValueError, match="cannot be decompressed"):
         read(read_vowpal_wabbit, "a b", save=lambda t: damage(compress(t.encode())), suffix=suffix)
 
@@ -212,7 +224,14 @@ def test_vowpal_wabbit_modalities_weights_and_titles(read):
 @pytest.mark.parametrize(
     ("vocabulary", "names"),
     [
-        ("a text\nb\ttext\nc tag", ["text__a", "text__b", "tag__c"]),
+        ("7\n2\tc\t1\n0\tnew york\t5\n1\t\t2\n", ["new york", "", "c"]),
+        ("2\tc\t1\n0\t10\t5\n1\tb\t2\n", ["10", "b", "c"]),
+        ("1 a\n2 b\n3 c", ["a", "b", "c"]),
+        ("c,2\nnew york,0\nb,1", ["new york", "b", "c"]),
+        ("10\n20\nwindows 95", ["10", "20", "windows 95"]),
+        ("a\n\nc\n\n", ["a", "", "c"]),
+        ("\nb\nc", ["", "b", "c"]),
+        ("a\n\nb\nc", ["a", "b", "c"]),
         ("a\nb @tag\nc", ["@default_class__a", "@tag__b", "@default_class__c"]),
         ("a @default_class\nb\nc", ["a", "b", "c"]),
         ("a\nnew york\nc", ["a", "new york", "c"]),
@@ -221,6 +240,85 @@ def test_vowpal_wabbit_modalities_weights_and_titles(read):
 )
 def test_vocabularies_with_modalities_and_phrases(read, vocabulary, names):
     assert list(read(read_uci, SAMPLES[read_uci], vocabulary).feature_names) == names
+
+
+@pytest.mark.parametrize(
+    ("vocabulary", "message"),
+    [
+        ("a\n\nb\nc", "line 2: a blank line may be spacing or an empty word"),
+        ("a text\nb text\nc tag", "line 1: 'a text' may be a phrase.*modalities="),
+        ("a\nb tag\nc tag", "line 2: 'b tag' may be a phrase"),
+        ("a 3\nb 2\nc 1", "line 1: each word has a number"),
+        ("0\ta\t1\n1\tb\t1\n5\tc\t1", "line 1: .* do not run from 0 to 2"),
+        (" \n", "line 1: the file holds no words"),
+    ],
+)
+def test_a_doubtful_vocabulary_is_refused(read, vocabulary, message):
+    with pytest.raises(ValueError, match="vocab, " + message):
+        read(read_ldac, SAMPLES[read_ldac], vocabulary)
+
+
+def test_phrases_are_told_from_modalities(read):
+    def names(lines, **options):
+        return list(read(read_ldac, "1 0:1", "\n".join(lines), **options).feature_names)
+
+    phrases = [f"{first} w{second}" for first in "abcdefghijkl" for second in range(60)]
+    assert names(phrases) == phrases
+    tagged = ["rain", *(f"w{i} tags" for i in range(10))]
+    assert names(tagged)[:2] == ["@default_class__rain", "tags__w0"]
+    assert names(tagged, modalities=False) == tagged
+    assert names(["new york city", "b\ttag"], modalities=True) == ["city__new york", "tag__b"]
+
+
+@pytest.mark.parametrize(
+    ("reader", "header"),
+    [(read_uci, f"{1:<20}\n{2:<20}\n{1:<20}\n"), (read_matrix_market, f"{BANNER}{'1 2 1':<50}\n")],
+)
+def test_a_subset_written_by_gensim_has_all_the_columns(read, reader, header):
+    assert_array_equal(read(reader, header + "1 2 4\n").data.toarray(), [[0, 4, 0]])
+
+
+@each_reader
+@pytest.mark.parametrize("cut", [str, str.rstrip])
+def test_a_tail_of_nul_bytes_is_ignored_and_reported(read, reader, cut):
+    with pytest.warns(UserWarning, match=r"corpus, line \d: the file ends in NUL"):
+        corpus = read(reader, cut(SAMPLES[reader]) + "\0" * 2**18)
+    assert_array_equal(corpus.data.toarray(), EXPECTED)
+
+
+@pytest.mark.usefixtures("tiny_blocks")
+def test_vowpal_wabbit_labels_are_neither_titles_nor_words(read):
+    text = "1 |t a\n\n-1 0.5 'mon |t b:2\n1,3 tue|t a |u c\n|t b\n"
+    corpus = read(read_vowpal_wabbit, text)
+    assert list(corpus.feature_names) == ["t__a", "t__b", "u__c"]
+    assert_array_equal(corpus.data.toarray(), [[1, 0, 0], [0, 2, 0], [1, 0, 1], [0, 1, 0]])
+    assert list(corpus.document_ids) == ["", "mon", "tue", ""]
+    batches = read(read_vowpal_wabbit, text, batch_size=3)
+    assert [list(batch.labels) for batch in batches] == [["1", "-1 0.5", "1,3"], [""]]
+
+
+def test_numbered_titles_are_not_labels(read):
+    corpus = read(read_vowpal_wabbit, "1 2020 |t a\n2 rain wind |t b\n")
+    assert (list(corpus.document_ids), corpus.data.sum()) == (["1", "2"], 5)
+    assert "labels" not in read(read_vowpal_wabbit, "1 |t a\n")
+    assert list(read(read_vowpal_wabbit, "1 |t a\n", labels=True).labels) == ["1"]
+    with pytest.raises(ValueError, match="line 2: expected a label"):
+        read(read_vowpal_wabbit, "1 |t a\nb c\n", labels=True)
+
+
+@pytest.mark.usefixtures("tiny_blocks")
+def test_a_vocabulary_fixes_the_columns_of_a_vowpal_wabbit_file(read, tmp_path):
+    text, names = "a |t new y:2\nb |t new\nc |u y |t x\n", ["t__y", "t__absent", "t__x"]
+    expected = [[2, 0, 0], [0, 0, 0], [0, 0, 1]]
+    (tmp_path / "words").write_text("y t\nabsent t\nx t\n")
+    for vocab in names, tmp_path / "words":
+        batches = list(read(read_vowpal_wabbit, text, vocab=vocab, batch_size=2))
+        assert_array_equal(sp.vstack([batch.data for batch in batches]).toarray(), expected)
+        assert list(batches[1].feature_names) == names
+    with pytest.raises(ValueError, match=r"No token .* 'modality__token'"):
+        read(read_vowpal_wabbit, text, vocab=["x", "y"])
+    with pytest.raises(ValueError, match="'x' twice"):
+        read(read_vowpal_wabbit, text, vocab=["x", "x"])
 
 
 @each_reader
