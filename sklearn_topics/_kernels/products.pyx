@@ -29,9 +29,9 @@ cdef inline void visit_strip(
     const float *upcoming,
     int n_vectors,
 ) noexcept nogil:
-    """Add a document's row to its words' rows of the dense, or else set it to the sum of them.
+    """Add a document's row to its words' rows of ``dense``, or else set it to the sum of them.
 
-    The same rows of the ``upcoming`` dense, unless it is NULL, are fetched meanwhile.
+    The same rows of the ``upcoming`` array, unless it is NULL, are fetched meanwhile.
     """
     cdef vec held[STRIP]
     cdef vec count

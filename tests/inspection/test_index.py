@@ -102,3 +102,17 @@ def test_queries_that_cannot_be_answered_say_why():
         index.query(document="a")
     with pytest.raises(ValueError, match="document="):
         index.query(2)
+
+
+@pytest.mark.parametrize("word_weight", [0, 0.5])
+def test_an_index_saved_in_format_1_answers_as_before(word_weight):
+    index = DocumentIndex(fitted("PLSA"), TEXTS, word_weight=word_weight)
+    state = index.__getstate__() | {"_sklearn_topics_format": 1}
+    state["_topics"] = state.pop("_estimator"), state.pop("_steps")
+    state["_table"] = state.pop("_vectors").T
+    names = "idf", "by_document", "by_word"
+    state["_words"] = {name: state.pop(f"_{name}") for name in names} if word_weight else None
+    opened = object.__new__(DocumentIndex)
+    opened.__setstate__(state)
+    assert_frame_equal(opened.query("moon"), index.query("moon"))
+    assert_frame_equal(opened.query(document=3), index.query(document=3))

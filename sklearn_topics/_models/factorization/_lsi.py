@@ -221,9 +221,7 @@ class LSI(GrowingVocabularyMixin, Factorization):
             return check_number(self.tol, "tol", 0)
         width = self.n_components + 10.0
         work_per_pass = width * (n_entries + n_words * width / 4)
-        return float(
-            np.clip(_LOOSE_TOL * (work_per_pass / _CHEAP_PASS) ** 3, _TIGHT_TOL, _LOOSE_TOL)
-        )
+        return max(_LOOSE_TOL * min(work_per_pass / _CHEAP_PASS, 1) ** 3, _TIGHT_TOL)
 
     def _explain_variance(self, moments: Moments) -> None:
         earlier_totals = self.n_samples_seen_ * self.mean_
