@@ -8,6 +8,7 @@ from ... import _kernels
 from ..._core._corpus import Corpus, even_slices
 from ..._core._parallel import Workers
 from ..._core._progress import progress
+from ..._core._warnings import warn_unconverged
 from ..._core.linalg._dense import inner_products, row_blocks
 from ..._core.linalg._padded import (
     as_dense,
@@ -182,6 +183,9 @@ def factorize(
         if tol and previous - objective <= tol * min(objective, abs(total / 2 - objective)):
             break
         previous = objective
+    else:
+        if tol:
+            warn_unconverged("NMF", max_iter)
 
     if not (document_penalty or word_penalty):
         _shift_scale(words, documents, _ratio(np.ones(n_topics), words.sums))

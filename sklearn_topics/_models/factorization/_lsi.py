@@ -10,6 +10,7 @@ from ..._core._corpus import Corpus
 from ..._core._dask import AnyCorpus
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, check_number, is_auto, make_generator
+from ..._core._warnings import warn_unconverged
 from ..._core.linalg._dense import inner_products
 from ..._core.linalg._padded import multiply
 from ..._core.linalg._svd import truncated_svd
@@ -202,6 +203,9 @@ class LSI(GrowingVocabularyMixin, Factorization):
                 scaled, vectors, strengths, n_components, solve, workers
             )
             _fix_signs(vectors)
+            # The tighter tolerances of "auto" are a bonus, which it is no fault to miss.
+            if tol and changes[-1] >= (_LOOSE_TOL if is_auto(self.tol) else tol):
+                warn_unconverged("LSI", max_iter)
         self.components_ = as_components(vectors, is_used, n_components)
         self.singular_values_ = np.pad(scale * values, (0, n_components - len(values)))
         self.n_iter_ = len(changes)

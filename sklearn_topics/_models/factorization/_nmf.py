@@ -42,7 +42,7 @@ class NMF(Factorization):
     l1_ratio : float, default=0
         The share of each penalty that is L1, and makes weights zero. The rest is L2.
     max_iter : int, default=500
-        The most passes.
+        The most passes. Reaching it before ``tol`` is met gives a ``ConvergenceWarning``.
     tol : float, default=1e-5
         Stop when a pass lowers the objective by less than this share of what has been gained so
         far, or of what is left if that is less. 0 runs ``max_iter`` passes.

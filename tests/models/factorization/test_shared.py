@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.exceptions import ConvergenceWarning
 
 from sklearn_topics import LSI, NMF
 from sklearn_topics._core.linalg import _padded
@@ -23,7 +24,7 @@ def test_score_is_the_share_reconstructed(Model):
 @pytest.mark.parametrize(("shape", "density"), [((5000, 9000), 0.008), ((1500, 600), 0.7)])
 def test_same_bits_at_any_thread_count(Model, shape, density):
     large = sp.random_array(shape, density=density, rng=0).tocsr()
-    one, three = (Model(40, max_iter=4, random_state=0, n_jobs=n).fit(large) for n in (1, 3))
+    one, three = (Model(40, max_iter=4, tol=0, random_state=0, n_jobs=n).fit(large) for n in (1, 3))
     assert_array_equal(one.components_, three.components_)
     assert_array_equal(one.transform(large), three.transform(large))
     assert one.score(large) == three.score(large)
@@ -57,3 +58,11 @@ def test_inverse_transform_refuses_the_wrong_width(Model):
 def test_bad_parameter_is_named(Model, bad):
     with pytest.raises((ValueError, TypeError), match=next(iter(bad))):
         Model(**bad).fit(X)
+
+
+@pytest.mark.filterwarnings("error")
+def test_stopping_at_max_iter_warns_unless_tol_is_zero(Model):
+    with pytest.warns(ConvergenceWarning, match=f"{Model.__name__} stopped at max_iter=2"):
+        Model(8, max_iter=2, random_state=0).fit(X)
+    Model(8, max_iter=2, tol=0, random_state=0).fit(X)
+    Model(8, random_state=0).fit(X)
