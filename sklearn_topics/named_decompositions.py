@@ -39,7 +39,9 @@ class TruncatedSVD(_ForgetsNames, decomposition.TruncatedSVD):
 
 
 def allow_names(estimator: Any) -> None:
-    """Turn one of scikit-learn's estimators into its subclass here."""
+    """Turn one of scikit-learn's estimators into its subclass here. Ours need no change."""
+    if isinstance(estimator, TopicNamesMixin):
+        return
     for named in LatentDirichletAllocation, NMF, MiniBatchNMF, TruncatedSVD:
         if type(estimator) is named.__bases__[-1]:
             estimator.__class__ = named

@@ -3,10 +3,26 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 from .._core._validation import rereadable
+
+
+class TopicWrapper:
+    """The protocol's answers for an estimator of ours that holds a topic model."""
+
+    def _fitted_parts(self) -> list[Any] | None:
+        """The estimators that ``X`` passes through, or None before ``fit``."""
+        raise NotImplementedError
+
+    def _prepare(self, X: Any, y: Any = None) -> tuple[Any, Any, Any]:
+        """The fitted vectorizer, the matrix, and an estimator that is ready to fit it."""
+        raise NotImplementedError
+
+    def _adopt_fitted_parameters(self) -> None:
+        """Follow an edit, which renumbers the fitted estimator's seeds, priors and so on."""
 
 
 def flatten(model: Any) -> Iterator[Any]:
@@ -28,9 +44,32 @@ def _parts(model: Any) -> list[Any] | None:
         return [step for _, step in model.steps if step not in (None, "passthrough")]
     if hasattr(model, "best_estimator_"):
         return [model.best_estimator_]
-    if hasattr(model, "vectorizer_") and hasattr(model, "estimator_"):
-        return [model.vectorizer_, model.estimator_]
-    return None
+    return model._fitted_parts() if isinstance(model, TopicWrapper) else None
+
+
+def wrappers(model: Any) -> list[TopicWrapper]:
+    """Our wrappers in a fitted model, the innermost first."""
+    return [item for item in walk(model) if isinstance(item, TopicWrapper)][::-1]
+
+
+def prepare(model: Any, X: Any) -> tuple[Any, Any]:
+    """An unfitted copy of the topic estimator, and ``X`` as it reaches that estimator."""
+    steps = [clone(model)]
+    while steps:
+        step = steps.pop(0)
+        if isinstance(step, Pipeline):
+            steps[:0] = _parts(step) or []
+        elif isinstance(step, TopicWrapper):
+            _, X, estimator = step._prepare(X)
+            steps = [estimator]
+        elif "n_components" in step.get_params(deep=False):
+            return step, X
+        elif steps:
+            X = step.transform(X) if isinstance(step, FrozenEstimator) else step.fit_transform(X)
+    raise TypeError(
+        f"Found no topic model in this {type(model).__name__}. Pass an estimator with "
+        "n_components, or a Pipeline or TopicModel that holds one."
+    )
 
 
 def output_names(steps: Iterable[Any]) -> Any:

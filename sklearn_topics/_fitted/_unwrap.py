@@ -8,15 +8,12 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.decomposition import LatentDirichletAllocation
-from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from .._core._corpus import Corpus
 from .._core._modalities import Modalities
-from .._core._validation import array_checks, check_structure
-from .._models._base import MatrixTopicModel
-from .._models._probabilistic import ProbabilisticTopicModel
+from .._models._family import Family
+from ._adapters import family_of
 from ._pipelines import apply_steps, flatten, input_for, output_names
 
 # What scikit-learn calls a column whose name it was never told.
@@ -32,14 +29,13 @@ class FittedTopics:
     feature_names: Any = None
 
     @cached_property
+    def family(self) -> Family:
+        return family_of(self.estimator)
+
+    @cached_property
     def components(self) -> np.ndarray:
-        """Topics by words, for reading only. Probabilistic models' rows are normalised."""
-        components = np.asarray(self.estimator.components_)
-        if isinstance(self.estimator, MatrixTopicModel):
-            self.estimator._check_weights(components)
-        if isinstance(self.estimator, LatentDirichletAllocation):
-            return components / components.sum(axis=1, keepdims=True)
-        return components
+        """Topics by words, for reading only. A probabilistic model's rows sum to 1."""
+        return self.family.components
 
     @property
     def n_topics(self) -> int:
@@ -48,18 +44,16 @@ class FittedTopics:
     @property
     def is_probabilistic(self) -> bool:
         """Whether the model gives words probabilities, and so has a perplexity."""
-        return isinstance(self.estimator, ProbabilisticTopicModel | LatentDirichletAllocation)
+        return self.family.is_probabilistic
 
     @cached_property
     def is_signed(self) -> bool:
         """Whether topics are axes with two ends, as in LSI."""
-        if hasattr(self.estimator, "singular_values_"):
-            return True
-        return not self.has_embeddings and bool(self.components.min() < 0)
+        return self.family.is_signed
 
     @property
     def has_embeddings(self) -> bool:
-        return hasattr(self.estimator, "topic_embeddings_")
+        return self.family.has_embeddings
 
     @property
     def topic_names(self) -> np.ndarray | None:
@@ -69,12 +63,12 @@ class FittedTopics:
     def dead_topics(self) -> np.ndarray:
         """Topics that the model reports as dead, and those with no words."""
         is_dead = np.logical_not(np.any(self.components, axis=1))
-        is_dead[np.asarray(getattr(self.estimator, "dead_topics_", []), np.intp)] = True
+        is_dead[self.family.dead_topics] = True
         return np.flatnonzero(is_dead)
 
     @property
     def background_topics(self) -> np.ndarray:
-        return getattr(self.estimator, "background_topics_", np.empty(0, np.intp))
+        return self.family.background_topics
 
     @cached_property
     def topic_lengths(self) -> np.ndarray:
@@ -113,11 +107,7 @@ class FittedTopics:
     @property
     def topic_totals(self) -> np.ndarray | None:
         """Each topic's size in training, or None if the model keeps no record of it."""
-        if isinstance(self.estimator, LatentDirichletAllocation):
-            return self.estimator.components_.sum(axis=1)
-        if hasattr(self.estimator, "singular_values_"):
-            return self.estimator.singular_values_**2
-        return getattr(self.estimator, "topic_totals_", None)
+        return self.family.totals
 
     @cached_property
     def topic_shares(self) -> np.ndarray:
@@ -199,22 +189,7 @@ class FittedTopics:
 
     def read_matrix(self, X: Any, *, non_negative: bool = False) -> Corpus:
         """Validate documents by words against the model's columns."""
-        check_structure(X)
-        fitted_names = getattr(self.estimator, "feature_names_in_", None)
-        if fitted_names is not None and list(getattr(X, "columns", fitted_names)) != list(
-            fitted_names
-        ):
-            raise ValueError(
-                "X must have the columns that the model was fitted on, in their order."
-            )
-        X = check_array(X, input_name="X", **array_checks(non_negative))
-        n_words = self.estimator.components_.shape[1]
-        if X.shape[1] != n_words:
-            raise ValueError(
-                f"X has {X.shape[1]:,} columns, but the model has {n_words:,} words. Count the "
-                "documents with the vectorizer that the model was fitted with."
-            )
-        return Corpus.from_matrix(X)
+        return self.family.read_matrix(X, non_negative=non_negative)
 
     def transform(self, X: Any) -> np.ndarray:
         """Documents by topics, whatever follows the estimator in a pipeline."""
@@ -254,8 +229,7 @@ def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
     steps = list(flatten(model))
     for position, step in enumerate(steps):
         if hasattr(step, "components_"):
-            if isinstance(step, MatrixTopicModel):
-                step._check_components(check_weights=False)
+            family_of(step).check_fitted()
             return FittedTopics(step, tuple(steps[:position]), feature_names)
     if steps and hasattr(steps[-1], "fit"):
         check_is_fitted(steps[-1])

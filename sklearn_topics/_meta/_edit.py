@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .._core._mixins import TopicNamesMixin
-from .._fitted._pipelines import flatten, walk
+from .._fitted._pipelines import flatten, wrappers
 from .._fitted._unwrap import FittedTopics, unwrap
+from .._models._regrouping import Regrouping
 from ..named_decompositions import allow_names
-from ._regrouping import TopicEdit, apply_edit
-from ._topic_model import TopicModel
 
 
 def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any = None) -> Any:
@@ -53,7 +51,7 @@ def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any =
     (1, 2)
     """
     topics = unwrap(model)
-    edit = TopicEdit(_groups(topics, drop, merge))
+    edit = Regrouping(_groups(topics, drop, merge), topics.topic_shares)
     new_names = _names(topics, edit, names)
     changes_topics = len(edit.groups) < topics.n_topics
     _check_later_steps(model, topics, changes_topics)
@@ -61,14 +59,12 @@ def edit_topics(model: Any, *, names: Any = None, drop: Any = None, merge: Any =
     edited = deepcopy(model)
     estimator = unwrap(edited).estimator
     if changes_topics:
-        apply_edit(estimator, topics, edit)
-        for wrapper in walk(edited):
-            if isinstance(wrapper, TopicModel):
-                wrapper._adopt_fitted_parameters()
+        unwrap(edited).family.regroup(edit)
+        for wrapper in wrappers(edited):
+            wrapper._adopt_fitted_parameters()
     vars(estimator).pop("topic_names_", None)
     if any(new_names):
-        if not isinstance(estimator, TopicNamesMixin):
-            allow_names(estimator)
+        allow_names(estimator)
         estimator.topic_names_ = np.array(new_names, dtype=object)
     return edited
 
@@ -90,7 +86,7 @@ def _groups(topics: FittedTopics, drop: Any, merge: Any) -> list[list[int]]:
     return groups
 
 
-def _names(topics: FittedTopics, edit: TopicEdit, names: Any) -> list[str]:
+def _names(topics: FittedTopics, edit: Regrouping, names: Any) -> list[str]:
     """The name of each new topic; an empty string for none."""
     if names is None:
         names = {}

@@ -1,12 +1,11 @@
 """A vectorizer and a topic estimator as one model that takes text."""
 
 from collections.abc import Callable
-from copy import copy, deepcopy
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn import decomposition
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
@@ -19,20 +18,16 @@ from .._core._dask import is_dask
 from .._core._mixins import TextInputMixin
 from .._core._saving import VersionedStateMixin
 from .._core._validation import is_auto
+from .._fitted._adapters import family_of
 from .._fitted._notebook import topics_as_html
-from .._fitted._pipelines import flatten, input_for, output_names
+from .._fitted._pipelines import TopicWrapper, flatten, input_for, output_names
 from .._fitted._unwrap import unwrap
-from .._models._base import MatrixTopicModel
 from .._models.em._artm import ARTMTransformer
-from .._models.factorization._lsi import LSI
-from .._models.factorization._nmf import NMF
 from ..metrics import perplexity
 from ..text import TopicVectorizer
 
 # Parameters of TopicModel that stand for the estimator's own.
 _SHORTCUTS = ("n_components", "random_state")
-# On raw counts, their squared error spends the topics on a few long documents.
-_LINEAR = LSI, NMF, decomposition.TruncatedSVD, decomposition.NMF, decomposition.MiniBatchNMF
 
 
 def _estimator_has(method: str) -> Callable[[TopicModel], bool]:
@@ -42,7 +37,9 @@ def _estimator_has(method: str) -> Callable[[TopicModel], bool]:
     return check
 
 
-class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEstimator):
+class TopicModel(
+    VersionedStateMixin, TopicWrapper, TextInputMixin, TransformerMixin, BaseEstimator
+):
     """Find topics in texts.
 
     Unlike a ``Pipeline``, it tells the estimator which word each column is, in every fold of a
@@ -255,10 +252,8 @@ class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEsti
         float
         """
         check_is_fitted(self)
-        # Its own score is a bound that favours ever fewer topics.
-        if isinstance(_last_step(self.estimator_), decomposition.LatentDirichletAllocation):
-            return -float(np.log(self.perplexity(X)))
-        return self.estimator_.score(self._vectorize(X))
+        topics = unwrap(self)
+        return topics.family.score(topics.vectorize(X))
 
     def perplexity(self, X: Any) -> float:
         """Held-out perplexity, as :func:`~sklearn_topics.metrics.perplexity` gives it.
@@ -337,15 +332,17 @@ class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEsti
         part = getattr(self, name)
         return _default(name) if part is None else part
 
+    def _fitted_parts(self) -> list[Any] | None:
+        return [self.vectorizer_, self.estimator_] if hasattr(self, "estimator_") else None
+
     def _prepare(self, X: Any, y: Any = None) -> tuple[Any, Any, Any]:
-        """The fitted vectorizer, the matrix, and an estimator that is ready to fit it."""
         for name in ("estimator", "vectorizer"):
             if not hasattr(self._part(name), "transform"):
                 raise TypeError(
                     f"{name} must be a transformer or None, got {getattr(self, name)!r:.50}. "
                     "To choose the number of topics, write TopicModel(n_components=20)."
                 )
-        if isinstance(self.estimator, TextInputMixin):
+        if isinstance(self.estimator, TopicWrapper) or family_of(self.estimator).has_embeddings:
             raise TypeError(
                 f"{type(self.estimator).__name__} reads texts itself. Fit it without TopicModel."
             )
@@ -355,7 +352,7 @@ class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEsti
             return self.vectorizer_, self._vectorize(X), self._resumed()
 
         vectorizer = clone(self._part("vectorizer"))
-        if isinstance(estimator, _LINEAR) and is_auto(getattr(vectorizer, "weighting", None)):
+        if family_of(estimator).prefers_weights and is_auto(getattr(vectorizer, "weighting", None)):
             vectorizer.set_params(weighting="equal_variance")
         counts = vectorizer.fit_transform(input_for(vectorizer, X), y)
         if "feature_names" in last.get_params():
@@ -372,9 +369,7 @@ class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEsti
     def _resumed(self) -> Any:
         """A copy of the fitted estimator, under the parameters as they are now."""
         wanted = _last_step(self._new_estimator())
-        # A fit replaces a model's arrays, so they need no copy; a pipeline's steps do.
-        is_ours = isinstance(self.estimator_, MatrixTopicModel)
-        estimator = copy(self.estimator_) if is_ours else deepcopy(self.estimator_)
+        estimator = family_of(self.estimator_).copy_to_fit()
         last = _last_step(estimator)
         if not isinstance(last, type(wanted)):
             raise ValueError(
@@ -387,7 +382,6 @@ class TopicModel(VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEsti
         return estimator
 
     def _adopt_fitted_parameters(self) -> None:
-        """After ``edit_topics``, which renumbers the fitted estimator's seeds, priors and so on."""
         given = _last_step(self._part("estimator"))
         estimator = clone(self.estimator_)
         last = _last_step(estimator)

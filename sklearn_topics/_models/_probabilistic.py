@@ -12,6 +12,7 @@ from .._core._parallel import Workers
 from .._core._validation import check_integer, check_number
 from ._base import MAX_TOPICS, GrowingVocabularyMixin, MatrixTopicModel
 from ._completion import held_out_log_likelihood
+from ._family import ProbabilisticFamily
 from ._mixtures import MixtureRule, fold_in, make_terms
 
 
@@ -27,6 +28,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
     topic_totals_: np.ndarray
     dead_topics_: np.ndarray
 
+    _family = ProbabilisticFamily
     _weight_range = 0.0, 1.0
     _fits_in_blocks = False  # and so can borrow the counts of X
 

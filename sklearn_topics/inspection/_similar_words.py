@@ -85,7 +85,7 @@ def _word_vectors(topics: FittedTopics) -> np.ndarray:
             _embedded_vocabularies[vectorizer] = topics.estimator.embed_words(topics.plain_words)
         return _embedded_vocabularies[vectorizer]
     if topics.is_signed:
-        return unit_rows(topics.components.T * getattr(topics.estimator, "singular_values_", 1))
+        return unit_rows(topics.components.T * np.sqrt(topics.topic_shares))
     joint = as_distributions(topics.components, "K").T
     frequencies = joint @ topics.topic_shares
     joint *= topics.topic_shares

@@ -4,10 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core._parallel import Workers
 from .._fitted._unwrap import unwrap
-from .._models._completion import held_out_log_likelihood
-from .._models._probabilistic import ProbabilisticTopicModel
 
 
 def perplexity(model: Any, X: Any) -> float:
@@ -44,9 +41,4 @@ def perplexity(model: Any, X: Any) -> float:
             f"{type(topics.estimator).__name__} gives words no probabilities, so it has no "
             "perplexity. Judge it by metrics.coherence or coherence_scorer."
         )
-    counts = topics.vectorize(X)
-    if isinstance(topics.estimator, ProbabilisticTopicModel):
-        return topics.estimator.perplexity(counts)
-    corpus = topics.read_matrix(counts, non_negative=True)
-    with Workers(-1) as workers:
-        return float(np.exp(-held_out_log_likelihood(corpus, topics.components, workers)))
+    return float(np.exp(-topics.family.score(topics.vectorize(X))))

@@ -177,7 +177,7 @@ def _check_documents(X: Any) -> None:
 
 
 def _sizes(topics: FittedTopics, X: Any) -> np.ndarray:
-    if X is None or hasattr(topics.estimator, "topic_totals_"):
+    if X is None or topics.topic_totals is not None:
         return topics.topic_shares
     return Documents(topics, X).shares
 

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from sklearn.base import clone
-from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import KFold
-from sklearn.pipeline import Pipeline
 from sklearn.utils import Bunch, check_array
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -19,7 +16,6 @@ import sklearn_topics
 from .._core._corpus import Corpus
 from .._core._parallel import Workers
 from .._core._progress import progress
-from .._core._seed_words import words_by_topic
 from .._core._validation import (
     array_checks,
     check_integer,
@@ -27,6 +23,8 @@ from .._core._validation import (
     make_generator,
     rereadable,
 )
+from .._fitted._adapters import family_of
+from .._fitted._pipelines import prepare
 from .._fitted._unwrap import unwrap
 from .._models._base import MAX_TOPICS
 from ..inspection._matching import best_pairs, topic_similarities
@@ -97,13 +95,13 @@ def select_n_topics(
     check_integer(cv, "cv", 2)
     counts = None if n_components is None else _check_counts(n_components)
     n_threads = Workers(n_jobs).n_threads
-    estimator, X = _vectorize(model, rereadable(X))
+    estimator, X = prepare(model, rereadable(X))
     documents, rows = _read(estimator, X)
     if rows.shape[0] < cv:
         raise ValueError(
             f"cv={cv} needs at least {cv} documents with words; X has {rows.shape[0]}."
         )
-    counts = counts or _default_counts(_fewest_topics(estimator), *rows.shape)
+    counts = counts or _default_counts(family_of(estimator).fewest_topics, *rows.shape)
 
     rng = make_generator(random_state)
     order = _shuffle_by_content(rows, rng)
@@ -137,48 +135,14 @@ def _check_counts(n_components: Any) -> list[int]:
 
 
 def _default_counts(fewest: int, n_documents: int, n_columns: int) -> list[int]:
+    fewest = max(fewest, DEFAULT_COUNTS[0])
     most = min(n_documents // MIN_DOCUMENTS_PER_TOPIC, n_columns)
     return [fewest, *(count for count in DEFAULT_COUNTS if fewest < count <= most)]
 
 
-def _fewest_topics(estimator: Any) -> int:
-    """The smallest count that has room for the seeded and the background topics."""
-    parameters = estimator.get_params()
-    seeded = [
-        topic
-        for name, seed_words in parameters.items()
-        if name.endswith("seed_words") and seed_words is not None
-        for topic, _ in words_by_topic(seed_words)
-    ]
-    n_subjects = 1 + max((int(topic) for topic in seeded if isinstance(topic, Integral)), default=0)
-    n_background = parameters.get("n_background_topics")
-    n_topics = n_subjects + (int(n_background) if isinstance(n_background, Integral) else 0)
-    return max(n_topics, DEFAULT_COUNTS[0])
-
-
-def _vectorize(model: Any, X: Any) -> tuple[Any, Any]:
-    """An unfitted copy of the topic estimator, and ``X`` as it reaches that estimator."""
-    steps = [clone(model)]
-    while steps:
-        step = steps.pop(0)
-        if isinstance(step, Pipeline):
-            steps[:0] = [inner for _, inner in step.steps if inner not in (None, "passthrough")]
-        elif isinstance(step, sklearn_topics.TopicModel):
-            _, X, estimator = step._prepare(X)
-            steps = [estimator]
-        elif "n_components" in step.get_params(deep=False):
-            return step, X
-        elif steps:
-            X = step.transform(X) if isinstance(step, FrozenEstimator) else step.fit_transform(X)
-    raise TypeError(
-        f"Found no topic model in this {type(model).__name__}. Pass an estimator with "
-        "n_components, or a Pipeline or TopicModel that holds one."
-    )
-
-
 def _read(estimator: Any, X: Any) -> tuple[Any, sp.csr_array]:
     """The non-empty documents in a form that can be indexed, and a row of numbers for each."""
-    if hasattr(estimator, "embed_documents"):
+    if family_of(estimator).has_embeddings:
         is_embedded = hasattr(X, "embeddings")
         documents = X if is_embedded else sklearn_topics.text.embed(X, estimator.encoder, verbose=0)
         rows = sp.csr_array(documents.embeddings)

@@ -1,14 +1,12 @@
 """The rule that picks a model by both coherence and perplexity."""
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.decomposition import LatentDirichletAllocation
 
-import sklearn_topics
+from .._fitted._parameters import params_of, vocabulary_groups
 
 # Wide enough for what real text gains from five times the topics; ruinous sparsing costs far more.
 PERPLEXITY_TOLERANCE = 1.25
@@ -65,7 +63,7 @@ def best_tradeoff(cv_results: Mapping[str, Any]) -> int:
         coherence,
         standard_error(np.asarray(cv_results["std_test_coherence"]), n_folds),
         perplexity,
-        _vectorizer_groups(candidates),
+        vocabulary_groups(candidates),
     )
 
 
@@ -96,54 +94,11 @@ def _n_topics(params: Params) -> float:
     settings = {
         f"{key}__{name}": inner
         for key, value in params.items()
-        for name, inner in _params_of(value).items()
+        for name, inner in params_of(value).items()
     } | dict(params)
     keys = [key for key in settings if key.rpartition("__")[2] == "n_components"]
     counts = [settings[key] for key in sorted(keys, key=lambda key: key.count("__"))]
     return next((float(count) for count in counts if np.issubdtype(type(count), np.number)), np.inf)
-
-
-def _vectorizer_groups(candidates: Sequence[Params]) -> np.ndarray:
-    """Equal numbers for candidates that differ only in the topic model.
-
-    A search reports nothing but names and values, so the model's step is known by its parameters.
-    """
-    steps = {
-        step
-        for params in candidates
-        for key, value in params.items()
-        if (step := _topic_step(key, value)) is not None
-    }
-    groups: dict[Any, int] = {}
-    numbers = []
-    for params in candidates:
-        others = sorted(
-            # An object's repr can leave out what sets it apart, and a search reuses the object.
-            (key, repr(value) if np.isscalar(value) or isinstance(value, tuple) else str(id(value)))
-            for key, value in params.items()
-            if _topic_step(key, value) is None and not key.startswith(tuple(filter(None, steps)))
-        )
-        numbers.append(groups.setdefault(tuple(others), len(groups)))
-    return np.array(numbers)
-
-
-def _topic_step(key: str, value: Any) -> str | None:
-    """If a setting is the topic model's, the prefix of that model's parameters."""
-    if "n_components" in _params_of(value):
-        return f"{key}__"
-    name = key.rpartition("__")[2]
-    return key.removesuffix(name) if name in _model_parameters() else None
-
-
-@cache
-def _model_parameters() -> frozenset[str]:
-    models = sklearn_topics.ARTMTransformer, sklearn_topics.GibbsLDA, LatentDirichletAllocation
-    names = {name for model in models for name in model().get_params()}
-    return frozenset({"tau", *names})
-
-
-def _params_of(value: Any) -> dict[str, Any]:
-    return value.get_params() if hasattr(value, "get_params") else {}
 
 
 # A saved search names its rule, so that goes by its public path.

@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from sklearn.decomposition import NMF, FactorAnalysis, MiniBatchNMF, SparsePCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from subjects import LABELS, MODELS, TEXTS, fitted, topic_of
 
 from sklearn_topics import ARTMTransformer, GibbsLDA, TopicModel, edit_topics
 from sklearn_topics._fitted._unwrap import unwrap
+from sklearn_topics.datasets import make_topics
 from sklearn_topics.inspection import describe_topics, top_documents, top_words
 from sklearn_topics.regularizers import SeedWords, SmoothSparseTheta
 
@@ -110,6 +112,29 @@ def test_a_merged_topic_weighs_its_members_by_size(kind):
     assert_allclose(after.components, [pooled, before.components[1]], rtol=1e-5)
     assert after.topic_totals.sum() == pytest.approx(before.topic_totals.sum())
     assert after.components.flags.f_contiguous
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("model", [MiniBatchNMF(5), NMF(None), SparsePCA(5), FactorAnalysis(5)])
+def test_other_libraries_models_work_after_an_edit(model):
+    X = make_topics(100, 20, 5, random_state=0).data.toarray().astype(float)
+    model = clone(model).set_params(random_state=0, max_iter=20).fit(X)
+    edited = edit_topics(model, drop=0)
+    assert_array_equal(edited.components_, model.components_[1:])
+    assert edited.transform(X).shape == (100, len(model.components_) - 1)
+    if hasattr(edited, "partial_fit"):
+        after = edited.partial_fit(X).components_
+        assert np.corrcoef(after, model.components_[1:]).diagonal(4).min() > 0.8
+        assert edited.init is None
+
+
+def test_a_model_that_keeps_more_by_topic_than_is_known_is_refused():
+    class Scaled(SparsePCA):
+        def transform(self, X):
+            return super().transform(X) * np.arange(3)
+
+    with pytest.raises(TypeError, match="topics of a Scaled cannot be dropped"):
+        edit_topics(Scaled(3, alpha=0.01, random_state=0).fit(np.eye(5)), drop=0)
 
 
 def test_a_mask_selects_topics():

@@ -62,6 +62,8 @@ def test_among_equal_counts_the_most_coherent_wins():
         each("tau_phi", 0, -5),
         each("topics__doc_topic_prior", None, np.ones(3)),
         each("estimator__sparse__tau", 0, -5),
+        each("keep__n_words", 5000, 10),
+        each("topics__keep__n_words", 5000, 10),
         each("topics", PLSA(), ARTMTransformer()),
         [{"topics__n_components": 5, "topics__mine__width": width} for width in (1, 2)],
         [{"counts__min_df": 5, "counts__stop_words": None, "topics__tau_phi": t} for t in (0, -5)],
@@ -80,6 +82,8 @@ def test_a_model_that_fits_far_worse_is_discarded(params):
         each("vectorizer__stop_words", ["a"], ["b"]),
         each("counts", CountVectorizer(min_df=20), CountVectorizer()),
         each("tfidf", "passthrough", None),
+        [{"counts__n_jobs": 1, "counts__min_df": n} for n in (20, 2)],
+        [{"topics__n_components": 5, "topics__vectorizer__min_df": n} for n in (20, 2)],
     ],
 )
 def test_perplexities_of_different_vectorizers_are_not_compared(params):

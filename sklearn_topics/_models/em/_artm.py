@@ -18,6 +18,7 @@ from ...regularizers._base import Regularizer
 from .._mixtures import MixtureRule
 from .._start import resolve_init
 from ._base import EMTopicModel
+from ._family import ARTMFamily
 from ._health import diagnose, warn_if_degraded
 from ._regularization import NamedRegularizer, split_theta_regularizers
 from ._settings import count_background_topics, resolve_regularizers, seeds_of
@@ -125,6 +126,7 @@ class ARTMTransformer(EMTopicModel):
     """
 
     __module__ = "sklearn_topics"
+    _family = ARTMFamily
 
     def __init__(
         self,

@@ -16,6 +16,7 @@ from .._base import MAX_TOPICS
 from .._start import resolve_init
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 from ._descent import Penalty, best_weights, factorize
+from ._family import NMFFamily
 from ._update import update_svd
 
 _SVD_PASSES = 6  # More would give a closer start, at a higher cost than the passes that it saves.
@@ -81,6 +82,7 @@ class NMF(Factorization):
     """
 
     __module__ = "sklearn_topics"
+    _family = NMFFamily
 
     def __init__(
         self,
