@@ -74,4 +74,4 @@ for name, flags in INSTRUCTION_SETS.items():
         [extension(f"{PACKAGE}.{s.stem}_{name}", s, flags) for s in vectorized], name
     )
 
-setup(ext_modules=modules, options={"build_ext": {"parallel": os.cpu_count()}})
+setup(ext_modules=modules, options={"build_ext": {"parallel": os.process_cpu_count()}})

@@ -2,8 +2,6 @@
 
 import scipy.sparse as sp
 
-import sklearn_topics
-
 # Fixed amounts of work, to set beside ``peers.bigartm`` and the samplers with fixed priors.
 FIXED_EM = {"estimator": "PLSA", "init": "random", "tol": 0, "max_doc_update_iter": 10}
 FIXED_GIBBS = {
@@ -16,6 +14,8 @@ FIXED_GIBBS = {
 
 
 def make(run, estimator, n_topics, **parameters):
+    import sklearn_topics
+
     model_class = getattr(sklearn_topics, estimator)
     return model_class(n_topics, random_state=run.seed, n_jobs=run.threads, **parameters)
 

@@ -33,7 +33,7 @@ def bigartm_batches(corpus):
         with Path("corpus.vw").open("w") as file:
             for row, (start, stop) in enumerate(pairwise(counts.indptr)):
                 entries = counts.indices[start:stop].tolist(), counts.data[start:stop].tolist()
-                print(row, " ".join(map("{}:{}".format, *entries, strict=True)), file=file)
+                print(row, " ".join(map("{}:{}".format, *entries)), file=file)
         # Its threads share out whole batches, so there are at least eight.
         batch_size = min(1000, -(-counts.shape[0] // 8))
         artm.BatchVectorizer(

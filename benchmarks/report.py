@@ -111,8 +111,7 @@ def _table(title, rows):
     widths = [max(map(len, column)) for column in columns]
     rule = "  ".join("=" * width for width in widths)
     header, *body = (
-        "  ".join(map(str.ljust, line, widths, strict=True)).rstrip()
-        for line in zip(*columns, strict=True)
+        "  ".join(map(str.ljust, line, widths)).rstrip() for line in zip(*columns, strict=True)
     )
     footer = [f"{number}. {note.rstrip('.')}." for note, number in numbers.items()]
     return "\n".join([f".. rubric:: {title}", "", rule, header, rule, *body, rule, "", *footer])

@@ -1,7 +1,5 @@
 """Instruction sets."""
 
-from sklearn_topics._kernels.cpu import runnable_instruction_sets
-
 from .. import ours, peers
 from ..rows import Measurement, Row
 
@@ -16,6 +14,8 @@ FITS = {
 
 
 def measure_build(bench, name, **arguments):
+    from sklearn_topics._kernels.cpu import runnable_instruction_sets
+
     if name not in runnable_instruction_sets():
         return Measurement(name, notes=(f"This processor does not run {name}",))
     return bench.measure(ours.fit, environment={"SKLEARN_TOPICS_ISA": name}, **arguments).named(
@@ -24,6 +24,7 @@ def measure_build(bench, name, **arguments):
 
 
 def rows(bench):
+
     for corpus, n_topics, setting in bench.settings("kos"):
         common = {"corpus": corpus, "n_topics": n_topics, "judged": False}
         for work, (parameters, peer_job, peer_parameters) in FITS.items():

@@ -45,12 +45,12 @@ def write_formats(counts, words, folder):
             columns, values = counts.indices[start:stop], counts.data[start:stop].tolist()
             print(
                 len(values),
-                " ".join(map("{}:{}".format, columns.tolist(), values, strict=True)),
+                " ".join(map("{}:{}".format, columns.tolist(), values)),
                 file=ldac,
             )
             print(
                 row,
-                " ".join(map("{}:{}".format, words[columns], values, strict=True)),
+                " ".join(map("{}:{}".format, words[columns], values)),
                 file=vowpal_wabbit,
             )
 

@@ -1,7 +1,10 @@
 import math
 import pkgutil
+import subprocess
+import sys
 import time
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,6 +38,12 @@ def test_each_suite_has_a_title_and_rows(name):
     suite = import_module(f"benchmarks.suites.{name}")
     assert suite.__doc__
     assert callable(suite.rows)
+
+
+def test_a_peers_environment_can_import_every_suite_without_this_package():
+    names = [f"benchmarks.suites.{module.name}" for module in pkgutil.iter_modules(suites.__path__)]
+    code = f"import sys; sys.modules['sklearn_topics'] = None; import {', '.join(names)}"
+    subprocess.run([sys.executable, "-c", code], cwd=Path(bench.__file__).parents[1], check=True)
 
 
 @pytest.mark.parametrize(
