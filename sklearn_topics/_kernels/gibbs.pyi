@@ -15,7 +15,7 @@ def sample(
     topic_masses: ndarray,
     least_mass: float,
     total_weight: float,
-    rounds_per_score: int,
+    chunks_per_score: int,
     seed: int,
     batched: bool,
     move_words: bool,

@@ -27,11 +27,11 @@ cdef enum:
     COUNTS_PER_LINE = 16
     PREFETCHED_COUNTS = 128  # the processor follows a longer row by itself
     MARGIN = 32  # floats that keep a thread's scratch off the cache lines of another's
-    ROUND = 256  # tokens drawn under the same masses of the topics
+    CHUNK = 256  # tokens drawn under the same topic masses; more save divisions, but lag further
     SCORE_PERIOD = 11 * GROUP  # no multiple of the window, so that each of its groups has its turn
-    SCORED_PER_ROUND = 6  # ROUND / SCORE_PERIOD, rounded up
+    SCORED_PER_CHUNK = 6  # CHUNK / SCORE_PERIOD, rounded up
 
-WINDOW = 16
+WINDOW = 16  # at least the three groups that are in the pipeline
 
 
 cdef struct Cell:
@@ -60,20 +60,20 @@ cdef struct Cell:
 
 
 # What the pipeline needs of some consecutive tokens, worked out ahead in loops that vectorize.
-cdef struct Round:
+cdef struct Chunk:
     Py_ssize_t first
     topic_t *topics
-    count_t *document_rows[ROUND + LOOKAHEAD]
-    count_t *word_rows[ROUND + LOOKAHEAD]
-    count_t document_steps[ROUND]
-    count_t word_steps[ROUND]
-    int64_t total_steps[ROUND]
-    float uniforms[ROUND]
-    int32_t ranks[ROUND + GROUP]
+    count_t *document_rows[CHUNK + LOOKAHEAD]
+    count_t *word_rows[CHUNK + LOOKAHEAD]
+    count_t document_steps[CHUNK]
+    count_t word_steps[CHUNK]
+    int64_t total_steps[CHUNK]
+    float uniforms[CHUNK]
+    int32_t ranks[CHUNK + GROUP]
 
 
 cdef inline void prepare(
-    Cell *cell, Round *round, Py_ssize_t first, Py_ssize_t size, uint64_t seed
+    Cell *cell, Chunk *chunk, Py_ssize_t first, Py_ssize_t size, uint64_t seed
 ) noexcept nogil:
     cdef const document_t *documents = cell.documents + first
     cdef const word_t *words = cell.words + first
@@ -83,27 +83,27 @@ cdef inline void prepare(
     cdef uint64_t stride = <uint32_t>(cell.width * sizeof(count_t))
     cdef count_t word_mask = cell.word_mask
     cdef Py_ssize_t i, n_ahead = min(size + LOOKAHEAD, cell.n_tokens - first)
-    round.first, round.topics = first, cell.topics + first
+    chunk.first, chunk.topics = first, cell.topics + first
     for i in range(n_ahead, size + LOOKAHEAD):
-        round.document_rows[i], round.word_rows[i] = cell.document_counts, cell.word_counts
+        chunk.document_rows[i], chunk.word_rows[i] = cell.document_counts, cell.word_counts
     for i in range(n_ahead):
-        round.document_rows[i] = <count_t *>(document_counts + <uint32_t>documents[i] * stride)
-        round.word_rows[i] = <count_t *>(word_counts + <uint32_t>words[i] * stride)
-    cdef float document_scales[ROUND]
-    cdef float word_scales[ROUND]
+        chunk.document_rows[i] = <count_t *>(document_counts + <uint32_t>documents[i] * stride)
+        chunk.word_rows[i] = <count_t *>(word_counts + <uint32_t>words[i] * stride)
+    cdef float document_scales[CHUNK]
+    cdef float word_scales[CHUNK]
     for i in range(size):
         document_scales[i] = cell.document_scales[documents[i]]
         word_scales[i] = cell.word_scales[words[i]]
     if cell.weights:
         for i in range(size):
-            round.total_steps[i] = <int64_t>(cell.weights[first + i] / cell.gain_unit)
+            chunk.total_steps[i] = <int64_t>(cell.weights[first + i] / cell.gain_unit)
             document_scales[i] *= cell.weights[first + i]
             word_scales[i] *= cell.weights[first + i]
     for i in range(size):
-        round.document_steps[i] = <count_t>document_scales[i]
-        round.word_steps[i] = <count_t>word_scales[i] & word_mask
+        chunk.document_steps[i] = <count_t>document_scales[i]
+        chunk.word_steps[i] = <count_t>word_scales[i] & word_mask
     for j in range(<uint32_t>size):
-        round.uniforms[j] = fraction(random_bits(seed, <uint32_t>first + j))
+        chunk.uniforms[j] = fraction(random_bits(seed, <uint32_t>first + j))
 
 
 cdef inline void refresh_reciprocals(Cell *cell, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
@@ -115,34 +115,34 @@ cdef inline void refresh_reciprocals(Cell *cell, Py_ssize_t first, Py_ssize_t st
         cell.reciprocals[k] = 1 / max(mass, least)
 
 
-cdef inline void prefetch_rows(Cell *cell, Round *round, Py_ssize_t first) noexcept nogil:
+cdef inline void prefetch_rows(Cell *cell, Chunk *chunk, Py_ssize_t first) noexcept nogil:
     """A document comes up many times, and each time asks for a line of the one that follows it."""
     cdef Py_ssize_t t, column = 0, stop = min(cell.width, PREFETCHED_COUNTS)
     while column < stop:
         for t in range(GROUP):
-            prefetch_to_write(round.word_rows[first + t] + column)
+            prefetch_to_write(chunk.word_rows[first + t] + column)
         column += COUNTS_PER_LINE
     column = cell.width + <size_t>first % PREFETCHED_COUNTS * stop // PREFETCHED_COUNTS
     for t in range(GROUP):
-        prefetch_to_write(round.document_rows[first + t] + column)
+        prefetch_to_write(chunk.document_rows[first + t] + column)
 
 
-cdef inline void take_out(Cell *cell, Round *round, Py_ssize_t i) noexcept nogil:
-    cdef Py_ssize_t topic = round.topics[i]
-    round.document_rows[i][topic] -= round.document_steps[i]
-    round.word_rows[i][topic] -= round.word_steps[i]
-    cell.gains[topic] -= round.total_steps[i]
+cdef inline void take_out(Cell *cell, Chunk *chunk, Py_ssize_t i) noexcept nogil:
+    cdef Py_ssize_t topic = chunk.topics[i]
+    chunk.document_rows[i][topic] -= chunk.document_steps[i]
+    chunk.word_rows[i][topic] -= chunk.word_steps[i]
+    cell.gains[topic] -= chunk.total_steps[i]
 
 
-cdef inline void put_in(Cell *cell, Round *round, Py_ssize_t i) noexcept nogil:
-    cdef Py_ssize_t topic = cell.topic_of_rank[round.ranks[i]]
-    round.topics[i] = topic
-    round.document_rows[i][topic] += round.document_steps[i]
-    round.word_rows[i][topic] += round.word_steps[i]
-    cell.gains[topic] += round.total_steps[i]
+cdef inline void put_in(Cell *cell, Chunk *chunk, Py_ssize_t i) noexcept nogil:
+    cdef Py_ssize_t topic = cell.topic_of_rank[chunk.ranks[i]]
+    chunk.topics[i] = topic
+    chunk.document_rows[i][topic] += chunk.document_steps[i]
+    chunk.word_rows[i][topic] += chunk.word_steps[i]
+    cell.gains[topic] += chunk.total_steps[i]
 
 
-cdef inline void draw(Cell *cell, Round *round, Py_ssize_t first, int n_tokens) noexcept nogil:
+cdef inline void draw(Cell *cell, Chunk *chunk, Py_ssize_t first, int n_tokens) noexcept nogil:
     """Store the running sums of each token's weights, and count those that its draw exceeds."""
     cdef vec running[GROUP]
     cdef vec targets[GROUP]
@@ -158,7 +158,7 @@ cdef inline void draw(Cell *cell, Round *round, Py_ssize_t first, int n_tokens) 
     for t in range(GROUP):
         running[t], passed[t] = vfill(0), vzero_tally()
     for t in range(n_tokens):
-        document_rows[t], word_rows[t] = round.document_rows[first + t], round.word_rows[first + t]
+        document_rows[t], word_rows[t] = chunk.document_rows[first + t], chunk.word_rows[first + t]
     while k < width:
         reciprocal = vload(reciprocals + k)
         for t in range(n_tokens):
@@ -169,12 +169,12 @@ cdef inline void draw(Cell *cell, Round *round, Py_ssize_t first, int n_tokens) 
         k += LANES
     for t in range(n_tokens):
         ends = vscan(running[t])
-        targets[t] = vfma(vfill(round.uniforms[first + t]), vlast(ends), vsub(running[t], ends))
+        targets[t] = vfma(vfill(chunk.uniforms[first + t]), vlast(ends), vsub(running[t], ends))
     while sums < stop:
         for t in range(n_tokens):
             passed[t] = vtally(passed[t], vload(sums + t * LANES), targets[t])
         sums += GROUP * LANES
-    vstore_tallies(round.ranks + first, passed[0], passed[1], passed[2], passed[3])
+    vstore_tallies(chunk.ranks + first, passed[0], passed[1], passed[2], passed[3])
 
 
 cdef inline vec lane_totals(Cell *cell, Py_ssize_t t) noexcept nogil:
@@ -192,43 +192,43 @@ cdef inline void score(Cell *cell, Py_ssize_t i, float total) noexcept nogil:
 
 
 cdef inline void sample_in_turn(
-    Cell *cell, Round *round, Py_ssize_t first, Py_ssize_t stop
+    Cell *cell, Chunk *chunk, Py_ssize_t first, Py_ssize_t stop
 ) noexcept nogil:
     cdef Py_ssize_t i
     if cell.word_mask and 0 < first < stop:
         refresh_reciprocals(cell, 0, cell.n_topics)
     for i in range(first, stop):
-        take_out(cell, round, i)
+        take_out(cell, chunk, i)
         if cell.word_mask:
-            refresh_reciprocals(cell, round.topics[i], round.topics[i] + 1)
-        draw(cell, round, i, 1)
-        score(cell, round.first + i, vsum(lane_totals(cell, 0)))
-        put_in(cell, round, i)
+            refresh_reciprocals(cell, chunk.topics[i], chunk.topics[i] + 1)
+        draw(cell, chunk, i, 1)
+        score(cell, chunk.first + i, vsum(lane_totals(cell, 0)))
+        put_in(cell, chunk, i)
         if cell.word_mask:
-            refresh_reciprocals(cell, round.topics[i], round.topics[i] + 1)
+            refresh_reciprocals(cell, chunk.topics[i], chunk.topics[i] + 1)
 
 
 cdef inline void sample_in_groups(
-    Cell *cell, Round *round, Py_ssize_t size, bint is_scored
+    Cell *cell, Chunk *chunk, Py_ssize_t size, bint is_scored
 ) noexcept nogil:
-    cdef vec totals[SCORED_PER_ROUND]
-    cdef Py_ssize_t t, i = -GROUP, n_scored = 0, scored_place = round.first // ROUND % GROUP
+    cdef vec totals[SCORED_PER_CHUNK]
+    cdef Py_ssize_t t, i = -GROUP, n_scored = 0, scored_place = chunk.first // CHUNK % GROUP
     while i <= size:
         if i + GROUP < size:
-            prefetch_rows(cell, round, i + GROUP + LOOKAHEAD)
+            prefetch_rows(cell, chunk, i + GROUP + LOOKAHEAD)
             for t in range(GROUP):
-                take_out(cell, round, i + GROUP + t)
+                take_out(cell, chunk, i + GROUP + t)
         if 0 <= i < size:
-            draw(cell, round, i, GROUP)
+            draw(cell, chunk, i, GROUP)
             if is_scored and i == n_scored * SCORE_PERIOD:
                 totals[n_scored] = lane_totals(cell, scored_place)
                 n_scored += 1
         if i > 0:
             for t in range(GROUP):
-                put_in(cell, round, i - GROUP + t)
+                put_in(cell, chunk, i - GROUP + t)
         i += GROUP
     for i in range(n_scored):  # here, where it does not hold up the draws
-        score(cell, round.first + i * SCORE_PERIOD + scored_place, vsum(totals[i]))
+        score(cell, chunk.first + i * SCORE_PERIOD + scored_place, vsum(totals[i]))
 
 
 cdef void rank_topics(topic_t *topic_of_rank, Py_ssize_t n_topics, Py_ssize_t width) noexcept nogil:
@@ -253,7 +253,7 @@ def sample(
     double[::1] topic_masses,
     float least_mass,
     double total_weight,
-    Py_ssize_t rounds_per_score,
+    Py_ssize_t chunks_per_score,
     uint64_t seed,
     bint batched,
     bint move_words,
@@ -301,22 +301,22 @@ def sample(
     if weights is not None:
         cell.weights, cell.gain_unit = &weights[0], 2.0**-60 * total_weight
     cdef Py_ssize_t i, size, n_grouped, first = 0
-    cdef Round round
+    cdef Chunk chunk
     cdef unsigned mode
     with nogil:
         mode = flush_denormals()
-        for i in range(ROUND):
-            round.total_steps[i] = 1
+        for i in range(CHUNK):
+            chunk.total_steps[i] = 1
         rank_topics(&topic_of_rank[MARGIN], cell.n_topics, width)
         while first < n_tokens:
-            size = min(n_tokens - first, ROUND)
+            size = min(n_tokens - first, CHUNK)
             n_grouped = size // GROUP * GROUP if batched else 0
-            prepare(&cell, &round, first, size, seed)
+            prepare(&cell, &chunk, first, size, seed)
             if move_words or first == 0:
                 refresh_reciprocals(&cell, 0, cell.n_topics)
-            sample_in_groups(&cell, &round, n_grouped, first // ROUND % rounds_per_score == 0)
-            sample_in_turn(&cell, &round, n_grouped, size)
-            first += ROUND
+            sample_in_groups(&cell, &chunk, n_grouped, first // CHUNK % chunks_per_score == 0)
+            sample_in_turn(&cell, &chunk, n_grouped, size)
+            first += CHUNK
         for i in range(cell.n_topics):
             topic_masses[i] += cell.gains[i] * cell.gain_unit
         restore_denormals(mode)

@@ -2,16 +2,12 @@
 
 import numpy as np
 
-from cython cimport floating
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from cython cimport view
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy
 
 from .common cimport offset_t, word_t
-from .gibbs_common cimport count_t, document_t, fraction, random_bits, topic_t
-
-ctypedef fused other_floating:
-    float
-    double
+from .gibbs_common cimport count_t, document_t, topic_t
 
 cdef enum:
     # A histogram's bin is a float's exponent and first four bits: whole counts to 32 are exact.
@@ -128,7 +124,7 @@ def add_whole_counts(
     const float[::1] priors,
     double[:, ::1] out,
 ):
-    """Add to ``out`` what a table holds besides the ``priors`` that ``add_prior`` gave its rows."""
+    """Add to ``out`` the ``counts``, less the ``priors`` that ``add_scaled`` gave their rows."""
     cdef Py_ssize_t row, topic
     cdef const count_t *source
     cdef double *target
@@ -142,63 +138,27 @@ def add_whole_counts(
                 target[topic] += (source[topic] - prior) * factor
 
 
-def add_prior(const float[::1] by_row, const float[::1] by_topic, int sign, count_t[:, ::1] out):
-    """Add or subtract the outer product, at least 1 in each place so that no topic is ruled out."""
-    cdef Py_ssize_t row, topic
-    cdef count_t *counts
-    cdef float factor
-    with nogil:
-        for row in range(out.shape[0]):
-            counts, factor = &out[row, 0], by_row[row]
-            for topic in range(by_topic.shape[0]):
-                counts[topic] += sign * max(<count_t>(factor * by_topic[topic]), 1)
-
-
-def add_counts(
-    const float[:, ::1] counts,
+def add_scaled(
+    const float[:, ::view.contiguous] values,
     const float[::1] factors,
     const float[::1] offsets,
-    Py_ssize_t n_topics,
     int sign,
     count_t[:, ::1] out,
 ):
-    """Add or subtract ``counts`` times each row's factor, plus its offset, and at least 1."""
+    """Add or subtract ``values`` times each row's factor, plus its offset.
+
+    At least 1 goes to each place, so that no topic is ruled out.
+    """
     cdef Py_ssize_t row, topic
     cdef const float *source
     cdef count_t *target
     cdef float factor, offset
     with nogil:
         for row in range(out.shape[0]):
-            source, target = &counts[row, 0], &out[row, 0]
+            source, target = &values[row, 0], &out[row, 0]
             factor, offset = factors[row], offsets[row]
-            for topic in range(n_topics):
+            for topic in range(values.shape[1]):
                 target[topic] += sign * max(<count_t>(source[topic] * factor + offset), 1)
-
-
-def add_implied_counts(
-    const other_floating[:, ::1] phi,
-    const double[::1] masses,
-    const double[::1] prior,
-    floating[:, ::1] out,
-):
-    """Add to ``out`` the counts that give ``phi``, its topics' ``masses`` and the words' ``prior``.
-
-    Returns the sums of ``out``'s columns.
-    """
-    result = np.zeros(out.shape[1])
-    cdef double[::1] sums = result
-    cdef Py_ssize_t word, topic
-    cdef const other_floating *source
-    cdef floating *target
-    cdef double count, of_word
-    with nogil:
-        for word in range(out.shape[0]):
-            source, target, of_word = &phi[word, 0], &out[word, 0], prior[word]
-            for topic in range(out.shape[1]):
-                count = max(source[topic] * masses[topic] - of_word, 0.0) + target[topic]
-                target[topic] = <floating>count
-                sums[topic] += count
-    return result
 
 
 cdef inline Py_ssize_t nearest_bin(float value, Py_ssize_t n_bins) noexcept nogil:
@@ -235,38 +195,3 @@ def add_list_histograms(const int32_t[::1] starts, const topic_t[::1] topics, in
                 topic = topics[i]
                 out[nearest_bin(counts[topic], out.shape[0]), topic] += counts[topic] > 0
                 counts[topic] = 0
-
-
-def add_list_counts(const int32_t[::1] starts, const topic_t[::1] topics, double[:, ::1] out):
-    """Add the rows' tokens to ``out`` (rows by topics)."""
-    cdef Py_ssize_t row, i
-    with nogil:
-        for row in range(out.shape[0]):
-            for i in range(starts[row], starts[row + 1]):
-                out[row, topics[i]] += 1
-
-
-def draw_by_row(
-    const int32_t[::1] starts,
-    const float[:, :] counts,
-    double prior,
-    uint64_t seed,
-    topic_t[::1] topics,
-):
-    """Draw each token's topic in proportion to its row of ``counts`` plus ``prior``."""
-    cdef double[::1] sums = np.empty(counts.shape[1])
-    cdef Py_ssize_t row, i, topic, n_left, half
-    cdef double total, target
-    with nogil:
-        for row in range(counts.shape[0]):
-            total = 0
-            for topic in range(counts.shape[1]):
-                sums[topic] = total
-                total += counts[row, topic] + prior
-            for i in range(starts[row], starts[row + 1]):
-                target, topic, n_left = total * fraction(random_bits(seed, i)), 0, counts.shape[1]
-                while n_left > 1:
-                    half = n_left // 2
-                    topic += half * (sums[topic + half] <= target)
-                    n_left -= half
-                topics[i] = topic

@@ -39,7 +39,7 @@ def make_state(n_tokens, n_topics, weighted):
         "word_scales": scales,
         "topic_masses": np.bincount(topics, weights, n_topics) + 5.0,
         "least_mass": 5,
-        "rounds_per_score": 1,
+        "chunks_per_score": 1,
         "total_weight": 3 * n_tokens,
     }
 

@@ -1,5 +1,6 @@
 """What the two samplers share: the priors, and the average of the samples."""
 
+from abc import ABC, abstractmethod
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +10,10 @@ from ..._core._parallel import Workers
 from ..._core._topic_words import map_words
 from ._priors import Histogram, Priors, learn_document_prior, learn_word_prior
 
-START_SWEEPS = 5
+START_SWEEPS = 5  # under the starting topics, in which the documents find their own
 
 
-class Chain:
+class Chain(ABC):
     """Every token's topic, and the priors.
 
     Inside, weights are multiples of ``unit``, so that the scale of the data does not matter.
@@ -30,19 +31,19 @@ class Chain:
     ) -> None:
         self._unit, self._rng, self._workers = unit, rng, workers
         self._given_priors, self._priors = priors, priors.in_tokens(unit)
-        self._n_topics = len(priors.document)
+        self._n_topics = priors.n_topics
         self._lengths = corpus.document_totals / unit
         self._length_histogram = np.unique(self._lengths, return_counts=True)
-        self._fixed_totals = np.zeros(1)
+        self._frozen_totals = np.zeros(1)
         self._sample_sum, self._n_samples = np.zeros((corpus.n_words, self._n_topics)), 0
 
     @property
     def priors(self) -> Priors:
         return self._given_priors.with_learned(self._priors, self._unit)
 
+    @abstractmethod
     def sweep(self) -> float:
         """Redraw every token. Returns their mean log-likelihood, each given all the others."""
-        raise NotImplementedError
 
     def learn_priors(self) -> None:
         priors = self._priors
@@ -50,7 +51,7 @@ class Chain:
             histograms = self._document_histogram(), *self._length_histogram
             priors = replace(priors, document=learn_document_prior(priors.document, *histograms))
         if priors.learn_word:
-            totals = np.maximum(self._topic_totals, 0), self._fixed_totals.sum()
+            totals = np.maximum(self._topic_totals, 0), self._frozen_totals.sum()
             word = learn_word_prior(priors.word, self._word_histogram(), *totals)
             priors = replace(priors, word=word)
         self._priors = priors
@@ -68,11 +69,11 @@ class Chain:
         )
         return total
 
-    def _document_histogram(self) -> Histogram:
-        raise NotImplementedError
+    @abstractmethod
+    def _document_histogram(self) -> Histogram: ...
 
-    def _word_histogram(self) -> Histogram:
-        raise NotImplementedError
+    @abstractmethod
+    def _word_histogram(self) -> Histogram: ...
 
-    def _add_sample(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _add_sample(self) -> None: ...

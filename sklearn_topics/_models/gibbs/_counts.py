@@ -1,8 +1,9 @@
-"""Tables of counts in fixed point, as the sampler keeps them."""
+"""The counts of the sampler that weighs every topic, and histograms of counts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from ..._kernels import gibbs_counts
 from ._grid import Tokens
 from ._priors import Histogram
 
-_CELLS_PER_TASK = 1 << 18
+_COUNTS_PER_TASK = 1 << 18  # enough to hide a task's Python overhead
 
 
 @dataclass(frozen=True, eq=False)
-class FixedCounts:
+class FrozenCounts:
     """Counts that a chain does not redraw: each word's ``share`` of its row, plus its ``floor``."""
 
     counts: np.ndarray  # words by topics: float32, C-ordered, and perhaps padded
@@ -26,8 +27,8 @@ class FixedCounts:
     word_totals: np.ndarray
 
     @classmethod
-    def whole(cls, counts: np.ndarray, n_topics: int) -> FixedCounts:
-        n_words = len(counts)
+    def whole(cls, counts: np.ndarray, n_topics: int | None = None) -> FrozenCounts:
+        n_words, n_topics = len(counts), n_topics or counts.shape[1]
         return cls(counts, n_topics, np.ones(n_words), np.zeros(n_words), row_sums(counts))
 
     @cached_property
@@ -40,7 +41,7 @@ def row_sums(counts: np.ndarray) -> np.ndarray:
     return np.einsum("wt->w", counts).astype(float)
 
 
-class CountTable:
+class FixedPointCounts:
     """Rows by topics. A power of two scales each row, so that its limit nearly fills int32."""
 
     def __init__(self, row_limits: np.ndarray, n_topics: int, workers: Workers) -> None:
@@ -55,32 +56,21 @@ class CountTable:
         gains = gibbs_counts.add_tokens(rows, cell.weights, cell.topics, self.scales, self.values)
         return gains[: self._n_topics]
 
-    def add_counts(self, fixed: FixedCounts, unit: float, prior: np.ndarray, sign: int) -> None:
-        """Add or subtract the counts, in multiples of ``unit``, and each row's ``prior``."""
-        # A row of zeros can have any factor, even one that float32 cannot hold.
-        factors = np.minimum(self.scales * (fixed.shares / unit), 1e38).astype(np.float32)
-        offsets = (self.scales * (fixed.floors / unit + prior)).astype(np.float32)
-        self._workers.map(
-            lambda rows: gibbs_counts.add_counts(
-                fixed.counts[rows],
-                factors[rows],
-                offsets[rows],
-                self._n_topics,
-                sign,
-                self.values[rows],
-            ),
-            self._runs(),
-        )
+    def add(self, values: np.ndarray, factors: Any, offsets: Any, sign: int) -> None:
+        """Add or subtract ``values`` times each row's factor, plus its offset.
 
-    def add_prior(
-        self, by_row: np.ndarray | float, by_topic: np.ndarray | float, sign: int
-    ) -> None:
-        """Add or subtract the outer product."""
-        scaled = (self.scales * by_row).astype(np.float32)
-        columns = np.full(self._n_topics, by_topic, np.float32)
+        A single row of ``values`` serves all rows.
+        """
+        values = np.asarray(values, np.float32, order="C")[..., : self._n_topics]
+        values = np.broadcast_to(values, (len(self.values), self._n_topics))
+        # A row of zeros can have any factor, even one that float32 cannot hold.
+        factors = np.minimum(self.scales * factors, 1e38).astype(np.float32)
+        offsets = (self.scales * offsets).astype(np.float32)
         self._workers.map(
-            lambda rows: gibbs_counts.add_prior(scaled[rows], columns, sign, self.values[rows]),
-            self._runs(),
+            lambda rows: gibbs_counts.add_scaled(
+                values[rows], factors[rows], offsets[rows], sign, self.values[rows]
+            ),
+            self._blocks(),
         )
 
     def add_to(self, out: np.ndarray, prior: np.ndarray | float) -> None:
@@ -90,40 +80,40 @@ class CountTable:
             lambda rows: gibbs_counts.add_whole_counts(
                 self.values[rows], self.scales[rows], scaled[rows], out[rows]
             ),
-            self._runs(),
+            self._blocks(),
         )
 
     def histogram(self) -> Histogram:
-        share = min(self.values.size // self._workers.n_threads + 1, 256 * _CELLS_PER_TASK)
+        share = min(self.values.size // self._workers.n_threads + 1, 256 * _COUNTS_PER_TASK)
         return count_histogram(
             lambda rows, out: gibbs_counts.add_histograms(
                 self.values[rows], self.scales[rows], out
             ),
-            self._runs(max(share, _CELLS_PER_TASK // 4)),
+            self._blocks(max(share, _COUNTS_PER_TASK // 4)),
             self._limit,
             self._n_topics,
             self._workers,
         )
 
-    def _runs(self, n_cells: int = _CELLS_PER_TASK) -> list[slice]:
-        step = -(-n_cells // self.values.shape[1])
+    def _blocks(self, n_counts: int = _COUNTS_PER_TASK) -> list[slice]:
+        step = -(-n_counts // self.values.shape[1])
         return [slice(start, start + step) for start in range(0, len(self.values), step)]
 
 
 def count_histogram(
     add: Callable[[slice, np.ndarray], None],
-    runs: list[slice],
+    blocks: list[slice],
     limit: float,
     n_topics: int,
     workers: Workers,
 ) -> Histogram:
-    """Sums of integers do not depend on how the rows are shared out, so any ``runs`` will do."""
+    """Sums of integers do not depend on how the rows are shared out, so any ``blocks`` will do."""
 
     def count(rows: slice) -> np.ndarray:
         out = np.zeros((np.searchsorted(gibbs_counts.BIN_VALUES, limit) + 1, n_topics), np.int64)
         add(rows, out)
         return out
 
-    frequencies = np.sum(workers.map(count, runs), axis=0)
+    frequencies = np.sum(workers.map(count, blocks), axis=0)
     bins, topics = np.nonzero(frequencies)
     return Histogram(topics, gibbs_counts.BIN_VALUES[bins], frequencies[bins, topics])

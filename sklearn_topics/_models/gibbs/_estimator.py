@@ -5,28 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from ..._core._corpus import Corpus
 from ..._core._dask import AnyCorpus
 from ..._core._memory import check_memory
 from ..._core._parallel import Workers
 from ..._core._seed_words import Seeds, seed_columns
-from ..._core._topic_words import map_words, rescale
-from ..._core._validation import make_generator
-from ..._kernels import gibbs_counts
+from ..._core._topic_words import rescale
+from ..._core._validation import check_option, make_generator
 from .._probabilistic import ProbabilisticTopicModel
-from .._start import SAMPLED_DOCUMENTS_PER_TOPIC
-from ._blocks import BATCH_SWEEPS, Step, fading, refine_on_blocks, sample_blocks
-from ._grid import token_unit
+from ._counts import FrozenCounts
 from ._priors import Priors, resolve_priors
 from ._seeding import add_seed_counts, seed_mass
 from ._solver import (
+    BATCH_SWEEPS,
     SWEEPS_PER_PRIOR_UPDATE,
     Estimate,
-    join_histories,
-    make_chain,
-    make_history,
-    run_chain,
-    starting_counts,
+    Settings,
+    Step,
+    fading,
+    sample_blocks,
+    solve,
 )
 
 
@@ -54,6 +51,10 @@ class GibbsLDA(ProbabilisticTopicModel):
         frame's columns serve too.
     init : "auto", "random" or array-like of shape (n_components, n_words), default="auto"
         The topics under which the tokens are first drawn.
+    algorithm : {"auto", "full", "importance"}, default="auto"
+        ``"full"`` weighs every topic for every token. ``"importance"`` weighs 16, which is faster
+        for hundreds of topics, but approximate. ``"auto"`` takes it from 600 topics on, where
+        :ref:`the input allows <gibbs_many_topics>`.
     max_iter : int, default=1000
         The most sweeps over the tokens. The last two fifths of the sweeps made are averaged.
     tol : float, default=3e-4
@@ -83,6 +84,8 @@ class GibbsLDA(ProbabilisticTopicModel):
         The tokens in each topic.
     dead_topics_ : ndarray of int
         Topics that no token took. They show the corpus's word frequencies, and get weight 0.
+    algorithm_ : {"full", "importance"}
+        The sampler of the last fit. Later batches of a stream always weigh every topic.
     n_iter_ : int
         The sweeps made, counting on through warm starts and ``partial_fit``.
     history_ : dict of lists
@@ -111,6 +114,8 @@ class GibbsLDA(ProbabilisticTopicModel):
 
     __module__ = "sklearn_topics"
 
+    history_: dict[str, list[Any]]
+
     def __init__(
         self,
         n_components: int = 10,
@@ -120,6 +125,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         seed_words: Any = None,
         feature_names: Any = None,
         init: Any = "auto",
+        algorithm: str = "auto",
         max_iter: int = 1000,
         tol: float = 3e-4,
         total_samples: int | None = None,
@@ -134,6 +140,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         self.seed_words = seed_words
         self.feature_names = feature_names
         self.init = init
+        self.algorithm = algorithm
         self.max_iter = max_iter
         self.tol = tol
         self.total_samples = total_samples
@@ -143,67 +150,58 @@ class GibbsLDA(ProbabilisticTopicModel):
         self.verbose = verbose
 
     def _fit(self, corpus: AnyCorpus, dtype: type, resume: bool, workers: Workers) -> None:
-        n_topics, seeds = self._check_parameters(corpus.n_words, resume)
-        rng = make_generator(self.random_state)
-        at_least = SAMPLED_DOCUMENTS_PER_TOPIC * n_topics
-        sample = corpus if isinstance(corpus, Corpus) else corpus.sample(at_least, rng)
-        priors = self._priors(corpus.n_words, token_unit(sample), resume)
-        if resume:
-            start: np.ndarray | None = self._counts(seeds, workers)
-        else:
-            start = starting_counts(self.init, sample, n_topics, seeds, rng, workers)
-            self.history_ = make_history([])
-        if corpus.n_entries:
-            chain = make_chain(sample, start, priors, seeds, rng, workers)
-            del start
-            estimate = run_chain(chain, self.max_iter, self.tol, self.verbose)
-            del chain
-        else:
-            estimate = Estimate(np.zeros((corpus.n_words, n_topics)), priors, make_history([]))
-        if sample.n_entries < corpus.n_entries:
-            estimate = refine_on_blocks(corpus, estimate, seeds, rng, workers, self.verbose)
-        self._store(estimate, np.einsum("wt->t", estimate.counts), seeds, dtype, workers)
+        settings, priors = self._settings(resume), self._priors(resume)
+        estimate, self.algorithm_ = solve(
+            corpus,
+            FrozenCounts.whole(self._counts(settings.seeds, workers)) if resume else self.init,
+            priors,
+            settings,
+            make_generator(self.random_state),
+            workers,
+        )
+        if not resume:
+            self.history_ = {"perplexity": [], "averaged": []}
+        self._store(estimate, settings.seeds, dtype, workers)
         self.n_samples_seen_ = corpus.n_documents
 
     def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
-        _, seeds = self._check_parameters(corpus.n_words, resume=True)
-        priors = self._priors(corpus.n_words, 1, resume=True)
+        seeds, priors = self._settings(resume=True).seeds, self._priors(resume=True)
         seed = int(make_generator(self.random_state).integers(2**62)) + self.n_samples_seen_
         # As in a fit, the priors are learned every few sweeps, and they then move for all of them.
         is_due = self.n_iter_ % SWEEPS_PER_PRIOR_UPDATE < BATCH_SWEEPS
-        given = priors if is_due else priors.frozen()
-        step = Step(self._counts(seeds, workers), given, seeds, seed, BATCH_SWEEPS, False)
-        counts, learned, history = sample_blocks(corpus, step, workers)
-        kept = fading(self.n_samples_seen_, corpus.n_documents, self.total_samples)
-        totals = self._add_counts(counts, kept, seeds, workers)
-        share = corpus.word_totals.sum() / totals.sum() * SWEEPS_PER_PRIOR_UPDATE / BATCH_SWEEPS
-        priors = priors.towards(learned, min(share, 1))
-        dtype = self.components_.dtype.type
-        self._store(Estimate(counts, priors, history), totals, seeds, dtype, workers)
+        given, earlier = priors if is_due else priors.frozen(), self._counts(seeds, workers, float)
+        step = Step(earlier.astype("f"), given, Settings("full", seeds, BATCH_SWEEPS), seed, False)
+        counts, learned, *history = sample_blocks(corpus, step, workers)
+        counts += earlier * fading(self.n_samples_seen_, corpus.n_documents, self.total_samples)
+        share = corpus.word_totals.sum() / counts.sum() * SWEEPS_PER_PRIOR_UPDATE / BATCH_SWEEPS
+        estimate = Estimate(counts, priors.towards(learned, min(share, 1)), *history)
+        self._store(estimate, seeds, self.components_.dtype.type, workers)
         self.n_samples_seen_ += corpus.n_documents
 
-    def _check_parameters(self, n_words: int, resume: bool) -> tuple[int, Seeds]:
-        n_topics = self._check_common_parameters(resume)
+    def _settings(self, resume: bool) -> Settings:
+        n_topics, n_words = self._check_common_parameters(resume), self.n_features_in_
         check_memory(16 * n_topics * n_words, f"Sampling {n_topics:,} topics of {n_words:,} words")
+        algorithm = check_option(self.algorithm, "algorithm", ("auto", "full", "importance"))
         names = self._column_names()
         seeds = [] if self.seed_words is None else seed_columns(self.seed_words, names, n_topics)
-        return n_topics, seeds
+        return Settings(algorithm, seeds, self.max_iter, self.tol, self.verbose)
 
-    def _priors(self, n_words: int, unit: float, resume: bool) -> Priors:
-        priors = resolve_priors(
-            self.doc_topic_prior, self.topic_word_prior, self.n_components, n_words, unit
-        )
+    def _priors(self, resume: bool) -> Priors:
+        shape = self.n_components, self.n_features_in_
+        priors = resolve_priors(self.doc_topic_prior, self.topic_word_prior, *shape)
         if not resume:
             return priors
-        word = np.full(n_words, self.topic_word_prior_.mean())
+        word = np.full(self.n_features_in_, self.topic_word_prior_.mean())
         return priors.with_learned(replace(priors, document=self.doc_topic_prior_, word=word), 1)
 
-    def _store(
-        self, estimate: Estimate, totals: np.ndarray, seeds: Seeds, dtype: type, workers: Workers
-    ) -> None:
+    def _store(self, estimate: Estimate, seeds: Seeds, dtype: type, workers: Workers) -> None:
         """Keep the posterior mean of the topics. This uses up the estimate's counts."""
-        weights, priors, history = estimate
-        self.history_ = join_histories(self.history_, history)
+        weights, priors, log_likelihoods, averaged = estimate
+        totals = np.einsum("wt->t", weights)
+        self.history_ = {
+            "perplexity": self.history_["perplexity"] + np.exp(-log_likelihoods).tolist(),
+            "averaged": self.history_["averaged"] + averaged.tolist(),
+        }
         self.n_iter_ = len(self.history_["perplexity"])
         self.doc_topic_prior_, self.topic_word_prior_ = priors.document, priors.word
         self.topic_totals_, self.dead_topics_ = totals, np.flatnonzero(totals == 0)
@@ -221,24 +219,19 @@ class GibbsLDA(ProbabilisticTopicModel):
         masses[[topic for topic, _ in seeds]] += seed_mass(self.topic_totals_.sum(), len(masses))
         return masses
 
-    def _counts(self, seeds: Seeds, workers: Workers) -> np.ndarray:
-        counts = np.zeros(self.components_.shape[::-1], np.float32)
-        self._add_counts(counts, 1, seeds, workers)
+    def _counts(self, seeds: Seeds, workers: Workers, dtype: type = np.float32) -> np.ndarray:
+        """Undo ``_store``."""
+        counts: np.ndarray = np.empty(self.components_.shape[::-1], dtype)
+        masses = self._masses(seeds) * (self.topic_totals_ > 0)
+        # Words that the vocabulary has just gained had no prior.
+        prior = np.pad(self.topic_word_prior_, (0, len(counts) - len(self.topic_word_prior_)))
+        rescale(self.components_.T, counts, masses, self._modalities(), workers, prior, -1)
+        add_seed_counts(counts, seeds, -self.topic_totals_.sum())
         return counts
 
-    def _add_counts(
-        self, out: np.ndarray, share: float, seeds: Seeds, workers: Workers
-    ) -> np.ndarray:
-        """Undo ``_store``, add a share of the counts to ``out``, and return its topics' totals."""
-        phi = np.ascontiguousarray(self.components_.T)
-        masses = share * self._masses(seeds) * (self.topic_totals_ > 0)
-        prior = np.zeros(len(phi))  # Words that the vocabulary has just gained had none.
-        prior[: len(self.topic_word_prior_)] = share * self.topic_word_prior_
-        add = gibbs_counts.add_implied_counts
-        sums = map_words(lambda rows: add(phi[rows], masses, prior[rows], out[rows]), phi, workers)
-        totals = np.sum(sums, axis=0)
-        for topic, words in seeds:
-            mass = share * seed_mass(self.topic_totals_.sum(), len(masses))
-            out[words, topic] = np.maximum(out[words, topic] - mass / len(words), 0)
-            totals[topic] = out[:, topic].sum()
-        return totals
+    def _migrate(self, version: int) -> None:
+        super()._migrate(version)
+        self.algorithm = "auto"
+        if hasattr(self, "components_"):
+            # Format 1 did not record its sampler, but under 600 topics there was only one.
+            self.algorithm_ = "full" if len(self.components_) < 600 else "auto"

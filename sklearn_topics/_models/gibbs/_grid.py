@@ -19,14 +19,14 @@ from ..._kernels import gibbs_counts
 # A draw costs as much as this many topics, besides the topics themselves.
 _DRAW_OVERHEAD = 60
 # Tokens times topics in a cell, for each group. More groups employ more threads, but each costs
-# one more pause in every sweep, and one more reading of the tables.
+# one more pause in every sweep, and one more reading of the counts.
 _CELL_WORK_PER_GROUP = 1_200_000
-_RUNS_PER_GROUP = 32
-_UNIT_SAMPLE = 20_000
+_RUNS_PER_GROUP = 32  # of documents; more even out a sorted corpus, fewer keep memory in order
+_UNIT_SAMPLE = 20_000  # entries, which give a token's typical weight to within a percent
 # Past this many tokens per entry on average, large entries get fewer and heavier tokens.
 _MEAN_TOKENS_PER_ENTRY = 16
-_HEAVY_TOKENS_PER_ENTRY = 64
-_MAX_TOKENS_PER_ROW = 2**30 - 2**20
+_HEAVY_TOKENS_PER_ENTRY = 64  # so that an entry can still be divided finely among topics
+_MAX_TOKENS_PER_ROW = 2**30 - 2**20  # so that a row's counts and prior fit int32
 
 
 class Tokens(NamedTuple):
@@ -48,7 +48,7 @@ class Grid:
     diagonals: list[list[Tokens]]
 
     def map[Result](self, function: Callable[[Tokens], Result], workers: Workers) -> list[Result]:
-        """Call the function on every cell, never on two at once that share a row of a table."""
+        """Call the function on every cell, never on two at once that share a document or word."""
         return [result for cells in self.diagonals for result in workers.map(function, cells)]
 
 
@@ -103,8 +103,8 @@ def make_grid(
             _interleave(cell)
 
     workers.map(fill, groups)
-    # A thread gets the same run of each diagonal. So the larger table stays in its cache, and
-    # with this pairing the smaller one seldom moves.
+    # A thread gets the same run of each diagonal. So the larger array of counts stays in its
+    # cache, and with this pairing the smaller one seldom moves.
     if corpus.n_documents > corpus.n_words:
         cells = [list(column) for column in zip(*cells, strict=True)]
     return Grid(tokens, [[cells[g ^ turn][g] for g in groups] for turn in groups])

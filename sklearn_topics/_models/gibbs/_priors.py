@@ -13,10 +13,9 @@ from ..._core._validation import is_auto
 _USABLE_RANGE = (1e-9, 1e18)
 # A topic whose prior fell further could never be drawn again.
 _LEARNED_RANGE = (1e-5, 1e3)
-_ITERATIONS = 5
-_FIRST_DOCUMENT_TOTAL = 5
-_FIRST_WORD_PRIOR = 0.01
-_MAX_WORD_PRIOR_SHARE = 0.1
+_ITERATIONS = 5  # of one update; the counts soon change, so converging further would be wasted
+_FIRST_DOCUMENT_TOTAL, _FIRST_WORD_PRIOR = 5, 0.01  # MALLET's defaults for Σα and β
+_MAX_WORD_PRIOR_SHARE = 0.1  # Σβ over an average topic's tokens; more drowns a small corpus
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +24,10 @@ class Priors:
     word: np.ndarray  # β, by word; all equal if learned
     learn_document: bool
     learn_word: bool
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.document)
 
     @property
     def document_limit(self) -> float:
@@ -58,13 +61,13 @@ class Priors:
         )
 
 
-def resolve_priors(document: Any, word: Any, n_topics: int, n_words: int, unit: float) -> Priors:
-    """Priors from the estimator's parameters, for tokens that typically weigh ``unit``."""
+def resolve_priors(document: Any, word: Any, n_topics: int, n_words: int) -> Priors:
+    """Priors from the estimator's parameters, with first values in tokens for those to learn."""
     learn_document, learn_word = is_auto(document), is_auto(word)
     if learn_document:
-        document = unit * min(0.1, _FIRST_DOCUMENT_TOTAL / n_topics)
+        document = min(0.1, _FIRST_DOCUMENT_TOTAL / n_topics)
     if learn_word:
-        word = unit * _FIRST_WORD_PRIOR
+        word = _FIRST_WORD_PRIOR
     return Priors(
         _check_prior(document, "doc_topic_prior", n_topics, "topic"),
         _check_prior(word, "topic_word_prior", n_words, "word"),
@@ -115,7 +118,6 @@ def learn_word_prior(
     for _ in range(_ITERATIONS):
         losses = n_words * _rise(n_words * prior, topic_totals).sum()
         prior = _rescale(prior, frequencies @ _rise(prior, counts), losses)
-    # On a small corpus the likeliest β is so large that it drowns the counts, and topics are noise.
     mean_topic = (topic_totals.sum() + n_other_tokens) / len(topic_totals)
     ceiling = max(_MAX_WORD_PRIOR_SHARE * mean_topic / n_words, _FIRST_WORD_PRIOR)
     return np.full(n_words, min(prior, ceiling))

@@ -12,17 +12,18 @@ def seed_mass(n_tokens: float, n_topics: int) -> float:
 
 
 def add_seed_counts(counts: np.ndarray, seeds: Seeds, n_tokens: float) -> None:
-    """Add the pseudo-counts for a corpus of ``n_tokens`` to words by topics."""
+    """Add the pseudo-counts for a corpus of ``n_tokens``, or remove them if that is negative."""
     for topic, words in seeds:
-        counts[words, topic] += seed_mass(n_tokens, counts.shape[1]) / len(words)
+        each = seed_mass(n_tokens, counts.shape[1]) / len(words)
+        counts[words, topic] = np.maximum(counts[words, topic] + each, 0)
 
 
-def steer_start(table: np.ndarray, n_topics: int, corpus: Corpus, seeds: Seeds) -> None:
+def steer_start(phi: np.ndarray, n_topics: int, corpus: Corpus, seeds: Seeds) -> None:
     """Move each seeded topic halfway to the documents that hold its words.
 
     A chain seldom moves a whole subject to another topic, so the prior alone would not do.
     """
-    arrange_topics(table, n_topics, seeds)
+    arrange_topics(phi, n_topics, seeds)
     for topic, words in seeds:
         matrix = corpus.to_csr()
         is_seed = np.zeros(corpus.n_words, np.float32)
@@ -30,4 +31,4 @@ def steer_start(table: np.ndarray, n_topics: int, corpus: Corpus, seeds: Seeds) 
         shares = (matrix @ is_seed) / np.maximum(corpus.document_totals, 1e-300)
         profile = shares.astype(np.float32) @ matrix
         if profile.any():
-            table[:, topic] = (table[:, topic] + profile / profile.sum()) / 2
+            phi[:, topic] = (phi[:, topic] + profile / profile.sum()) / 2

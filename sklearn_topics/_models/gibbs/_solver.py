@@ -1,73 +1,115 @@
-"""Run a chain until it settles, then average it. Counts here are words by topics."""
+"""Fit by Gibbs sampling: start a chain, run it until it settles, and average it.
 
+Counts are arrays of words by topics. Of a corpus that comes in blocks, from a stream or on a
+cluster, no token's topic is kept: each block gets a short chain beside the counts of the others.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..._core._corpus import Corpus
+from ..._core._dask import AnyCorpus
 from ..._core._parallel import Workers
 from ..._core._progress import progress
 from ..._core._seed_words import Seeds
-from .._start import resolve_init
+from .._start import SAMPLED_DOCUMENTS_PER_TOPIC, resolve_init
 from ._chain import Chain
-from ._counts import FixedCounts
-from ._list_chain import ListChain, suits_lists
+from ._counts import FrozenCounts, row_sums
+from ._full import FullChain
+from ._grid import token_unit
+from ._importance import ImportanceChain, choose_algorithm
 from ._priors import Priors
 from ._seeding import steer_start
-from ._table_chain import TableChain
 
-SWEEPS_PER_PRIOR_UPDATE = 10
-# Progress is the difference between the mean log-likelihoods of two such runs of sweeps.
-_WINDOW = 20
-_AVERAGED_SHARE = 0.4
+SWEEPS_PER_PRIOR_UPDATE = 10  # as in MALLET and tomotopy; an update costs about one sweep
+_WINDOW = 20  # sweeps whose log-likelihoods are averaged, so that noise cannot end the burn-in
+_AVERAGED_SHARE = 0.4  # of the sweeps; more smooths the topics, but leaves less time to find them
+# On a cluster each pass sends the counts to every worker, so the passes are few and long.
+_PASSES, _AVERAGED_PASSES, _PASS_SWEEPS = 6, 3, 20
+BATCH_SWEEPS = 4  # a stream gains more from another pass than from a longer chain for each batch
+# Earlier batches' counts are never redrawn. At full strength they would lock in early mistakes.
+_TRUST = 0.3
+# For the same reason, a word is drawn as if this share of its tokens, up to one for each topic,
+# had also been spread evenly over the topics.
+_FLOOR_SHARE = 0.1
 
-type History = dict[str, list[Any]]
+
+@dataclass(frozen=True)
+class Settings:
+    algorithm: str
+    seeds: Seeds
+    max_iter: int
+    tol: float = 0
+    verbose: int = 0
 
 
 class Estimate(NamedTuple):
     counts: np.ndarray  # mean tokens of each word in each topic, without any prior
     priors: Priors
-    history: History
+    log_likelihoods: np.ndarray  # per token, in each sweep
+    averaged: np.ndarray  # whether each sweep is part of the mean
 
 
-def starting_counts(
+def solve(
+    corpus: AnyCorpus,
+    init: Any,
+    priors: Priors,
+    settings: Settings,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> tuple[Estimate, str]:
+    """The estimate, and the algorithm that found it.
+
+    ``init`` is the estimator's parameter, or the ``FrozenCounts`` of a fit to resume.
+    """
+    n_topics, seeds = priors.n_topics, settings.seeds
+    at_least = SAMPLED_DOCUMENTS_PER_TOPIC * n_topics
+    sample = corpus if isinstance(corpus, Corpus) else corpus.sample(at_least, rng)
+    if not isinstance(init, FrozenCounts):
+        priors = priors.with_learned(priors, token_unit(sample))
+        init = _starting_counts(init, sample, n_topics, seeds, rng, workers)
+    if not corpus.n_entries:
+        return Estimate(np.zeros((corpus.n_words, n_topics)), priors, *np.zeros((2, 0))), "full"
+    algorithm = choose_algorithm(settings.algorithm, sample, priors, seeds)
+    if algorithm == "importance":
+        chain: Chain = ImportanceChain(sample, init, priors, rng, workers)
+    else:
+        chain = FullChain(sample, init, priors, seeds, rng, workers)
+    del init
+    estimate = _run_chain(chain, settings)
+    del chain
+    if sample.n_entries < corpus.n_entries:
+        estimate = _refine_on_blocks(corpus, estimate, settings, rng, workers)
+    return estimate, algorithm
+
+
+def _starting_counts(
     init: Any,
     corpus: Corpus,
     n_topics: int,
     seeds: Seeds,
     rng: np.random.Generator,
     workers: Workers,
-) -> np.ndarray | None:
-    """The table of counts that ``init`` asks for, in topics of equal size. None is random."""
+) -> FrozenCounts | None:
+    """The counts that ``init`` asks for, in topics of equal size. None is a random start."""
     if isinstance(init, str) and init == "random" and not seeds:
         return None
-    table = resolve_init(init, corpus, n_topics, rng, workers)
+    phi = resolve_init(init, corpus, n_topics, rng, workers)
     if isinstance(init, str):
-        steer_start(table, n_topics, corpus, seeds)
-    table *= corpus.word_totals.sum() / n_topics
-    return table
+        steer_start(phi, n_topics, corpus, seeds)
+    phi *= corpus.word_totals.sum() / n_topics
+    return FrozenCounts.whole(phi, n_topics)
 
 
-def make_chain(
-    corpus: Corpus,
-    start: np.ndarray | None,
-    priors: Priors,
-    seeds: Seeds,
-    rng: np.random.Generator,
-    workers: Workers,
-) -> Chain:
-    if not seeds and suits_lists(corpus, priors):
-        return ListChain(corpus, start, priors, rng, workers)
-    fixed = None if start is None else FixedCounts.whole(start, len(priors.document))
-    return TableChain(corpus, fixed, priors, seeds, rng, workers)
-
-
-def run_chain(chain: Chain, max_iter: int, tol: float, verbose: int = 0) -> Estimate:
+def _run_chain(chain: Chain, settings: Settings) -> Estimate:
     """Sweep until the likelihood stops rising or time is short, then average the last sweeps."""
     log_likelihoods: list[float] = []
-    burn_in, n_sweeps = _longest_burn_in(max_iter), max_iter
-    for sweep in progress(range(1, max_iter + 1), verbose, "Sampling", "sweep"):
+    n_sweeps = settings.max_iter
+    burn_in = _longest_burn_in(n_sweeps)
+    for sweep in progress(range(1, n_sweeps + 1), settings.verbose, "Sampling", "sweep"):
         if sweep > n_sweeps:
             break
         log_likelihoods.append(chain.sweep())
@@ -75,9 +117,10 @@ def run_chain(chain: Chain, max_iter: int, tol: float, verbose: int = 0) -> Esti
             chain.learn_priors()
         if sweep > burn_in:
             chain.keep_sample()
-        elif tol and _has_settled(log_likelihoods, tol):
-            burn_in, n_sweeps = sweep, min(int(sweep / (1 - _AVERAGED_SHARE)), max_iter)
-    return Estimate(chain.finish(), chain.priors, make_history(log_likelihoods, burn_in))
+        elif settings.tol and _has_settled(log_likelihoods, settings.tol):
+            burn_in, n_sweeps = sweep, min(int(sweep / (1 - _AVERAGED_SHARE)), n_sweeps)
+    averaged = np.arange(n_sweeps) >= burn_in
+    return Estimate(chain.finish(), chain.priors, np.array(log_likelihoods), averaged)
 
 
 def _has_settled(log_likelihoods: list[float], tol: float) -> bool:
@@ -87,17 +130,80 @@ def _has_settled(log_likelihoods: list[float], tol: float) -> bool:
     return gain / _WINDOW**2 < tol
 
 
-def make_history(log_likelihoods: ArrayLike, burn_in: int | None = None) -> History:
-    perplexities = np.exp(np.negative(log_likelihoods)).tolist()
-    if burn_in is None:
-        burn_in = _longest_burn_in(len(perplexities))
-    averaged = [sweep >= burn_in for sweep in range(len(perplexities))]
-    return {"perplexity": perplexities, "averaged": averaged}
-
-
-def join_histories(earlier: History, later: History) -> History:
-    return {name: earlier[name] + later[name] for name in later}
-
-
 def _longest_burn_in(n_sweeps: int) -> int:
     return int(n_sweeps * (1 - _AVERAGED_SHARE))
+
+
+class Step(NamedTuple):
+    """What every block is given."""
+
+    counts: np.ndarray  # of other documents, in float32
+    priors: Priors
+    settings: Settings
+    seed: int
+    is_counted: bool  # whether the counts include the block's own, from an earlier pass
+
+
+def _refine_on_blocks(
+    corpus: AnyCorpus,
+    start: Estimate,
+    settings: Settings,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Estimate:
+    """Carry an estimate from a sample of the documents over to all of them."""
+    counts, _, *history = start
+    # A block meets traces of itself in the counts, so priors learned from it would drift.
+    priors, short = start.priors.frozen(), Settings("full", settings.seeds, _PASS_SWEEPS)
+    mean = np.zeros(counts.shape)
+    for number in progress(range(_PASSES), settings.verbose, "Sampling blocks", "pass"):
+        step = Step(counts.astype(np.float32), priors, short, int(rng.integers(2**62)), number > 0)
+        counts, _, *latest = sample_blocks(corpus, step, workers)
+        history = list(map(np.append, history, latest, strict=True))
+        if number >= _PASSES - _AVERAGED_PASSES:
+            mean += counts / _AVERAGED_PASSES
+    return Estimate(mean, start.priors, *history)
+
+
+def sample_blocks(corpus: AnyCorpus, step: Step, workers: Workers) -> Estimate:
+    """The corpus's own counts, given those of other documents."""
+    dtype = np.float64 if isinstance(corpus, Corpus) else np.float32  # half as much to send
+    own, *sums = corpus.total(partial(_sample_block, step=step, dtype=dtype), workers)
+    document, word, log_likelihoods = (total / corpus.word_totals.sum() for total in sums)
+    learned = step.priors.with_learned(replace(step.priors, document=document, word=word), 1)
+    averaged = np.arange(len(log_likelihoods)) >= _longest_burn_in(len(log_likelihoods))
+    return Estimate(own.astype(float, copy=False), learned, log_likelihoods, averaged)
+
+
+def _sample_block(block: Corpus, step: Step, dtype: type, workers: Workers) -> tuple[Any, ...]:
+    """The block's counts; then, times its tokens, both priors and the log-likelihoods."""
+    if not block.n_entries:
+        return np.zeros(step.counts.shape, dtype), *np.zeros((3, 1))
+    rng = np.random.default_rng([step.seed, block.n_entries])
+    others, seeds = _other_counts(block, step), step.settings.seeds
+    chain = FullChain(block, others, step.priors, seeds, rng, workers, keep_start=True)
+    counts, _, log_likelihoods, _ = _run_chain(chain, step.settings)
+    chain.learn_priors()
+    figures = chain.priors.document, chain.priors.word, log_likelihoods
+    return counts.astype(dtype, copy=False), *(block.word_totals.sum() * f for f in figures)
+
+
+def _other_counts(block: Corpus, step: Step) -> FrozenCounts:
+    totals, own, n_topics = row_sums(step.counts), block.word_totals, step.counts.shape[1]
+    if step.is_counted:
+        shares, floors = np.maximum(totals - own, 0) / np.maximum(totals, 1e-300), 0 * own
+    else:
+        shares, seen = np.full(len(own), _TRUST), totals + own
+        floors = _FLOOR_SHARE * seen / (1 + seen / (n_topics * token_unit(block)))
+    return FrozenCounts(step.counts, n_topics, shares, floors / n_topics, shares * totals + floors)
+
+
+def fading(n_earlier: int, n_new: int, total_samples: float | None) -> float:
+    """The share of a stream's counts that outlasts a new batch.
+
+    Later documents were drawn under better topics, so each weighs as its place in the stream. That
+    keeps half of the stream's counts, until they amount to the whole corpus.
+    """
+    if total_samples is None or n_earlier < 2 * total_samples:
+        return n_earlier / (n_earlier + n_new)
+    return max(1 - n_new / total_samples, 0)

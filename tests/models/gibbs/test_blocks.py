@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn_topics import GibbsLDA
 from sklearn_topics._core._corpus import Corpus
 from sklearn_topics._core._parallel import Workers
-from sklearn_topics._models.gibbs._blocks import Step, sample_block
 from sklearn_topics._models.gibbs._priors import resolve_priors
+from sklearn_topics._models.gibbs._solver import Settings, Step, _sample_block
 from sklearn_topics.datasets import make_topics
 
 PLANTED = make_topics(900, 300, 5, document_length=50, random_state=0)
@@ -33,10 +33,15 @@ def test_five_streamed_passes_match_the_fit(total_samples):
 @pytest.mark.parametrize("is_counted", [False, True])
 def test_the_step_is_stateless_and_returns_the_blocks_own_tokens(is_counted):
     counts = (PLANTED.topics.T * 2**33).astype(np.float32, order="C")
-    block, priors = Corpus.from_matrix(X[:50] * 0.7), resolve_priors("auto", "auto", 5, 300, 1)
-    task = pickle.dumps((sample_block, (block, Step(counts, priors, [], 7, 4, is_counted), float)))
+    block, priors = Corpus.from_matrix(X[:50] * 0.7), resolve_priors("auto", "auto", 5, 300)
+    task = pickle.dumps(
+        (
+            _sample_block,
+            (block, Step(counts, priors, Settings("full", [], 4), 7, is_counted), float),
+        )
+    )
     step, arguments = pickle.loads(task)
-    first, second = (step(*arguments, Workers(1)).counts for _ in range(2))
+    first, second = (step(*arguments, Workers(1))[0] for _ in range(2))
     assert_array_equal(first, second)
     assert_allclose(first.sum(axis=1), block.word_totals, rtol=1e-5)
 
@@ -60,9 +65,8 @@ def test_a_small_batch_still_counts_after_billions_of_tokens():
 def test_the_counts_are_recovered_from_the_fitted_topics():
     words = PLANTED.feature_names
     model = lda(seed_words=[words[:3]], feature_names=words).fit(X)
-    counts = np.zeros((300, 5))
-    totals = model._add_counts(counts, 1, [(0, np.arange(3))], Workers(1))
-    assert_allclose(totals, model.topic_totals_)
+    counts = model._counts([(0, np.arange(3))], Workers(1), float)
+    assert_allclose(counts.sum(axis=0), model.topic_totals_)
     assert_allclose(counts.sum(axis=1), X.sum(axis=0), atol=1e-8)
 
 

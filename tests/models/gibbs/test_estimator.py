@@ -93,6 +93,7 @@ def test_given_priors_are_per_topic_and_per_word_and_stay_fixed(document, word):
         ({"topic_word_prior": None}, "topic_word_prior must be 'auto'"),
         ({"topic_word_prior": np.ones(5)}, r"300 numbers \(one per word\)"),
         ({"max_iter": 0}, "max_iter"),
+        ({"algorithm": "exact"}, "algorithm must be one of"),
         ({"tol": -1}, "tol"),
         ({"total_samples": 0}, "total_samples"),
         ({"n_components": 70_000}, "n_components"),

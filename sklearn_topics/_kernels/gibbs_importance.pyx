@@ -2,11 +2,11 @@
 
 A token's topic k has the weight (n_dk + α_k) (n_wk + β) / (n_k + Σβ). Copying the topic of another
 token of the document, or else of a slot that stands for the prior, draws from the first factor. So
-the token is offered some topics that way, and picks among them and its own by the other factors.
+some topics are proposed that way, and the token picks among them and its own by the other factors.
 That leaves its distribution as it is (iterated sampling importance resampling).
 
-Documents and words can swap roles. A *row* is the one whose counts weigh the offers, and a *source*
-the one that makes them.
+Documents and words can swap roles. A *row* is the one whose counts weigh the proposals, and a
+*source* the one from which they are drawn.
 """
 
 import numpy as np
@@ -21,11 +21,11 @@ from .vector cimport (
 )
 
 cdef enum:
-    OFFERS = 16  # with the token's own topic
-    VECTORS = OFFERS // LANES
+    PROPOSALS = 16  # with the token's own topic; more mix better, but each is a cache miss
+    VECTORS = PROPOSALS // LANES
     GROUP = 4  # tokens that pick side by side, and see one another's old topics
-    ROUND = 144  # tokens whose offers are fetched together
-    MOST_SCORED_SLOTS = 1024
+    CHUNK = 144  # tokens whose proposals are fetched together, and still fit the first-level cache
+    MOST_SCORED_SLOTS = 1024  # of a source; a longer one is sampled, which bounds the cost
     MARGIN = 32  # keeps a thread's scratch off the cache lines of another's
 
 
@@ -47,9 +47,9 @@ cdef struct Row:
     const float *reciprocals
 
 
-cdef struct Round:
-    int32_t offers[OFFERS][ROUND]
-    float chances[ROUND]
+cdef struct Chunk:
+    int32_t proposals[PROPOSALS][CHUNK]
+    float uniforms[CHUNK]
 
 
 cdef inline float weigh(const Row *row, Py_ssize_t topic, int32_t count) noexcept nogil:
@@ -62,29 +62,29 @@ cdef inline void recount(Row *row, Py_ssize_t topic, int32_t count) noexcept nog
 
 
 cdef inline void prepare(
-    Round *round, const Sources *sources, Py_ssize_t first, Py_ssize_t size, uint64_t seed
+    Chunk *chunk, const Sources *sources, Py_ssize_t first, Py_ssize_t size, uint64_t seed
 ) noexcept nogil:
-    """Fetch some tokens' offers at once, so that their cache misses overlap."""
-    cdef int32_t starts[ROUND]
-    cdef int32_t lengths[ROUND]
-    cdef uint32_t hashes[ROUND + 2 * OFFERS]
+    """Fetch some tokens' proposals at once, so that their cache misses overlap."""
+    cdef int32_t starts[CHUNK]
+    cdef int32_t lengths[CHUNK]
+    cdef uint32_t hashes[CHUNK + 2 * PROPOSALS]
     cdef const int32_t *places = sources.places + first
     cdef const topic_t *topics = sources.topics
     cdef int32_t first_prior_slot = sources.first_prior_slot, prior_mask = sources.n_prior_slots - 1
     cdef int32_t slot, prior_slot, is_token
     cdef float prior_total = min(sources.prior_total, <float>1e9)  # so that a slot fits int32
-    cdef uint32_t j, offer, bits, factor, shift
+    cdef uint32_t j, proposal, bits, factor, shift
     cdef Py_ssize_t i, source
     for i in range(size):
         source = sources.of_token[first + i]
         starts[i] = sources.starts[source]
         lengths[i] = sources.starts[source + 1] - starts[i] - 1  # without the token itself
         prefetch(topics + starts[i])
-    for j in range(<uint32_t>(ROUND + 2 * OFFERS)):
+    for j in range(<uint32_t>(CHUNK + 2 * PROPOSALS)):
         hashes[j] = random_bits(seed, j)
-    for offer in range(1, <uint32_t>OFFERS):
-        # A random shift makes a token's offers independent, at a fraction of a hash's cost.
-        factor, shift = hashes[ROUND + offer] | 1, hashes[ROUND + OFFERS + offer]
+    for proposal in range(1, <uint32_t>PROPOSALS):
+        # A random shift makes a token's proposals independent, at a fraction of a hash's cost.
+        factor, shift = hashes[CHUNK + proposal] | 1, hashes[CHUNK + PROPOSALS + proposal]
         for i in range(size):
             bits = hashes[i] * factor + shift
             slot = min(<int32_t>(fraction(bits) * (lengths[i] + prior_total)), lengths[i])
@@ -92,56 +92,56 @@ cdef inline void prepare(
             slot += starts[i]
             slot += slot >= places[i]
             prior_slot = first_prior_slot + (bits & prior_mask)
-            round.offers[offer][i] = is_token & slot | ~is_token & prior_slot
-    cdef int32_t *offers
+            chunk.proposals[proposal][i] = is_token & slot | ~is_token & prior_slot
+    cdef int32_t *proposals
     for i in range(size):
-        offers = &round.offers[0][i]
-        for offer in range(1, <uint32_t>OFFERS):
-            offers[offer * ROUND] = topics[offers[offer * ROUND]]
-    for j in range(<uint32_t>ROUND):
-        round.chances[j] = fraction(hashes[j])
+        proposals = &chunk.proposals[0][i]
+        for proposal in range(1, <uint32_t>PROPOSALS):
+            proposals[proposal * CHUNK] = topics[proposals[proposal * CHUNK]]
+    for j in range(<uint32_t>CHUNK):
+        chunk.uniforms[j] = fraction(hashes[j])
 
 
 cdef inline void sample_group(
-    Row *row, Round *round, Py_ssize_t turn, topic_t *topics, Py_ssize_t size
+    Row *row, Chunk *chunk, Py_ssize_t turn, topic_t *topics, Py_ssize_t size
 ) noexcept nogil:
-    """The cumulative sums run down each lane in turn, as in the kernel for tables."""
+    """The cumulative sums run down each lane in turn, as in gibbs.pyx."""
     cdef vec sums[VECTORS]
     cdef tally passed[GROUP]
     cdef vec running, ends, target
     cdef int32_t ranks[GROUP]
-    cdef int32_t *offers
+    cdef int32_t *proposals
     cdef Py_ssize_t t, v, topic
     cdef uint32_t rank
     cdef float weight
     for t in range(GROUP):
         passed[t] = vzero_tally()
         if t < size:
-            offers, topic = &round.offers[0][turn + t], topics[t]
-            offers[0], weight = topic, row.weights[topic]
+            proposals, topic = &chunk.proposals[0][turn + t], topics[t]
+            proposals[0], weight = topic, row.weights[topic]
             row.weights[topic] = weigh(row, topic, row.counts[topic] - 1)
-            sums[0] = running = vgather(row.weights, offers, ROUND)
+            sums[0] = running = vgather(row.weights, proposals, CHUNK)
             for v in range(1, VECTORS):
-                running = vadd(running, vgather(row.weights, offers + v * LANES * ROUND, ROUND))
+                running = vadd(running, vgather(row.weights, proposals + v * LANES * CHUNK, CHUNK))
                 sums[v] = running
             row.weights[topic] = weight
             ends = vscan(running)
-            target = vfma(vfill(round.chances[turn + t]), vlast(ends), vsub(running, ends))
+            target = vfma(vfill(chunk.uniforms[turn + t]), vlast(ends), vsub(running, ends))
             for v in range(VECTORS):
                 passed[t] = vtally(passed[t], sums[v], target)
     vstore_tallies(ranks, passed[0], passed[1], passed[2], passed[3])
     for t in range(size):
         recount(row, topics[t], row.counts[topics[t]] - 1)
     for t in range(size):
-        rank = min(ranks[t], OFFERS - 1)
-        topics[t] = topic = round.offers[rank % VECTORS * LANES + rank // VECTORS][turn + t]
+        rank = min(ranks[t], PROPOSALS - 1)
+        topics[t] = topic = chunk.proposals[rank % VECTORS * LANES + rank // VECTORS][turn + t]
         recount(row, topic, row.counts[topic] + 1)
 
 
 cdef inline float score(
     Row *row, const Sources *sources, Py_ssize_t token, Py_ssize_t topic, Py_ssize_t n_topics
 ) noexcept nogil:
-    """The log of the mean weight of an offer. If rows are words, that is the token's likelihood."""
+    """The log of a proposal's mean weight. If rows are words, that is the token's likelihood."""
     cdef Py_ssize_t source = sources.of_token[token], i, n_seen = 0
     cdef Py_ssize_t start = sources.starts[source], stop = sources.starts[source + 1]
     cdef Py_ssize_t n_others = stop - start - 1, step = n_others // MOST_SCORED_SLOTS + 1
@@ -199,12 +199,12 @@ def sample(
         &source_prior[0],
         np.sum(source_prior),
     )
-    cdef Round round
+    cdef Chunk chunk
     cdef double log_likelihood = 0
     cdef Py_ssize_t scored = n_tokens
     if score_period:
         scored = (starts[0] + score_period - 1) // score_period * score_period
-    cdef Py_ssize_t r, i, topic, size, turn = ROUND, stop = starts[starts.shape[0] - 1]
+    cdef Py_ssize_t r, i, topic, size, turn = CHUNK, stop = starts[starts.shape[0] - 1]
     with nogil:
         for topic in range(n_topics):
             recount(&row, topic, 0)
@@ -219,13 +219,13 @@ def sample(
             i = starts[r]
             while i < starts[r + 1]:
                 size = min(starts[r + 1] - i, GROUP)
-                if turn + size > ROUND:
+                if turn + size > CHUNK:
                     seed, turn = seed * 0xD1342543DE82EF95ULL + 1, 0
-                    prepare(&round, &sources, i, min(stop - i, ROUND), seed)
+                    prepare(&chunk, &sources, i, min(stop - i, CHUNK), seed)
                 if size == GROUP:
-                    sample_group(&row, &round, turn, &topics[i], GROUP)
+                    sample_group(&row, &chunk, turn, &topics[i], GROUP)
                 else:
-                    sample_group(&row, &round, turn, &topics[i], size)
+                    sample_group(&row, &chunk, turn, &topics[i], size)
                 turn += size
                 i += size
             for i in range(starts[r], starts[r + 1]):

@@ -1,10 +1,9 @@
-"""The sampler for many topics. It keeps the tokens listed by document and by word, and no table.
+"""The sampler for many topics. It lists the tokens by document and by word, and keeps no counts.
 
 A sweep goes through each list in turn, while the other stands still. So threads share nothing that
 changes, and their number cannot change a result.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,21 +13,21 @@ from ... import _kernels
 from ..._core._corpus import Corpus, even_slices
 from ..._core._memory import check_memory
 from ..._core._parallel import Workers
+from ..._core._seed_words import Seeds
 from ..._kernels import gibbs_counts
 from ._chain import START_SWEEPS, Chain
-from ._counts import count_histogram
+from ._counts import FrozenCounts, count_histogram
 from ._grid import has_whole_tokens
 from ._priors import Histogram, Priors
 
-# From here on, a sweep of lists is quicker than a sweep of tables.
-_FEWEST_TOPICS = 600
-# On short texts lists cost 2% of perplexity, which only a much larger gain in speed is worth.
+_FEWEST_TOPICS = 600  # from which a sweep is quicker than one that weighs every topic
+# On short texts this sampler costs 2% of perplexity, which only a much larger gain is worth.
 _SHORT_TEXT_TOKENS, _FEWEST_TOPICS_OF_SHORT_TEXTS = 10, 2000
 # In a smaller corpus time is no concern, and tokens would miss too much of each other's moves.
-_TOKEN_RANGE = 20_000, 2**30
-_TOKENS_PER_TASK = 1 << 15
-_SCORED_TOKENS = 20_000
-_PRIOR_SLOTS_PER_TOPIC = 16  # at least
+_FEWEST_TOKENS = 20_000
+_TOKENS_PER_TASK = 1 << 15  # enough to hide a task's Python overhead
+_SCORED_TOKENS = 20_000  # each costs a pass over the topics; these few are precise enough to stop
+_PRIOR_SLOTS_PER_TOPIC = 16  # at least; more follow the prior more finely, but leave the cache
 
 
 class TokenList(NamedTuple):
@@ -43,26 +42,41 @@ class TokenList(NamedTuple):
     def starts_of(self, rows: slice) -> np.ndarray:
         return self.starts[rows.start : rows.stop + 1]
 
+    def tokens_of(self, rows: slice) -> tuple[slice, np.ndarray]:
+        """Where the rows' tokens lie, and the row of each, counted from the first of these."""
+        starts = self.starts_of(rows)
+        numbers = np.arange(len(starts) - 1, dtype=np.int32)
+        return slice(starts[0], starts[-1]), np.repeat(numbers, np.diff(starts))
 
-def suits_lists(corpus: Corpus, priors: Priors) -> bool:
-    """A copied token stands for a count only if all weigh 1, and the slots serve a single β."""
+
+def choose_algorithm(algorithm: str, corpus: Corpus, priors: Priors, seeds: Seeds) -> str:
+    """Resolve ``"auto"``, and refuse input that importance resampling cannot serve."""
     n_tokens = corpus.word_totals.sum()
     is_short = n_tokens < _SHORT_TEXT_TOKENS * corpus.n_filled
-    return (
-        len(priors.document) >= (_FEWEST_TOPICS_OF_SHORT_TEXTS if is_short else _FEWEST_TOPICS)
-        and _TOKEN_RANGE[0] <= n_tokens < _TOKEN_RANGE[1]
-        and priors.word.min() == priors.word.max()
-        and has_whole_tokens(corpus)
-    )
+    fewest_topics = _FEWEST_TOPICS_OF_SHORT_TEXTS if is_short else _FEWEST_TOPICS
+    pays = priors.n_topics >= fewest_topics and n_tokens >= _FEWEST_TOKENS
+    if algorithm == "full" or (algorithm == "auto" and not pays):
+        return "full"
+    # A copied token stands for a count only if all weigh 1, and the slots serve a single prior.
+    needs = {
+        "whole counts that average 16 at most": has_whole_tokens(corpus),
+        "fewer than a billion tokens": n_tokens < 2**30,
+        "one topic_word_prior for all words": priors.word.min() == priors.word.max(),
+        "a model without seed_words": not seeds,
+    }
+    unmet = " and ".join(need for need, is_met in needs.items() if not is_met)
+    if unmet and algorithm == "importance":
+        raise ValueError(f"algorithm='importance' needs {unmet}. Use 'full' or 'auto'.")
+    return "full" if unmet else "importance"
 
 
-class ListChain(Chain):
-    """The tokens' first topics are drawn under ``start`` (words by topics), or else at random."""
+class ImportanceChain(Chain):
+    """The tokens' first topics are drawn under ``start``, or else at random."""
 
     def __init__(
         self,
         corpus: Corpus,
-        start: np.ndarray | None,
+        start: FrozenCounts | None,
         priors: Priors,
         rng: np.random.Generator,
         workers: Workers,
@@ -75,7 +89,7 @@ class ListChain(Chain):
         if start is None:
             topics[:] = rng.integers(self._n_topics, size=len(topics), dtype=np.uint16)
         else:
-            self._draw_by_word(start)
+            self._draw_by_word(start.counts)
         self._topic_totals = np.bincount(topics, minlength=self._n_topics)
         if start is not None:
             # The words' list stands for the start, while the documents find their topics.
@@ -114,9 +128,10 @@ class ListChain(Chain):
         slots[:] = _share_out(source_prior, len(slots), self._rng)
         reciprocals = 1 / (self._topic_totals + self._priors.word.sum())
         prior, source_prior, reciprocals = np.array([prior, source_prior, reciprocals], np.float32)
-        results = self._map_seeded(
-            lambda task, seed: _kernels.gibbs_lists.sample(
-                rows.starts_of(task),
+        seeds = self._rng.integers(2**64, size=len(rows.tasks), dtype=np.uint64).tolist()
+        results = self._workers.map(
+            lambda i: _kernels.gibbs_importance.sample(
+                rows.starts_of(rows.tasks[i]),
                 rows.topics,
                 rows.sources,
                 rows.places,
@@ -125,29 +140,25 @@ class ListChain(Chain):
                 prior,
                 source_prior,
                 reciprocals,
-                seed,
+                seeds[i],
                 inherit,
                 score_period,
             ),
-            rows.tasks,
+            range(len(seeds)),
         )
         totals, log_likelihoods = zip(*results, strict=True)
         return np.sum(totals, axis=0), sum(log_likelihoods)
 
     def _draw_by_word(self, counts: np.ndarray) -> None:
-        words, prior = self._words, self._priors.word[0]
-        self._map_seeded(
-            lambda task, seed: gibbs_counts.draw_by_row(
-                words.starts_of(task), counts[task, : self._n_topics], prior, seed, words.topics
-            ),
-            words.tasks,
-        )
-
-    def _map_seeded[Result](
-        self, function: Callable[[slice, int], Result], tasks: list[slice]
-    ) -> list[Result]:
-        seeds = self._rng.integers(2**64, size=len(tasks), dtype=np.uint64).tolist()
-        return self._workers.map(lambda i: function(tasks[i], seeds[i]), range(len(tasks)))
+        for rows in self._words.tasks:
+            span, words = self._words.tokens_of(rows)
+            # One running sum over the task's words lets a single search draw all their tokens.
+            weights = counts[rows, : self._n_topics] + self._priors.word[0]
+            ends = np.cumsum(weights / weights.sum(axis=1, keepdims=True))
+            places = ends.searchsorted(words + self._rng.random(len(words)))
+            self._words.topics[span] = (places - words * np.int64(self._n_topics)).clip(
+                0, self._n_topics - 1
+            )
 
     def _document_histogram(self) -> Histogram:
         # The words' list has the latest topics.
@@ -170,13 +181,11 @@ class ListChain(Chain):
         )
 
     def _add_sample(self) -> None:
-        words = self._words
-        self._workers.map(
-            lambda rows: gibbs_counts.add_list_counts(
-                words.starts_of(rows), words.topics, self._sample_sum[rows]
-            ),
-            words.tasks,
-        )
+        def add(rows: slice) -> None:
+            span, words = self._words.tokens_of(rows)
+            gibbs_counts.add_weights(words, None, self._words.topics[span], self._sample_sum[rows])
+
+        self._workers.map(add, self._words.tasks)
 
 
 def _list_tokens(corpus: Corpus, n_slots: int) -> tuple[TokenList, TokenList]:

@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import _kernels
-from sklearn_topics._kernels import gibbs_counts
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 N_TOPICS, N_COPIES = 11, 20_000
@@ -54,7 +53,9 @@ def test_a_draw_keeps_the_gibbs_distribution_and_soon_reaches_it(row, source):
 
     def draw(topics, seed):
         state, firsts = copies(row, source, topics)
-        totals, _ = _kernels.gibbs_lists.sample(**state, seed=seed, inherit=False, score_period=0)
+        totals, _ = _kernels.gibbs_importance.sample(
+            **state, seed=seed, inherit=False, score_period=0
+        )
         assert_array_equal(totals, np.bincount(state["topics"], minlength=N_TOPICS))
         return state["topics"][firsts]
 
@@ -69,13 +70,5 @@ def test_a_draw_keeps_the_gibbs_distribution_and_soon_reaches_it(row, source):
 @pytest.mark.parametrize(("row", "source"), CASES)
 def test_the_score_is_the_tokens_probability_given_the_others(row, source):
     state, _ = copies(row, source, [3])
-    _, score = _kernels.gibbs_lists.sample(**state, seed=0, inherit=False, score_period=100)
+    _, score = _kernels.gibbs_importance.sample(**state, seed=0, inherit=False, score_period=100)
     assert np.exp(score) == pytest.approx(weights(row, source).sum() / (len(source) + 2), 1e-5)
-
-
-def test_first_topics_follow_their_row_of_counts():
-    counts = np.array([[0, 3, 0, 1, 0], [0, 0, 0, 0, 0], [9, 0, 0, 0, 9]], np.float32)
-    topics, starts = np.empty(3 * N_COPIES, np.uint16), np.arange(4, dtype=np.int32) * N_COPIES
-    gibbs_counts.draw_by_row(starts, counts, 0.1, 0, topics)
-    shares = [np.bincount(row, minlength=5) / N_COPIES for row in topics.reshape(3, -1)]
-    assert_allclose(shares, (counts + 0.1) / (counts + 0.1).sum(axis=1, keepdims=True), atol=0.01)

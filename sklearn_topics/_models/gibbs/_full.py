@@ -1,4 +1,4 @@
-"""The sampler that weighs every topic for every token, from tables of counts."""
+"""The sampler that weighs every topic for every token."""
 
 import numpy as np
 
@@ -8,34 +8,33 @@ from ..._core._parallel import Workers
 from ..._core._seed_words import Seeds
 from ..._kernels import gibbs_counts
 from ._chain import START_SWEEPS, Chain
-from ._counts import CountTable, FixedCounts
+from ._counts import FixedPointCounts, FrozenCounts
 from ._grid import Tokens, make_grid, token_unit
 from ._priors import Histogram, Priors
 from ._seeding import seed_mass
 
 # In a smaller corpus, tokens drawn side by side would miss too much of each other.
 _MIN_BATCHED_TOKENS = 5000
-_CELLS_PER_TOKEN = 4
-# A larger corpus scores only some of its rounds, which is precise enough and saves time.
-_TOKENS_SCORED_IN_EACH_ROUND = 500_000
+_COUNTS_PER_TOKEN = 4  # reading this many counts in order costs as much as adding one token
+# A larger corpus scores only some of its tokens, which is precise enough and saves time.
+_FULLY_SCORED_TOKENS = 500_000
 
 
-class TableChain(Chain):
+class FullChain(Chain):
     """The tokens' first topics are drawn under ``start``, or else at random.
 
-    If ``keep_start``, its counts are other documents', and stay in the words' table throughout.
+    If ``keep_start``, its counts are other documents', and stay among the words' throughout.
     """
 
     def __init__(
         self,
         corpus: Corpus,
-        start: FixedCounts | None,
+        start: FrozenCounts | None,
         priors: Priors,
         seeds: Seeds,
         rng: np.random.Generator,
         workers: Workers,
         *,
-        n_start_sweeps: int = START_SWEEPS,
         keep_start: bool = False,
     ) -> None:
         # The start may outweigh the tokens by more than float32 spans.
@@ -43,7 +42,7 @@ class TableChain(Chain):
         super().__init__(corpus, unit, priors, rng, workers)
         self._grid = make_grid(corpus, self._n_topics, unit, rng, workers)
         limits = self._lengths + self._priors.document_limit
-        self._documents = CountTable(limits, self._n_topics, workers)
+        self._documents = FixedPointCounts(limits, self._n_topics, workers)
         self._grid.map(lambda cell: self._documents.add_tokens(cell.documents, cell), workers)
         self._has_priors, self._total_weight = False, self._lengths.sum()
 
@@ -52,15 +51,15 @@ class TableChain(Chain):
             start.word_totals.sum() if start and keep_start else 0
         )
         self._seeds, self._seed_mass = seeds, seed_mass(n_tokens, self._n_topics) / unit
-        self._make_word_table(corpus, start)
+        self._make_word_counts(corpus, start)
         if start is not None:
-            # The documents find their topics before the tokens join the words' table.
-            for _ in range(n_start_sweeps):
+            # The documents find their topics before the tokens join the words' counts.
+            for _ in range(1 if keep_start else START_SWEEPS):
                 self._sweep(np.zeros(self._n_topics), move_words=False)
             if not keep_start:
                 self._set_priors(False)
                 del self._words
-                self._make_word_table(corpus, None)
+                self._make_word_counts(corpus, None)
         gains = self._grid.map(lambda cell: self._words.add_tokens(cell.words, cell), workers)
         self._topic_totals = np.sum(gains, axis=0)
 
@@ -77,9 +76,9 @@ class TableChain(Chain):
 
     def _add_sample(self) -> None:
         tokens = self._grid.tokens
-        # The table is quicker to read than the tokens, if it is small and holds nothing else.
-        is_exact = tokens.weights is None and self._fixed is None and not self._seeds
-        if is_exact and self._sample_sum.size < _CELLS_PER_TOKEN * len(tokens.topics):
+        # The counts are quicker to read than the tokens, if they are few and hold nothing else.
+        is_exact = tokens.weights is None and self._frozen is None and not self._seeds
+        if is_exact and self._sample_sum.size < _COUNTS_PER_TOKEN * len(tokens.topics):
             self._set_priors(True)
             self._words.add_to(self._sample_sum, self._priors.word)
             return
@@ -87,27 +86,28 @@ class TableChain(Chain):
             lambda cell: gibbs_counts.add_weights(*cell[1:], self._sample_sum), self._workers
         )
 
-    def _make_word_table(self, corpus: Corpus, fixed: FixedCounts | None) -> None:
-        self._fixed = fixed
-        self._fixed_totals = fixed.topic_totals / self._unit if fixed else np.zeros(1)
-        totals = corpus.word_totals + (fixed.word_totals if fixed else 0)
+    def _make_word_counts(self, corpus: Corpus, frozen: FrozenCounts | None) -> None:
+        self._frozen = frozen
+        self._frozen_totals = frozen.topic_totals / self._unit if frozen else np.zeros(1)
+        totals = corpus.word_totals + (frozen.word_totals if frozen else 0)
         limits = totals / self._unit + self._priors.word_limit
         for _, words in self._seeds:
             limits[words] += self._seed_mass
-        self._words = CountTable(limits, self._n_topics, self._workers)
+        self._words = FixedPointCounts(limits, self._n_topics, self._workers)
 
     def _set_priors(self, present: bool) -> None:
-        """Put in, or take out, all that the tables hold besides the tokens."""
+        """Put in, or take out, all that the counts hold besides the tokens."""
         if present == self._has_priors:
             return
         self._has_priors, sign = present, 1 if present else -1
-        self._documents.add_prior(1.0, self._priors.document, sign)
+        self._documents.add(self._priors.document, 1, 0, sign)
         self._document_masses = (self._lengths + self._priors.document.sum()).astype(np.float32)
         self._word_prior_total = self._priors.word.sum()
-        if self._fixed is None:
-            self._words.add_prior(self._priors.word, 1.0, sign)
+        if self._frozen is None:
+            self._words.add(np.zeros(self._n_topics), 0, self._priors.word, sign)
         else:
-            self._words.add_counts(self._fixed, self._unit, self._priors.word, sign)
+            offsets = self._frozen.floors / self._unit + self._priors.word
+            self._words.add(self._frozen.counts, self._frozen.shares / self._unit, offsets, sign)
         for topic, words in self._seeds:
             steps = self._words.scales[words] * np.float64(self._seed_mass / len(words))
             self._words.values[words, topic] += sign * steps.astype(np.int32)
@@ -130,7 +130,7 @@ class TableChain(Chain):
                 masses,
                 self._word_prior_total,
                 self._total_weight,
-                n_tokens // _TOKENS_SCORED_IN_EACH_ROUND | 1,
+                n_tokens // _FULLY_SCORED_TOKENS | 1,
                 seed,
                 batched,
                 move_words,
@@ -143,7 +143,7 @@ class TableChain(Chain):
         scores = []
         for diagonal, seeds in zip(self._grid.diagonals, all_seeds, strict=True):
             # Each cell follows its own changes to the totals, and learns of the others' afterwards.
-            before = totals + self._fixed_totals + self._word_prior_total
+            before = totals + self._frozen_totals + self._word_prior_total
             masses[:] = before
             scores += self._workers.map(sample, list(zip(diagonal, masses, seeds, strict=True)))
             if move_words:
