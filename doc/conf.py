@@ -1,6 +1,7 @@
 """Sphinx settings. The pages load nothing from other sites, so they can be read offline."""
 
 import tomllib
+from importlib.util import find_spec
 from pathlib import Path
 
 from sphinx_gallery.sorting import ExplicitOrder
@@ -33,6 +34,8 @@ sphinx_gallery_conf = {
     "within_subsection_order": ExplicitOrder(
         ["plot_explore.py", "plot_search.py", "plot_plsa_and_artm.py", "*"]
     ),
+    # Without ONNX Runtime, the example of embeddings is shown but not run.
+    "filename_pattern": "plot_" if find_spec("onnxruntime") else "plot_(?!embedding)",
     "download_all_examples": False,
     "write_computation_times": False,
     "show_signature": False,

@@ -27,7 +27,7 @@ SAVED = [
 def test_what_is_saved_has_its_public_path_and_working_examples(name):
     kind = PUBLIC[name]
     assert f"{kind.__module__}.{kind.__name__}" == name
-    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
+    runner = doctest.DebugRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
     for test in doctest.DocTestFinder().find(kind, module=False, globs={kind.__name__: kind}):
         runner.run(test)
     assert runner.failures == 0

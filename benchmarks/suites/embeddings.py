@@ -21,7 +21,6 @@ from ..judge import npmi
 from ..rows import Row, at_least, at_most, mean_quality
 
 SAMPLE_SIZES = {"newsgroups": 5000}
-MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 @cache
@@ -35,12 +34,12 @@ def documents(corpus):
     return [texts[row] for row in rows], [labels[row] for row in rows]
 
 
-def embeddings(corpus, encoder=None):
-    path = corpus.cache / ("whole-embeddings.npy" if encoder else "embeddings.npy")
+def embeddings(corpus):
+    path = corpus.cache / "embeddings.npy"
     if not path.exists():
         from sklearn_topics.text import embed
 
-        np.save(path, embed(documents(corpus)[0], encoder).embeddings)
+        np.save(path, embed(documents(corpus)[0]).embeddings)
     return np.load(path)
 
 
@@ -60,11 +59,11 @@ def quality(corpus, topics, weights, words):
     }
 
 
-def fit(run, n_topics, encoder=None):
+def fit(run, n_topics):
     from sklearn_topics import EmbeddingTopics
     from sklearn_topics.text import embed
 
-    texts, vectors = documents(run.corpus)[0], embeddings(run.corpus, encoder)
+    texts, vectors = documents(run.corpus)[0], embeddings(run.corpus)
     model = EmbeddingTopics(n_topics, random_state=run.seed, n_jobs=run.threads)
     with run.timed():
         topics = model.fit_predict(embed(texts, embeddings=vectors))
@@ -128,11 +127,11 @@ def search_quality(texts, vectors, encode):
     return {"search MRR": np.mean(1 / (cosines >= own[:, None]).sum(axis=1))}
 
 
-def onnx_encode(run, one_in, encoder=None):
+def onnx_encode(run, one_in):
     from sklearn_topics.text import embed
 
     def encode(texts):
-        return embed(texts, encoder, n_jobs=run.threads, verbose=0).embeddings
+        return embed(texts, n_jobs=run.threads, verbose=0).embeddings
 
     return time_encoding(run, encode, one_in)
 
@@ -195,8 +194,8 @@ def rows(bench):
     encoding = {"one_in": 1 if is_full else 10, "n_seeds": 1}
     sizes = {}
     for corpus in bench.corpora("stackoverflow", "newsgroups"):
-        for earlier in corpus.cache.glob("*embeddings.npy"):  # The encoder may have changed.
-            earlier.unlink()
+        # The encoder may have changed.
+        (corpus.cache / "embeddings.npy").unlink(missing_ok=True)
         # Encoded here, since the peer's Python cannot run our encoder.
         sizes[corpus] = len(embeddings(corpus))
     if not sizes or bench.peer_quality_only:
@@ -218,15 +217,9 @@ def rows(bench):
 
         mine = plus(mine, bench.measure(onnx_encode, corpus, **encoding))
         theirs = plus(theirs, bench.measure(bertopic_encode, corpus, **encoding))
-        note = "we condense a long text, and the peer reads its first 256 tokens"
+        note = "we read every word, and the peer reads its first 256 tokens"
         yield Row("EmbeddingTopics, from raw text", setting, mine, theirs, 3, note=note)
 
-        if corpus.name == "newsgroups":
-            whole = plus(
-                bench.measure(fit, corpus, n_topics="auto", encoder=MODEL),
-                bench.measure(onnx_encode, corpus, encoder=MODEL, **encoding),
-            )
-            yield Row("EmbeddingTopics, from raw text, reading every word", setting, whole, theirs)
         if corpus.name == "stackoverflow":
             given = bench.measure(fit, corpus, n_topics=20)
             yield Row("EmbeddingTopics, K=20", setting, given, goals=[at_least("AMI", 0.7)])

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._core._saving import VersionedStateMixin
 from ._documents import as_documents
+from ._encoders._encoding import migrate_encoder
 
 
 class EmbeddedTexts(VersionedStateMixin, Sequence[str]):
@@ -51,6 +52,10 @@ class EmbeddedTexts(VersionedStateMixin, Sequence[str]):
 
     def __repr__(self) -> str:
         return f"<EmbeddedTexts: {len(self):,} texts, {self.embeddings.shape[1]} dimensions>"
+
+    def _migrate(self, version: int) -> None:
+        super()._migrate(version)
+        self.encoder = migrate_encoder(self.encoder)
 
 
 def read_texts(X: Any) -> list[str]:

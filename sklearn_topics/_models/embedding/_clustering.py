@@ -1,5 +1,7 @@
 """The default reducer and clusterer. Neither needs numba, so a first fit is as quick as any."""
 
+from typing import Any
+
 import numpy as np
 import scipy.sparse as sp
 from scipy.cluster import hierarchy
@@ -10,20 +12,33 @@ from sklearn.metrics import euclidean_distances
 
 from ..._core._corpus import Corpus
 from ..._core._parallel import Workers
+from ..._core._validation import check_integer, check_number, check_option, is_auto
 from ..._core.linalg._dense import row_blocks, unit_rows
 from ..._core.linalg._svd import rough_projections
 from ._geometry import leading_axes, membership
 
-_N_DIMENSIONS = 50
+DEFAULTS: dict[str, dict[str, Any]] = {
+    # UMAP's usual 15 neighbours. More steps or neighbours blur small subjects into large ones.
+    "reducer": {"n_components": 50, "n_neighbors": 15, "n_iter": 8, "word_weight": 0.36},
+    "clusterer": {"n_clusters": "auto", "n_init": 3},
+}
+# The words' LSI only ranks a few candidates, so a rough one will do.
 _N_WORD_DIMENSIONS, _SVD_PASSES = 50, 3
-# In the search for neighbours, the cosine of the words counts a third as much as the embeddings'.
-_WORD_WEIGHT = 0.36
+# With more, words could bring in neighbours that are far off in meaning.
 _CANDIDATES_PER_NEIGHBOUR = 4
-_MAX_NEIGHBOURS = 15
-_SMOOTHING_STEPS = 8
-_N_STARTS = 3
+# Cuts whose merits differ by this much count as tied. Less makes the count vary with the seed.
 _TIE_TOLERANCE = 0.05
+# The fewest and most points in Ward's tree, whose cost is quadratic in them.
 _TREE_LEAVES = (1500, 4000)
+
+
+def check_settings(step: str, settings: dict[str, Any]) -> None:
+    for name, value in settings.items():
+        check_option(name, f"A setting of the default {step}", DEFAULTS[step])
+        if name == "word_weight":
+            check_number(value, f"{step}__{name}", 0)
+        elif not (name == "n_clusters" and is_auto(value)):
+            check_integer(value, f"{step}__{name}", 0 if name == "n_iter" else 1)
 
 
 def sample_size(n_documents: int, n_clusters: int | None) -> int:
@@ -31,8 +46,16 @@ def sample_size(n_documents: int, n_clusters: int | None) -> int:
     return min(n_documents, max(5000, int(50 * n_documents**0.5), 30 * (n_clusters or 0)))
 
 
-def pull_neighbours_together(
-    embeddings: np.ndarray, counts: sp.csr_array, rng: np.random.Generator, workers: Workers
+def smooth_by_neighbours(
+    embeddings: np.ndarray,
+    counts: sp.csr_array,
+    rng: np.random.Generator,
+    workers: Workers,
+    *,
+    n_components: int,
+    n_neighbors: int,
+    n_iter: int,
+    word_weight: float,
 ) -> np.ndarray:
     """Principal components, with each document averaged repeatedly with its nearest neighbours.
 
@@ -40,17 +63,23 @@ def pull_neighbours_together(
     the neighbours but stay out of the result, where they would divide a subject by language.
     """
     centred = embeddings - embeddings.mean(axis=0)
-    points = unit_rows(centred @ leading_axes(centred, _N_DIMENSIONS, workers)[1].T)
-    graph = _neighbour_graph(points, _word_coordinates(counts, rng, workers), workers)
-    for _ in range(_SMOOTHING_STEPS):
+    points = unit_rows(centred @ leading_axes(centred, n_components, workers)[1].T)
+    words = word_weight**0.5 * _word_coordinates(counts, rng, workers)
+    graph = _neighbour_graph(points, words, n_neighbors, workers)
+    for _ in range(n_iter):
         points = unit_rows(graph @ points)
     return points
 
 
 def find_clusters(
-    points: np.ndarray, n_clusters: int | None, rng: np.random.Generator
+    points: np.ndarray,
+    n_topics: int | None,
+    rng: np.random.Generator,
+    *,
+    n_clusters: Any,
+    n_init: int,
 ) -> np.ndarray:
-    """Labels by k-means. Ward's tree gives one of the starts, and the count if that is None."""
+    """Labels by k-means. Ward's tree gives one of the starts, and the count unless it is given."""
     points = points.astype(np.float64)  # k-means++ is slower in float32.
     n_leaves = np.clip(len(points) // 4, *_TREE_LEAVES)
     leaves = points[rng.permutation(len(points))[:n_leaves]]
@@ -58,6 +87,7 @@ def find_clusters(
     distances = np.sqrt(euclidean_distances(leaves, squared=True).round(8))
     tree = hierarchy.ward(squareform(distances, checks=False))
     n_distinct = 1 + int(np.count_nonzero(tree[:, 2]))
+    n_clusters = n_topics if is_auto(n_clusters) else n_clusters
     if n_clusters is None:
         # A topic needs a few documents.
         most = min(n_distinct, max(len(leaves) // 3, 2), int(2 * len(points) ** 0.5))
@@ -68,7 +98,7 @@ def find_clusters(
     members = membership(hierarchy.fcluster(tree, n_clusters, "maxclust") - 1)
     means = members @ leaves / members.sum(axis=1)[:, None]
     starts = [KMeans(len(means), init=means)] + [
-        KMeans(n_clusters, random_state=seed) for seed in rng.integers(2**31, size=_N_STARTS - 1)
+        KMeans(n_clusters, random_state=seed) for seed in rng.integers(2**31, size=n_init - 1)
     ]
     return min((start.fit(points) for start in starts), key=lambda fit: fit.inertia_).labels_
 
@@ -87,14 +117,16 @@ def _word_coordinates(
     return unit_rows(coordinates[:, 1:])
 
 
-def _neighbour_graph(points: np.ndarray, words: np.ndarray, workers: Workers) -> sp.csr_array:
+def _neighbour_graph(
+    points: np.ndarray, words: np.ndarray, n_neighbors: int, workers: Workers
+) -> sp.csr_array:
     """Symmetric links from each point to its nearest, which include itself.
 
     A quarter are chosen whatever their words, or else a subject would come apart by language.
     Words help to choose the others.
     """
     n_points = len(points)
-    k = min(round(n_points**0.5), _MAX_NEIGHBOURS)
+    k = min(round(n_points**0.5), n_neighbors)
     n_candidates, n_sure = min(_CANDIDATES_PER_NEIGHBOUR * k, n_points), -(-k // 4)
 
     def nearest(rows: slice) -> np.ndarray:
@@ -103,7 +135,7 @@ def _neighbour_graph(points: np.ndarray, words: np.ndarray, workers: Workers) ->
         merits = np.take_along_axis(cosines, candidates, axis=1)
         np.put_along_axis(merits, merits.argsort()[:, -n_sure:], np.inf, axis=1)
         if words.size:  # einsum's empty sums are unsafe.
-            merits += _WORD_WEIGHT * np.einsum("nd,ncd->nc", words[rows], words[candidates])
+            merits += np.einsum("nd,ncd->nc", words[rows], words[candidates])
         return np.take_along_axis(candidates, merits.argsort()[:, -k:], axis=1).ravel()
 
     columns = np.concatenate(workers.map(nearest, row_blocks(n_points, points.size)))

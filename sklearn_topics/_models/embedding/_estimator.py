@@ -1,7 +1,7 @@
 """The estimator that composes an encoder, a reducer, a clusterer and a choice of words."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -15,8 +15,7 @@ from ..._core._parallel import Workers, single_threaded_blas
 from ..._core._saving import VersionedStateMixin
 from ..._core._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ...text._embedded_texts import EmbeddedTexts, read_texts
-from ...text._encoders._encoding import encode, resolve_encoder
-from ...text._encoders._onnx import is_condensed
+from ...text._encoders._encoding import encode, migrate_encoder, resolve_encoder
 from ...text._vectorizer import TopicVectorizer
 from .._base import MAX_TOPICS
 from . import _clustering, _geometry, _merging, _words
@@ -40,15 +39,15 @@ class EmbeddingTopics(
         The name on Hugging Face, or the folder, of a sentence model with ONNX weights; or an
         object whose ``encode``, or a function that, turns a list of texts into an array. None
         means the one that :func:`~sklearn_topics.text.embed` used for ``X``, and for plain texts
-        ``"Xenova/all-MiniLM-L6-v2:condensed"``, an English model that is downloaded on first use.
-        With that suffix a model reads an even sample of a long text's words, and without it all.
-    reducer : transformer or "passthrough", default=None
+        ``"Xenova/all-MiniLM-L6-v2"``, an English model that is downloaded on first use.
+    reducer : transformer, dict or "passthrough", default=None
         Prepares the embeddings for clustering. None takes a sample of a large corpus, and draws
         each document's principal components towards those of its nearest neighbours in meaning
-        and in words.
-    clusterer : estimator with ``fit_predict``, default=None
+        and in words. A dict changes that step's :ref:`settings <embedding_steps>`, as does
+        ``reducer__n_neighbors`` in a search.
+    clusterer : estimator with ``fit_predict`` or dict, default=None
         Its clusters are merged or split to reach ``n_components``, and negative labels are noise.
-        None is k-means, with the count chosen by silhouette.
+        None is k-means, with the count chosen by silhouette, and a dict changes its settings.
     vectorizer : transformer, default=None
         Counts the words. None is :class:`~sklearn_topics.text.TopicVectorizer`.
     words : {"binary_ctfidf", "ctfidf", "nearest"} or transformer, default="binary_ctfidf"
@@ -98,8 +97,11 @@ class EmbeddingTopics(
 
     __module__ = "sklearn_topics"
 
-    # What the presets vary, beside the default reducer and clusterer.
+    # The settings of the default steps, which a dict in place of the step overrides.
+    _defaults: ClassVar[dict[str, dict[str, Any]]] = _clustering.DEFAULTS
+    # A quarter of the default encoder's dimensions. More would discount what sets topics apart.
     _n_discounted_axes = 96
+    # Enough for the words to settle close calls, and too little to overrule the embedding.
     _word_weight = 15.0
     _merge = staticmethod(_merging.merge_smallest)
 
@@ -203,9 +205,39 @@ class EmbeddingTopics(
         """Any words as unit rows in the space of ``topic_embeddings_``."""
         return self.embed_documents(words)
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters, with the settings of the default reducer and clusterer if ``deep``."""
+        parameters = super().get_params(deep)
+        for step in self._default_steps() if deep else ():
+            parameters |= {f"{step}__{name}": v for name, v in self._settings(step).items()}
+        return parameters
+
+    def set_params(self, **parameters: Any) -> Self:
+        """Set parameters. A default step that is given settings becomes the dict of them."""
+        super().set_params(
+            **{key: parameters.pop(key) for key in self._defaults & parameters.keys()}
+        )
+        for step in self._default_steps():
+            for key in [key for key in parameters if key.startswith(f"{step}__")]:
+                name, value = key.removeprefix(f"{step}__"), parameters.pop(key)
+                if name not in self._settings(step) or value is not self._settings(step)[name]:
+                    setattr(self, step, (getattr(self, step) or {}) | {name: value})
+        return super().set_params(**parameters)
+
     @property
     def n_components_(self) -> int:
         return len(self.components_)
+
+    def _migrate(self, version: int) -> None:
+        super()._migrate(version)
+        for name in vars(self).keys() & {"encoder", "encoder_"}:
+            setattr(self, name, migrate_encoder(getattr(self, name)))
+
+    def _default_steps(self) -> list[str]:
+        return [step for step in self._defaults if isinstance(getattr(self, step), dict | None)]
+
+    def _settings(self, step: str) -> dict[str, Any]:
+        return self._defaults[step] | (getattr(self, step) or {})
 
     def _fit(self, X: Any) -> np.ndarray:
         """Fit, and return the documents' weights."""
@@ -246,18 +278,23 @@ class EmbeddingTopics(
         check_number(self.diversity, "diversity", 0, 1)
         if not hasattr(self.words, "fit_transform"):
             check_option(self.words, "words", ("binary_ctfidf", "ctfidf", "nearest"))
-        for name, method in _SLOTS.items():
+        for name, method in _STEP_METHODS.items():
             step = getattr(self, name)
-            if not (step is None or hasattr(step, method) or (name, step) == _NO_REDUCER):
+            if name in self._default_steps():
+                self._check_settings(name)
+            elif not (step is None or hasattr(step, method) or (name, step) == _NO_REDUCER):
                 raise TypeError(f"{name} must be None or have a {method} method, got {step!r}.")
         if is_auto(self.n_components):
             return None
         return check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
 
+    def _check_settings(self, step: str) -> None:
+        _clustering.check_settings(step, self._settings(step))
+
     def _embed(self, X: Any, encoder: Any) -> np.ndarray:
         """X's embeddings in the encoder's space: those that it carries, if they are in it."""
         with Workers(self.n_jobs) as workers:
-            if isinstance(X, EmbeddedTexts) and _suits(X, encoder, workers):
+            if isinstance(X, EmbeddedTexts) and _has_same_space(X, encoder, workers):
                 return X.embeddings
             if encoder is None:
                 raise ValueError(
@@ -299,7 +336,7 @@ class EmbeddingTopics(
         return _geometry.relabel(all_labels, numbers)
 
     def _sample_size(self, n_documents: int, n_topics: int | None) -> int:
-        is_sampled = self.reducer is None
+        is_sampled = "reducer" in self._default_steps()
         return _clustering.sample_size(n_documents, n_topics) if is_sampled else n_documents
 
     def _cluster(
@@ -314,15 +351,15 @@ class EmbeddingTopics(
         if _merging.are_copies(embeddings):
             return np.zeros(len(embeddings), np.intp)
         reducer, clusterer = self._steps(len(embeddings))
-        if reducer is None:
-            points = _clustering.pull_neighbours_together(embeddings, counts, rng, workers)
+        if isinstance(reducer, dict):
+            points = _clustering.smooth_by_neighbours(embeddings, counts, rng, workers, **reducer)
         elif isinstance(reducer, str):
             points = embeddings
         else:
             # A copy, since some transformers work in place.
             points = np.asarray(_seeded(reducer, rng).fit_transform(embeddings.copy()))
-        if clusterer is None:
-            labels = _clustering.find_clusters(points, n_topics, rng)
+        if isinstance(clusterer, dict):
+            labels = _clustering.find_clusters(points, n_topics, rng, **clusterer)
         else:
             labels = np.asarray(_seeded(clusterer, rng).fit_predict(points))
 
@@ -335,8 +372,9 @@ class EmbeddingTopics(
         return _merging.split_loosest(embeddings, labels, n_topics, rng)
 
     def _steps(self, n_documents: int) -> tuple[Any, Any]:
-        """The reducer and the clusterer; None stands for those of ``_clustering``."""
-        return self.reducer, self.clusterer
+        """The reducer and the clusterer; a dict holds settings for those of ``_clustering``."""
+        defaults = {step: self._settings(step) for step in self._default_steps()}
+        return defaults.get("reducer", self.reducer), defaults.get("clusterer", self.clusterer)
 
     def _duplicate_distance(self) -> float:
         return 0.0
@@ -406,7 +444,11 @@ class EmbeddingTopics(
         return np.maximum(1 - np.delete(cosines, self.dead_topics_, axis=1), 0)
 
 
-_SLOTS = {"reducer": "fit_transform", "clusterer": "fit_predict", "vectorizer": "fit_transform"}
+_STEP_METHODS = {
+    "reducer": "fit_transform",
+    "clusterer": "fit_predict",
+    "vectorizer": "fit_transform",
+}
 _NO_REDUCER = ("reducer", "passthrough")
 
 
@@ -421,12 +463,10 @@ def _seeded(estimator: Any, rng: np.random.Generator) -> Any:
     return estimator.set_params(**seeds)
 
 
-def _suits(X: EmbeddedTexts, encoder: Any, workers: Workers) -> bool:
+def _has_same_space(X: EmbeddedTexts, encoder: Any, workers: Workers) -> bool:
     """Whether X's embeddings can stand for the encoder's. If either is unknown, the user knows."""
     if encoder is None or X.encoder is None or X.encoder == encoder:
         return True
-    if is_condensed(X.encoder) != is_condensed(encoder):
-        return False
     # Cloning and reloading copy an encoder object, so only its output can identify it.
     probe = X[np.flatnonzero(X.embeddings.any(axis=1))[:1]]
     again = encode(list(probe), encoder, workers)

@@ -10,6 +10,7 @@ from ..._core.linalg._dense import inner_products, row_blocks, unit_rows
 NOISE = -1
 # A typical document gives its own topic this many times the weight of all others together.
 _TYPICAL_ODDS = 4
+# Many times the dimensions, so that more documents would hardly change the covariance.
 _ROWS_FOR_AXES = 10_000
 
 
@@ -30,12 +31,12 @@ def relabel(labels: np.ndarray, new_labels: np.ndarray) -> np.ndarray:
 
 
 def leading_axes(rows: np.ndarray, n_axes: int, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
-    """The energies and directions (as rows) in which the rows vary most about the origin."""
+    """The variances and directions (as rows) in which the rows vary most about the origin."""
     if len(rows) < rows.shape[1]:
         _, lengths, axes = scipy.linalg.svd(rows, full_matrices=False)
         return np.square(lengths[:n_axes]), axes[:n_axes]
-    energies, axes = np.linalg.eigh(inner_products(rows, rows, workers).astype(np.float32))
-    return np.maximum(energies[::-1][:n_axes], 0), axes.T[::-1][:n_axes]
+    variances, axes = np.linalg.eigh(inner_products(rows, rows, workers).astype(np.float32))
+    return np.maximum(variances[::-1][:n_axes], 0), axes.T[::-1][:n_axes]
 
 
 def within_topic_axes(
@@ -50,10 +51,10 @@ def within_topic_axes(
     own_topics = centroids(embeddings, labels)[labels[members]]
     residuals = embeddings[members]
     residuals -= own_topics * np.einsum("ij,ij->i", residuals, own_topics)[:, None]
-    energies, axes = leading_axes(residuals, n_axes, workers)
+    variances, axes = leading_axes(residuals, n_axes, workers)
     # The floor keeps the rounding errors of copies from passing for variation.
     sphere = 2 * np.square(residuals).sum() / min(residuals.shape) + 1e-3
-    return (axes * np.sqrt(energies / (energies + sphere))[:, None]).astype(np.float32)
+    return (axes * np.sqrt(variances / (variances + sphere))[:, None]).astype(np.float32)
 
 
 def similarities(

@@ -1,6 +1,6 @@
 """The published recipes, as settings of ``EmbeddingTopics``."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from sklearn.cluster import KMeans
 
@@ -9,42 +9,49 @@ from ..._core._validation import check_integer, check_number
 from ._estimator import EmbeddingTopics
 from ._merging import merge_by_linkage
 
-# UMAP's spectral start needs more documents than dimensions.
-_FEWEST_FOR_UMAP = 8
+# Both papers' settings.
+_UMAP = {"n_components": 5, "n_neighbors": 15, "metric": "cosine"}
 
 
 class _DensityTopics(EmbeddingTopics):
     """UMAP to five dimensions, then HDBSCAN, on every document."""
 
     min_topic_size: int
-    _min_distance: float
     _word_weight = 0.0
 
     def _check_parameters(self) -> int | None:
         check_integer(self.min_topic_size, "min_topic_size", 2)
         return super()._check_parameters()
 
+    def _check_settings(self, step: str) -> None:
+        if getattr(self, step):
+            self._default_step(step)
+
+    def _default_step(self, step: str) -> Any:
+        if step == "reducer":
+            default = import_optional("umap", "embeddings").UMAP(
+                compatibility_layout=True, n_jobs=1
+            )
+        else:
+            hdbscan = import_optional("hdbscan", "embeddings")
+            default = hdbscan.HDBSCAN(self.min_topic_size, core_dist_n_jobs=1)
+        return default.set_params(**self._settings(step))
+
     def _sample_size(self, n_documents: int, n_topics: int | None) -> int:
         return n_documents
 
     def _steps(self, n_documents: int) -> tuple[Any, Any]:
-        reducer, clusterer = self.reducer, self.clusterer
-        if clusterer is None and n_documents < 2 * self.min_topic_size:
-            return "passthrough", KMeans(1)
-        if reducer is None and n_documents < _FEWEST_FOR_UMAP:
-            reducer = "passthrough"
-        elif reducer is None:
-            reducer = import_optional("umap", "embeddings").UMAP(
-                n_neighbors=min(15, n_documents - 1),
-                n_components=5,
-                min_dist=self._min_distance,
-                metric="cosine",
-                compatibility_layout=True,
-                n_jobs=1,
-            )
-        if clusterer is None:
-            hdbscan = import_optional("hdbscan", "embeddings")
-            clusterer = hdbscan.HDBSCAN(self.min_topic_size, core_dist_n_jobs=1)
+        reducer, clusterer = super()._steps(n_documents)
+        if isinstance(clusterer, dict):
+            if n_documents < 2 * clusterer.get("min_cluster_size", self.min_topic_size):
+                return "passthrough", KMeans(1)
+            clusterer = self._default_step("clusterer")
+        if isinstance(reducer, dict):
+            # UMAP's spectral start needs more documents than dimensions.
+            if n_documents < reducer["n_components"] + 3:
+                return "passthrough", clusterer
+            reducer = self._default_step("reducer")
+            reducer.n_neighbors = min(reducer.n_neighbors, n_documents - 1)
         return reducer, clusterer
 
 
@@ -60,10 +67,10 @@ class BERTopic(_DensityTopics):
         The exact number of topics, reached by average linkage, or as many as HDBSCAN finds.
     min_topic_size : int, default=10
         The fewest documents that the default clusterer takes for a cluster.
-    reducer : transformer or "passthrough", default=None
+    reducer : transformer, dict or "passthrough", default=None
         None is UMAP to 5 dimensions, with 15 neighbours by cosine and ``min_dist=0``.
-    clusterer : estimator with ``fit_predict``, default=None
-        None is HDBSCAN.
+    clusterer : estimator with ``fit_predict`` or dict, default=None
+        None is HDBSCAN. A dict holds parameters for either default step.
     words : str or transformer, default="ctfidf"
         By default class-based TF-IDF, with HDBSCAN's noise as one more class.
     diversity : float, default=0.1
@@ -79,7 +86,7 @@ class BERTopic(_DensityTopics):
 
     __module__ = "sklearn_topics"
 
-    _min_distance = 0.0
+    _defaults: ClassVar = {"reducer": _UMAP | {"min_dist": 0.0}, "clusterer": {}}
     _merge = staticmethod(merge_by_linkage)
 
     def __init__(
@@ -127,10 +134,10 @@ class Top2Vec(_DensityTopics):
         The fewest documents that the default clusterer takes for a cluster.
     merge_distance : float, default=0.1
         Clusters within this cosine distance of one another are duplicates, and become one topic.
-    reducer : transformer or "passthrough", default=None
+    reducer : transformer, dict or "passthrough", default=None
         None is UMAP to 5 dimensions, with 15 neighbours by cosine and ``min_dist=0.1``.
-    clusterer : estimator with ``fit_predict``, default=None
-        None is HDBSCAN.
+    clusterer : estimator with ``fit_predict`` or dict, default=None
+        None is HDBSCAN. A dict holds parameters for either default step.
     words : str or transformer, default="nearest"
         By default a topic has its 50 nearest words, weighted by their cosines.
 
@@ -144,7 +151,7 @@ class Top2Vec(_DensityTopics):
 
     __module__ = "sklearn_topics"
 
-    _min_distance = 0.1
+    _defaults: ClassVar = {"reducer": _UMAP | {"min_dist": 0.1}, "clusterer": {}}
     _n_discounted_axes = 0
 
     def __init__(

@@ -12,9 +12,11 @@ from ..._core.linalg._ranking import top_word_indices
 from ...text._encoders._encoding import encode
 from ._geometry import NOISE, membership
 
+# As in Top2Vec.
 _N_NEAREST = 50
 # Top2Vec considers words seen more than 50 times, which leaves a small corpus none.
 _COMMON_COUNT, _FEWEST_CANDIDATES = 50, 1000
+# As in BERTopic.
 _N_DIVERSE, _N_DIVERSE_CANDIDATES = 10, 30
 
 

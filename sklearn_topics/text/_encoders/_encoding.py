@@ -13,7 +13,7 @@ from sklearn.utils import check_array
 from ..._core._parallel import Workers
 from ..._core._progress import progress
 from ..._core.linalg._dense import unit_rows
-from ._onnx import CONDENSED, OnnxEncoder, is_condensed, load_encoder
+from ._onnx import OnnxEncoder, load_encoder
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # Enough to fill batches of equally long passages, yet only seconds between signs of progress.
@@ -23,18 +23,22 @@ _CHARACTERS_PER_STEP = 400_000
 def resolve_encoder(encoder: Any) -> Any:
     """A name, the absolute path of a folder, or else the user's object, once checked."""
     if encoder is None:
-        return DEFAULT_MODEL + CONDENSED
+        return DEFAULT_MODEL
     if isinstance(encoder, str | os.PathLike):
-        suffix = CONDENSED if is_condensed(encoder) else ""
-        folder = Path(os.fspath(encoder).removesuffix(suffix)).expanduser()
+        folder = Path(encoder).expanduser()
         is_name = isinstance(encoder, str) and not folder.is_dir()
-        return encoder if is_name else f"{folder.absolute()}{suffix}"
+        return encoder if is_name else str(folder.absolute())
     if hasattr(encoder, "encode") or callable(encoder):
         return encoder
     raise TypeError(
         "encoder must be a model's name, a folder, an object with an encode method or a function "
         f"from a list of texts to their embeddings, got {encoder!r}."
     )
+
+
+def migrate_encoder(encoder: Any) -> Any:
+    """In format 1 a suffix on the name made an encoder skip words of long texts."""
+    return encoder.removesuffix(":condensed") if isinstance(encoder, str) else encoder
 
 
 def encode(texts: Sequence[str], encoder: Any, workers: Workers, verbose: int = 0) -> np.ndarray:

@@ -2,9 +2,11 @@
 
 import json
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,20 +16,18 @@ import numpy as np
 from ..._core._optional import import_optional
 from ..._core._parallel import Workers
 from ..._core.linalg._dense import unit_rows
-from ._condensing import WORDS_REMEMBERED, condense, shorten_runs
-from ._rounding import Inputs, fix_ranges
+from ._quantization import Inputs, calibrate
 
 # In order of preference: 8-bit weights are about twice as fast on a CPU.
 MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 POOLING_FILE = "1_Pooling/config.json"
 # Sentence models are trained on passages of about this many tokens, and all accept them.
 PASSAGE_TOKENS = 128
-# Ends a model's name or folder if long texts are to be condensed.
-CONDENSED = ":condensed"
-# Enough that the weights are fetched seldom, and few enough to stay in the cache.
+# Enough tokens that the weights are fetched seldom, and few enough to stay in the cache.
 BATCH_TOKENS = 384
-# The passages and tokens on which ranges are measured, and what fixing them may do to a sentence.
+# The calibration's passages and tokens. Saved models' embeddings depend on it.
 _SAMPLE_SHAPE = (4, 30)
+# Calibration is given up if it moves this sentence further. It moves the default model's to 0.99.
 _SENTENCE, _LEAST_COSINE = "The committee will publish its report on 3 May, won't it?", 0.98
 
 
@@ -35,13 +35,10 @@ class OnnxEncoder:
     """Shares passages out among threads, each of which runs the model by itself.
 
     No embedding depends on another: a batch holds passages of one length, so nothing is padded,
-    and there are batches only for a model whose rounding has been fixed.
+    and there are batches only for a model whose quantization has been calibrated.
     """
 
-    def __init__(
-        self, model_file: Path, tokenizer_file: Path, pooling_file: Path, condenses: bool
-    ) -> None:
-        self._condenses = condenses
+    def __init__(self, model_file: Path, tokenizer_file: Path, pooling_file: Path) -> None:
         self._session = _start_session(model_file)
         self._ranges: Inputs = {}
         self._inputs = [node.name for node in self._session.get_inputs()]
@@ -50,7 +47,6 @@ class OnnxEncoder:
         self._pooling = _read_pooling(pooling_file) if pooling_file.is_file() else "mean"
 
         self._tokenizer = _load_tokenizer(tokenizer_file)
-        self._count_tokens = lru_cache(WORDS_REMEMBERED)(lambda word: len(self._tokenize(word)))
         bare, marked = self._tokenize("a"), self._tokenizer.encode("a").ids
         start = marked.index(bare[0])
         self._opening, self._closing = marked[:start], marked[start + len(bare) :]
@@ -59,11 +55,8 @@ class OnnxEncoder:
 
     def split(self, text: str) -> list[list[int]]:
         """The tokens of equally long passages."""
-        tokens = shorten_runs(self._tokenize(text))
+        tokens = _shorten_runs(self._tokenize(text))
         room = PASSAGE_TOKENS - len(self._opening) - len(self._closing)
-        if self._condenses and len(tokens) > room:
-            text = condense(text, room * np.cbrt(len(tokens) / room), self._count_tokens)
-            tokens = shorten_runs(self._tokenize(text))
         n_passages = -(-len(tokens) // room) or 1
         cuts = [len(tokens) * i // n_passages for i in range(n_passages + 1)]
         return [tokens[start:end] for start, end in pairwise(cuts)]
@@ -87,15 +80,14 @@ class OnnxEncoder:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def _allow_batches(self, model_file: Path) -> None:
-        """Fix the ranges on tokens from all over the vocabulary, if the model takes that well."""
+        """Calibrate on tokens from all over the vocabulary, if the model takes that well."""
         last_token = self._tokenizer.get_vocab_size() - 1
         sample = np.linspace(0, last_token, np.prod(_SAMPLE_SHAPE), dtype=np.int64)
         inputs = self._model_inputs(sample.reshape(_SAMPLE_SHAPE, order="F").tolist())
         sentence, published = self.split(_SENTENCE), (self._session, self._ranges)
         before = unit_rows(self._embed_batch(sentence))
         try:
-            fixed = fix_ranges(model_file, inputs, _start_session)
-            self._session, self._ranges = fixed or published
+            self._session, self._ranges = calibrate(model_file, inputs, _start_session) or published
             is_sound = np.vdot(before, unit_rows(self._embed_batch(sentence))) >= _LEAST_COSINE
         except ImportError:
             raise
@@ -120,10 +112,26 @@ class OnnxEncoder:
         return states[:, 0].copy() if self._pooling == "cls" else states.mean(axis=1)
 
 
-def _start_session(model: Path | bytes) -> Any:
+def _shorten_runs(tokens: list[int]) -> list[int]:
+    """Keep three of a run of one token, since a ruled line would drown the words around it."""
+    fours = zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False)
+    return tokens[:3] + [d for a, b, c, d in fours if not d == c == b == a]
+
+
+def _import_runtime() -> Any:
     # Unless told otherwise before it starts, ONNX Runtime reports its use to Microsoft.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    onnxruntime = import_optional("onnxruntime", "embeddings")
+    if sys.version_info >= (3, 15) and not find_spec("onnxruntime"):
+        raise ImportError(
+            "This encoder runs on ONNX Runtime, which has no build for Python 3.15 yet. Use Python "
+            "3.14, pass an encoder of your own, or pass text.embed(texts, embeddings=array).",
+            name="onnxruntime",
+        )
+    return import_optional("onnxruntime", "embeddings")
+
+
+def _start_session(model: Path | bytes) -> Any:
+    onnxruntime = _import_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     # A little quicker, and its error is far below that of 8 bits.
@@ -153,23 +161,18 @@ def _load_tokenizer(file: Path) -> Any:
     return tokenizer
 
 
-def is_condensed(encoder: Any) -> bool:
-    return isinstance(encoder, str) and encoder.endswith(CONDENSED)
-
-
 @lru_cache(maxsize=2)
 def load_encoder(name: str) -> OnnxEncoder:
     """The model of an absolute path or a Hugging Face name, kept so that estimators hold none."""
-    source = name.removesuffix(CONDENSED)
+    _import_runtime()
     try:
-        folder = Path(source) if Path(source).is_absolute() else _download(source)
+        folder = Path(name) if Path(name).is_absolute() else _download(name)
         if not _is_complete(folder):
             raise FileNotFoundError("found no tokenizer.json, or no model in ONNX format")
         return OnnxEncoder(
             next(folder / file for file in MODEL_FILES if (folder / file).is_file()),
             folder / "tokenizer.json",
             folder / POOLING_FILE,
-            condenses=is_condensed(name),
         )
     except ImportError:
         raise

@@ -1,15 +1,26 @@
+import os
 from itertools import product
 
 import numpy as np
 import pytest
 
+from sklearn_topics import BERTopic, Top2Vec
 from sklearn_topics.text import embed
+
+# Compiling UMAP takes a minute. On corpora this small, a few epochs in plain Python are quicker.
+os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
 
 SUBJECTS = [
     ["cat", "dog", "kitten", "puppy", "hamster", "rabbit"],
     ["inflation", "mortgage", "dividend", "interest rate", "stock market", "pension fund"],
     ["galaxy", "comet", "nebula", "asteroid", "supernova", "black hole"],
 ]
+
+
+@pytest.fixture(autouse=True)
+def _few_epochs(monkeypatch):
+    for preset in BERTopic, Top2Vec:
+        monkeypatch.setitem(preset._defaults["reducer"], "n_epochs", 30)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import numpy as np
 import onnx
@@ -27,7 +28,7 @@ def test_an_embedding_depends_on_its_text_alone():
     assert_array_equal(np.vstack([embed([text], n_jobs=1).embeddings for text in texts]), together)
 
 
-def test_fixed_ranges_keep_the_embeddings_and_are_given_up_if_not(folder, prose, monkeypatch):
+def test_calibration_keeps_the_embeddings_and_is_given_up_if_not(folder, prose, monkeypatch):
     texts = [*prose[0][::10], "Taxes", "Где мой кот?"]
     batched = embed(texts, DEFAULT_MODEL).embeddings
     assert _onnx.load_encoder(DEFAULT_MODEL)._ranges
@@ -54,6 +55,21 @@ def test_a_subject_that_begins_after_the_length_limit_counts():
     documents = embed([opening + ending for ending in endings]).embeddings
     cosines = documents @ embed(["astronomy", "cookery"]).embeddings.T
     assert (cosines.diagonal() > np.fliplr(cosines).diagonal() + 0.05).all()
+
+
+def test_every_word_of_a_long_text_is_read():
+    text = " ".join(f"The comet of {year} is in orbit." for year in range(1000, 1400))
+    encoder = _onnx.load_encoder(DEFAULT_MODEL)
+    assert embed([text]).encoder == DEFAULT_MODEL
+    assert np.concatenate(encoder.split(text)).tolist() == encoder._tokenize(text)
+
+
+def test_a_python_without_onnx_runtime_is_named(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "version_info", (3, 15, 0))
+        patch.setattr(_onnx, "find_spec", lambda name: None)
+        with pytest.raises(ImportError, match=r"ONNX Runtime.*no build for Python 3\.15"):
+            _onnx._import_runtime()
 
 
 def test_ruled_lines_do_not_drown_a_text():

@@ -22,6 +22,7 @@ from sklearn.random_projection import GaussianRandomProjection
 from sklearn.utils import estimator_checks
 
 from sklearn_topics import BERTopic, EmbeddingTopics, Top2Vec, coherence_scorer
+from sklearn_topics._core import _saving
 from sklearn_topics.inspection import top_words
 from sklearn_topics.text import embed
 
@@ -180,6 +181,56 @@ def test_a_search_finds_the_planted_count(scoring, planted):
     assert search.fit(planted(300, 5)[0]).best_params_ == {"clusterer__n_clusters": 5}
 
 
+def test_a_search_reaches_the_default_steps(planted):
+    grid = {"clusterer__n_clusters": [2, 5, 20], "reducer__n_neighbors": [10]}
+    search = GridSearchCV(make_pipeline(EmbeddingTopics(random_state=0)), {}, cv=2)
+    search.param_grid = {f"embeddingtopics__{name}": values for name, values in grid.items()}
+    best = search.fit(planted(300, 5)[0]).best_estimator_[0]
+    assert (best.n_components_, best.reducer) == (5, {"n_neighbors": 10})
+    assert best.get_params()["reducer__n_neighbors"] == 10
+    for copy in reloaded(best):
+        assert copy.get_params() == best.get_params()
+
+
+@pytest.mark.parametrize(
+    ("Estimator", "setting", "value"),
+    [
+        (EmbeddingTopics, "reducer__n_components", 2),
+        (EmbeddingTopics, "reducer__n_neighbors", 2),
+        (EmbeddingTopics, "reducer__n_iter", 0),
+        (EmbeddingTopics, "reducer__word_weight", 0),
+        (EmbeddingTopics, "clusterer__n_clusters", 9),
+        (BERTopic, "reducer__n_neighbors", 3),
+        (Top2Vec, "clusterer__min_cluster_size", 2),
+    ],
+)
+def test_a_setting_changes_the_fit_of_that_model_alone(Estimator, setting, value, planted):
+    X, _ = planted(60, 4, noise=4)
+    changed = Estimator(random_state=0).set_params(**{setting: value}).fit(X)
+    plain = Estimator(random_state=0).fit(X)
+    assert changed.topic_totals_.tolist() != plain.topic_totals_.tolist()
+
+
+def test_a_step_and_its_parameter_can_be_set_together():
+    model = EmbeddingTopics().set_params(reducer__n_components=3, reducer=PCA())
+    assert model.reducer.n_components == 3
+
+
+@pytest.mark.parametrize("is_fitted", [False, True])
+def test_format_1_loses_the_suffix_that_skipped_words(is_fitted, planted, monkeypatch):
+    X = planted(30, 2)[0]
+    X = embed(X, "some/model:condensed", embeddings=X.embeddings)
+    model = EmbeddingTopics(2, encoder=X.encoder)
+    with monkeypatch.context() as patch:
+        patch.setattr(_saving, "FORMAT_VERSION", 1)
+        if is_fitted:
+            vars(model)["encoder_"] = X.encoder
+        saved = pickle.dumps((model, X))
+    model, X = pickle.loads(saved)
+    assert model.encoder == X.encoder == "some/model"
+    assert getattr(model, "encoder_", None) == ("some/model" if is_fitted else None)
+
+
 def test_blank_documents_and_outliers(prose):
     X, _ = prose
     model = EmbeddingTopics(3, random_state=0).fit(pd.Series([None, *X, " "]))
@@ -232,6 +283,9 @@ def test_texts_are_encoded_again_only_for_another_encoder(prose):
         (EmbeddingTopics(reducer="umap"), ["text"], "reducer"),
         (EmbeddingTopics(clusterer=PCA()), ["text"], "clusterer"),
         (EmbeddingTopics(encoder=3), ["text"], "encoder"),
+        (EmbeddingTopics(reducer={"n_neighbours": 5}), ["text"], "'n_neighbors'.*n_neighbours"),
+        (EmbeddingTopics(clusterer={"n_init": 0}), ["text"], "clusterer__n_init"),
+        (BERTopic(clusterer={"size": 5}), ["text"], "size"),
         (BERTopic(min_topic_size=1), ["text"], "min_topic_size"),
         (Top2Vec(merge_distance=-1), ["text"], "merge_distance"),
     ],

@@ -1,7 +1,8 @@
-"""Making an 8-bit ONNX model safe to run on batches.
+"""Static quantization, which makes an 8-bit ONNX model safe to run on batches.
 
-As published, it rounds the input of each product to the range of the whole batch, so an embedding
-would depend on its neighbours. The ranges hardly vary, so they can be measured once and fixed.
+As published, it quantizes the input of each product to the range of the whole batch, so an
+embedding would depend on its neighbours. The ranges hardly vary, so they are calibrated once.
+Batches encode titles about a quarter faster than single texts do.
 """
 
 from collections.abc import Callable
@@ -15,29 +16,29 @@ from ..._core._optional import import_optional
 type Inputs = dict[str, np.ndarray]
 
 
-def fix_ranges(
+def calibrate(
     model_file: Path, sample: Inputs, start_session: Callable[[bytes], Any]
 ) -> tuple[Any, Inputs] | None:
-    """A session that rounds to the sample's ranges, and those; None if the model does not round.
+    """A session that quantizes to the sample's ranges, and those; None for a model of floats.
 
     The ranges are inputs: as constants, they would keep ONNX Runtime from fusing the products.
     """
     onnx = import_optional("onnx", "embeddings")
     model = onnx.load(model_file, load_external_data=False)
     graph = model.graph
-    roundings = [node for node in graph.node if node.op_type == "DynamicQuantizeLinear"]
-    if not roundings or any(table.external_data for table in graph.initializer):
+    quantizers = [node for node in graph.node if node.op_type == "DynamicQuantizeLinear"]
+    if not quantizers or any(tensor.external_data for tensor in graph.initializer):
         return None
 
-    # Each rounding puts out its result, its scale and its zero point.
-    names = [name for node in roundings for name in node.output[1:]]
+    # Each quantizer puts out its result, its scale and its zero point.
+    names = [name for node in quantizers for name in node.output[1:]]
     graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, names))
     ranges = dict(
         zip(names, start_session(model.SerializeToString()).run(names, sample), strict=True)
     )
     del graph.output[-len(names) :]
 
-    for node in roundings:
+    for node in quantizers:
         node.op_type = "QuantizeLinear"
         node.input.extend(node.output[1:])
         del node.output[1:]
