@@ -1,22 +1,22 @@
 """The one form in which documents reach the kernels."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from .._kernels import csr
+from ._blocks import even_slices as even_slices
 from ._parallel import Workers
 
 MAX_WORDS = 2**31 - 1
 # Squares and sums of entries must stay within float32.
 MAX_ENTRY = 1e15
 _ENTRIES_PER_PART = 1 << 20  # of borrowed counts, converted at one time
+# Bounds on a sample: enough to find the first topics, and a small cost beside a large fit.
 _SAMPLE_DOCUMENTS = 20_000
 _SAMPLE_ENTRIES = 2_000_000
 
@@ -26,12 +26,15 @@ class Corpus:
     """Documents by words in CSR form: sorted words, no duplicates, no stored zeros.
 
     The arrays may be the caller's own, so they are never written to. ``indptr`` starts at 0.
+    ``row_data`` holds arrays with a row for each document, such as covariates. They follow their
+    documents through slicing and sampling.
     """
 
     indptr: np.ndarray  # int64
     words: np.ndarray  # int32
     counts: np.ndarray  # float32, unless they are borrowed
     n_words: int
+    row_data: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def from_matrix(cls, X: Any, name: str = "X", *, borrow: bool = False) -> Corpus:
@@ -59,6 +62,13 @@ class Corpus:
         indptr, words, counts = csr.canonicalize(*corpus.arrays)
         _check_entries(counts, name)
         return cls(indptr, words, counts, X.shape[1])
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Corpus]) -> Corpus:
+        """The documents of all the parts, in order."""
+        corpus = cls.from_matrix(sp.vstack([part.to_csr() for part in parts], format="csr"))
+        data = {name: [part.row_data[name] for part in parts] for name in parts[0].row_data}
+        return corpus.with_row_data({name: np.concatenate(data[name]) for name in data})
 
     @property
     def n_documents(self) -> int:
@@ -115,24 +125,36 @@ class Corpus:
         """The same entries with other values."""
         return replace(self, counts=counts.astype(np.float32, copy=False))
 
+    def with_row_data(self, row_data: Mapping[str, np.ndarray]) -> Corpus:
+        """The same documents with these arrays too, each of which has a row per document."""
+        return replace(self, row_data={**self.row_data, **row_data})
+
     def weighted(self, weights: np.ndarray) -> Corpus:
         """Each entry times its weight, without those that this makes zero."""
         counts = (self.arrays[2] * weights).astype(np.float32, copy=False)
         if counts.all():
             return self.with_counts(counts)
-        return Corpus(*csr.canonicalize(self.indptr, self.words, counts), self.n_words)
+        arrays = csr.canonicalize(self.indptr, self.words, counts)
+        return Corpus(*arrays, self.n_words, self.row_data)
 
     def rows(self, documents: slice) -> Corpus:
         """A view of consecutive documents."""
         indptr = self.indptr[documents.start : documents.stop + 1]
         entries = slice(indptr[0], indptr[-1])
-        return Corpus(indptr - indptr[0], self.words[entries], self.counts[entries], self.n_words)
+        words, counts = self.words[entries], self.counts[entries]
+        return self._select(documents, indptr - indptr[0], words, counts)
 
     def take(self, documents: np.ndarray) -> Corpus:
         """A copy of some documents."""
         rows = self.to_csr()[documents]
         words = rows.indices.astype(np.int32, copy=False)
-        return Corpus(rows.indptr.astype(np.int64), words, rows.data, self.n_words).converted()
+        return self._select(documents, rows.indptr.astype(np.int64), words, rows.data).converted()
+
+    def _select(
+        self, documents: Any, indptr: np.ndarray, words: np.ndarray, counts: np.ndarray
+    ) -> Corpus:
+        row_data = {name: values[documents] for name, values in self.row_data.items()}
+        return Corpus(indptr, words, counts, self.n_words, row_data)
 
     def sample(self, at_least: int, rng: np.random.Generator) -> Corpus:
         """A bounded sample of the documents."""
@@ -155,24 +177,19 @@ class Corpus:
         return function(self)
 
     def blocks(self, entries_per_block: int, entries_per_document: int = 1) -> list[slice]:
-        """Runs of documents of about equal work. They depend on the data alone.
+        """Slices of documents of about equal work. They depend on the data alone.
 
         Even when it is empty, a document costs as much as ``entries_per_document``.
         """
-
-        def work_to(stop: int) -> int:
-            return self.indptr.item(stop) + stop * entries_per_document
-
-        total, stops = work_to(self.n_documents), range(1, self.n_documents + 1)
-        n_blocks = min(-(-total // max(entries_per_block, 1)), self.n_documents)
-        if n_blocks <= 1:
+        work = self.n_entries + self.n_documents * entries_per_document
+        if work <= entries_per_block:
             return [slice(0, self.n_documents)]
-        cuts = {bisect_right(stops, total * i // n_blocks, key=work_to) for i in range(1, n_blocks)}
-        return [slice(*pair) for pair in pairwise(sorted({0, *cuts, self.n_documents}))]
+        costs = np.diff(self.indptr) + entries_per_document
+        return even_slices(costs, -(-work // max(entries_per_block, 1)))
 
     def __sizeof__(self) -> int:
         """Tells a Dask worker what it holds, so that it spills in time."""
-        return sum(array.nbytes for array in self.arrays)
+        return sum(array.nbytes for array in (*self.arrays, *self.row_data.values()))
 
     def to_csr(self) -> sp.csr_array:
         """A SciPy view, for reading only."""
@@ -201,10 +218,3 @@ def _check_entries(values: np.ndarray, name: str) -> None:
 def sample_size(n_filled: int, n_entries: int, at_least: int) -> int:
     size = min(_SAMPLE_DOCUMENTS, _SAMPLE_ENTRIES * n_filled // max(n_entries, 1))
     return max(size, at_least, 1)
-
-
-def even_slices(costs: np.ndarray, n_slices: int) -> list[slice]:
-    """Cut ``range(len(costs))`` into at most ``n_slices`` non-empty runs of about equal cost."""
-    running = np.cumsum(costs)
-    cuts = np.searchsorted(running, np.linspace(0, running[-1], n_slices + 1)[1:-1], side="right")
-    return [slice(*pair) for pair in pairwise(sorted({0, *cuts.tolist(), len(costs)}))]

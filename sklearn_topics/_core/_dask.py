@@ -5,7 +5,7 @@ task graphs, never into scattered data, so the scheduler can redo whatever a dea
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,7 +17,7 @@ import scipy.sparse as sp
 from ._corpus import Corpus, sample_size
 from ._parallel import Workers
 
-_FAN_IN = 4
+_FAN_IN = 4  # results summed in one task: more makes fewer tasks, but holds more arrays at once
 
 
 def is_dask(X: Any) -> bool:
@@ -43,7 +43,7 @@ class DaskCorpus:
     """Delayed blocks, each a ``Corpus``, and their totals."""
 
     blocks: list[Any]
-    n_documents: int
+    block_sizes: list[int]  # in documents
     n_filled: int
     n_entries: int
     word_totals: np.ndarray
@@ -61,12 +61,12 @@ class DaskCorpus:
 
     @classmethod
     def _of(cls, blocks: list[Any]) -> DaskCorpus:
-        import dask
-
-        # A cluster spills what does not fit. Dask's local schedulers do not, so they read again.
-        if _has_cluster():
-            blocks = list(dask.persist(*blocks))
+        blocks = _persist(blocks)
         return cls(blocks, *_total(blocks, _summarize))
+
+    @property
+    def n_documents(self) -> int:
+        return sum(self.block_sizes)
 
     @property
     def n_words(self) -> int:
@@ -80,13 +80,23 @@ class DaskCorpus:
         """The corpus of the changed blocks."""
         return self._of(_each(self.blocks, function))
 
+    def with_row_data(self, row_data: Mapping[str, np.ndarray]) -> DaskCorpus:
+        """The same documents, where each block also holds its rows of these arrays."""
+        import dask
+
+        blocks, stop = [], 0
+        for block, size in zip(self.blocks, self.block_sizes, strict=True):
+            start, stop = stop, stop + size
+            rows = {name: values[start:stop] for name, values in row_data.items()}
+            blocks.append(dask.delayed(Corpus.with_row_data)(block, rows))
+        return replace(self, blocks=_persist(blocks), _samples={})
+
     def sample(self, at_least: int, rng: np.random.Generator) -> Corpus:
         """A bounded sample of the documents, brought here. A size is drawn only once."""
         size = sample_size(self.n_filled, self.n_entries, at_least)
         if size not in self._samples:
             draw = partial(_draw, size / max(self.n_filled, 1), int(rng.integers(2**62)))
-            parts = compute_each(self.blocks, draw)
-            self._samples[size] = Corpus.from_matrix(sp.vstack(parts, format="csr"))
+            self._samples[size] = Corpus.concatenate(compute_each(self.blocks, draw))
         return self._samples[size]
 
 
@@ -125,16 +135,18 @@ def _blocks(X: Any) -> list[Any]:
     return list(X.to_delayed()[:, 0])
 
 
-def _has_cluster() -> bool:
-    from dask.base import get_scheduler
+def _persist(blocks: list[Any]) -> list[Any]:
+    """A cluster spills what does not fit. Dask's local schedulers do not, so they read again."""
+    from dask.base import get_scheduler, persist
 
-    return hasattr(getattr(get_scheduler(), "__self__", None), "scheduler_info")
+    has_cluster = hasattr(getattr(get_scheduler(), "__self__", None), "scheduler_info")
+    return list(persist(*blocks)) if has_cluster else blocks
 
 
 def _each(blocks: list[Any], function: Callable[[Any], Any]) -> list[Any]:
     import dask
 
-    # As a task of its own, the function and the tables that it holds reach each worker once.
+    # As a task of its own, the function and the arrays that it holds reach each worker once.
     shared = dask.delayed(_Opaque(function), traverse=False)
     return [dask.delayed(_call)(shared, block) for block in blocks]
 
@@ -169,7 +181,7 @@ def _add(*terms: Any) -> Any:
 def _compute(tasks: list[Any]) -> tuple[Any, ...]:
     import dask
 
-    # The graph holds a topic-word table on purpose.
+    # The graph holds a topic-word matrix on purpose.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
         return dask.compute(*tasks)
 
@@ -182,9 +194,9 @@ def _read(read: Callable[[Any], Corpus], block: Any, n_words: int) -> Corpus:
 
 def _summarize(block: Corpus, workers: Workers) -> tuple[Any, ...]:
     block = replace(block)  # so that the totals are not cached on the cluster
-    counts = block.n_documents, block.n_filled, block.n_entries
+    counts = [block.n_documents], block.n_filled, block.n_entries
     return *counts, block.word_totals, block.document_frequencies
 
 
-def _draw(share: float, seed: int, block: Corpus) -> sp.csr_array:
-    return block.draw(int(np.ceil(share * block.n_filled)), np.random.default_rng(seed)).to_csr()
+def _draw(share: float, seed: int, block: Corpus) -> Corpus:
+    return block.draw(int(np.ceil(share * block.n_filled)), np.random.default_rng(seed))

@@ -74,7 +74,7 @@ def make_topics(
     n_blocks = 1 + lengths.sum() // max(TOKENS_PER_BLOCK, topics.size)
     blocks = [
         _draw_documents(rng.multinomial(lengths[rows], mixtures[rows]), topics, rng)
-        for rows in even_slices(lengths, n_blocks)
+        for rows in even_slices(lengths, int(n_blocks))
     ]
     return Bunch(
         data=sp.vstack(blocks, format="csr"),

@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn_topics import PLSA, ARTMTransformer
 from sklearn_topics._core import _corpus as _matrix
 from sklearn_topics._core._corpus import Corpus
+from sklearn_topics._core._dask import DaskCorpus
 from sklearn_topics._models.em import _steps
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.regularizers import ImproveCoherence
@@ -59,11 +60,13 @@ def test_em_holds_no_copy_of_the_counts(monkeypatch):
     monkeypatch.setattr(_steps, "_FLOATS_PER_CHUNK", 20_000)
     large = sp.csr_array(np.ones((2000, 200), np.int64))
     model = PLSA(3, max_iter=2, random_state=0).fit(X)
-    tracemalloc.start()
-    model.fit(large)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 2 * large.nnz
+    peaks = []
+    for _ in range(2):  # Python may resize its own table of names during one of them.
+        tracemalloc.start()
+        model.fit(large)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert min(peaks) < 2 * large.nnz
 
 
 @pytest.mark.parametrize("entries_per_document", [1, 20])
@@ -81,3 +84,18 @@ def test_a_sample_holds_a_document_however_long_they_are(monkeypatch):
     filled = np.ones((30, 200))
     assert Corpus.from_matrix(filled).sample(0, np.random.default_rng(0)).n_documents == 1
     assert ARTMTransformer(5, max_iter=1).fit(filled).components_.shape == (5, 200)
+
+
+@pytest.mark.parametrize("on_dask", [False, True])
+def test_row_data_follows_its_documents(on_dask, monkeypatch):
+    monkeypatch.setattr(_matrix, "_SAMPLE_DOCUMENTS", 40)
+    corpus = Corpus.from_matrix(X)
+    row_data = {"lengths": np.column_stack([corpus.document_totals] * 2)}
+    if on_dask:
+        blocks = pytest.importorskip("dask.array").from_array(X, ((120, 0, 180), -1), asarray=False)
+        corpus = DaskCorpus.from_array(blocks, Corpus.from_matrix)
+    tripled = corpus.with_row_data(row_data).map(lambda block: block.weighted(np.float32(3)))
+    sample = tripled.sample(0, np.random.default_rng(0))
+    assert 40 <= sample.n_documents <= 42
+    for part in sample, sample.rows(slice(5, 9)), sample.take(np.array([7, 2])):
+        assert_array_equal(3 * part.row_data["lengths"][:, 1], part.document_totals)
