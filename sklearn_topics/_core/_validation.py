@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import check_random_state, check_scalar
 
+from ._containers import as_column, as_list
 from ._corpus import check_width
 from ._memory import check_memory
 from ._sparse_faults import find_fault
@@ -99,4 +100,5 @@ def check_structure(X: Any, name: str = "X") -> None:
 def _holds_text(X: Any) -> bool:
     if isinstance(X, list | tuple):
         return any(isinstance(item, str | bytes) for item in X[:100])
-    return isinstance(X, str) or (getattr(X, "ndim", 0) == 1 and _holds_text(list(X[:100])))
+    is_column = getattr(X, "ndim", 0) == 1 or as_column(X) is not None
+    return isinstance(X, str) or (is_column and _holds_text(as_list(X[:100])))

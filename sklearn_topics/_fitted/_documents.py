@@ -9,6 +9,8 @@ import scipy.sparse as sp
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import CountVectorizer
 
+from .._core._containers import as_column, as_frame, as_list, row_labels
+from .._core._copies import copy_groups
 from .._core._corpus import Corpus
 from .._core._validation import check_structure
 from ._measures import as_distributions
@@ -121,32 +123,37 @@ class Documents:
         return np.bincount(self.main_topics + 1, minlength=self.topics.n_topics + 1)[1:]
 
     @cached_property
+    def copy_groups(self) -> np.ndarray:
+        """A number for each document, which its exact and near copies share."""
+        return copy_groups(self.tokens)
+
+    @cached_property
     def index(self) -> pd.Index:
         """The labels of a Series or data frame; otherwise positions."""
         import pandas as pd
 
-        index = getattr(self.X, "index", None)
-        return index.to_flat_index() if isinstance(index, pd.Index) else pd.RangeIndex(len(self))
+        index = row_labels(self.X)
+        return pd.RangeIndex(len(self)) if index is None else index.to_flat_index()
 
     @cached_property
     def texts(self) -> np.ndarray | None:
         """Each document as a string to show, or None if ``X`` is a matrix."""
-        import pandas as pd
-
         X = self.X
-        if isinstance(X, pd.DataFrame):
-            X = _longest_text_column(X)
-        elif sp.issparse(X) or getattr(X, "ndim", 1) != 1:
+        if (frame := as_frame(X)) is not None:
+            names = [name for name, dtype in frame.schema.items() if not dtype.is_numeric()]
+            columns = (_as_texts(frame.get_column(name).to_native()) for name in names)
+            texts = max(columns, key=lambda column: sum(map(len, column)), default=None)
+        elif sp.issparse(X) or (as_column(X) is None and getattr(X, "ndim", 1) != 1):
             return None
-        if X is None:
+        else:
+            texts = _as_texts(X)
+        if texts is None or not (any(texts) or self.topics.vectorizer is not None):
             return None
-        texts = np.array([_as_text(document) for document in X], dtype=object)
-        return texts if any(texts) or self.topics.vectorizer is not None else None
+        return np.array(texts, dtype=object)
 
 
-def _longest_text_column(frame: pd.DataFrame) -> pd.Series | None:
-    columns = [column for _, column in frame.select_dtypes(["object", "string"]).items()]
-    return max(columns, key=lambda column: sum(map(len, map(_as_text, column))), default=None)
+def _as_texts(documents: Any) -> list[str]:
+    return [_without_surrogates(_as_text(document)) for document in as_list(documents)]
 
 
 def _as_text(document: Any) -> str:
@@ -154,6 +161,15 @@ def _as_text(document: Any) -> str:
         return document
     if isinstance(document, bytes):
         return document.decode(errors="replace")
-    if isinstance(document, list | tuple) and all(isinstance(token, str) for token in document):
+    if isinstance(document, list | tuple | np.ndarray) and all(
+        isinstance(token, str) for token in document
+    ):
         return " ".join(document)
     return ""
+
+
+def _without_surrogates(text: str) -> str:
+    """Replace half an emoji, as truncated tweets have, which Arrow and UTF-8 files cannot hold."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

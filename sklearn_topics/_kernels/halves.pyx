@@ -7,17 +7,10 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from .common cimport offset_t, word_t
+from .hashing cimport scramble
 
 cdef enum:
     MOST_COINS = 1024  # a larger count takes these coins' deviation from a half, scaled up
-
-
-cdef inline uint64_t scramble(uint64_t x) noexcept nogil:
-    """One step of SplitMix64."""
-    x += 0x9E3779B97F4A7C15ULL
-    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9ULL
-    x = (x ^ (x >> 27)) * 0x94D049BB133111EBULL
-    return x ^ (x >> 31)
 
 
 cdef inline double first_half(double count, uint64_t bits) noexcept nogil:

@@ -6,6 +6,7 @@ Coherence alone cannot: the fragments of an encoded file always occur together, 
 import re
 
 import numpy as np
+import scipy.sparse as sp
 
 from .._fitted._documents import Documents
 from .._fitted._unwrap import FittedTopics
@@ -17,6 +18,10 @@ _SHORT = re.compile(r"[!-~]{1,3}")
 _VOCABULARY_SAMPLE = 1000
 _BOILERPLATE_WORDS = 30
 _BOILERPLATE_DOCUMENTS = 10
+# A text that was merely posted twice is left to the test for few documents.
+_REPEATED_COPIES = 3
+# Of the ten top words. Fewer may be a subject's keywords, which short texts repeat by chance.
+_REPEATED_WORDS = 5
 
 
 def junk_reasons(
@@ -29,6 +34,7 @@ def junk_reasons(
     reasons = np.full(topics.n_topics, "", dtype=object)
     is_debris = _mostly(_NOT_A_WORD, 0.6, topics, top)
     if documents is not None:
+        reasons[_is_one_repeated_text(documents, top)] = "repeated text"
         n_sources = _documents_holding_half(documents)
         # Against the documents that a topic of this size would fill.
         concentration = n_sources / np.maximum(documents.shares * len(documents), 1)
@@ -79,6 +85,29 @@ def _is_boilerplate(documents: Documents) -> np.ndarray:
             n_even = np.count_nonzero(block.var(axis=0) < 0.15 * block.mean(axis=0))
             is_copied[topic] = n_even >= _BOILERPLATE_WORDS / 2
     return is_copied
+
+
+def _is_one_repeated_text(documents: Documents, top: list[np.ndarray]) -> np.ndarray:
+    """Whether half of each topic's top words come mostly from the copies of one text."""
+    is_repeated = np.zeros(len(top), bool)
+    groups = documents.copy_groups
+    is_often_copied = np.bincount(groups)[groups] >= _REPEATED_COPIES
+    if not is_often_copied.any():
+        return is_repeated
+    used = np.unique(np.concatenate(top))
+    by_word = abs(documents.tokens.to_csr()[:, used]).tocsc()
+    for topic, columns in enumerate(top):
+        entries = by_word[:, np.searchsorted(used, columns)].tocoo()
+        parts = entries.data * documents.mixtures[entries.row, topic]
+        totals = np.bincount(entries.col, parts, len(columns))
+        by_group = sp.coo_array(
+            (parts * is_often_copied[entries.row], (groups[entries.row], entries.col)),
+            entries.shape,
+        )
+        by_group.sum_duplicates()
+        sources = by_group.row[by_group.data > totals[by_group.col] / 2]
+        is_repeated[topic] = np.bincount(sources).max(initial=0) >= _REPEATED_WORDS
+    return is_repeated
 
 
 def _documents_holding_half(documents: Documents) -> np.ndarray:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._core._copies import first_of_each
 from .._core._validation import check_integer, check_number
 from .._core.linalg._ranking import largest
 from .._fitted._documents import Documents
@@ -18,6 +19,8 @@ def top_documents(
     model: Any, X: Any, top_n: int = 5, *, topic: Any = None, min_length: float | None = None
 ) -> pd.DataFrame:
     """List the documents in which each topic weighs most.
+
+    Of a text and its exact or near copies, such as retweets, only the heaviest is listed.
 
     Parameters
     ----------
@@ -72,8 +75,13 @@ def top_documents(
     return pd.DataFrame(columns)
 
 
-def top_rows(documents: Documents, top_n: int, min_length: float | None = None) -> list[np.ndarray]:
-    """Each topic's top documents, as positions in ``X``."""
+def top_rows(
+    documents: Documents, top_n: int, min_length: float | None = None, *, sign: int = 1
+) -> list[np.ndarray]:
+    """Each topic's top documents, without copies, as positions in ``X``.
+
+    ``sign=-1`` gives those at the other end of a signed topic.
+    """
     top_n = check_integer(top_n, "top_n", 1)
     lengths = documents.lengths
     # Longest first, so that they win ties.
@@ -83,10 +91,20 @@ def top_rows(documents: Documents, top_n: int, min_length: float | None = None) 
         min_length = float(np.median(lengths[rows])) / 3 if len(rows) else 0
     n_long = np.count_nonzero(lengths[rows] >= check_number(min_length, "min_length", 0))
 
-    ranked = []
-    for topic, weights in enumerate(documents.weights[rows].T):
-        n_wanted = 0 if topic in documents.topics.dead_topics else top_n
-        long = largest(weights[:n_long], top_n, above=0)
-        short = largest(weights[n_long:], top_n, above=0) + n_long
-        ranked.append(rows[np.concatenate([long, short])[:n_wanted]])
-    return ranked
+    groups = documents.copy_groups[rows]
+
+    def best(weights: np.ndarray) -> np.ndarray:
+        n_candidates = top_n
+        while True:
+            n_candidates *= 8
+            long = largest(weights[:n_long], n_candidates, above=0)
+            short = largest(weights[n_long:], n_candidates, above=0) + n_long
+            candidates = np.concatenate([long, short])[:n_candidates]
+            distinct = candidates[first_of_each(groups[candidates])]
+            if len(distinct) >= top_n or len(candidates) < n_candidates:
+                return rows[distinct[:top_n]]
+
+    return [
+        rows[:0] if topic in documents.topics.dead_topics else best(sign * weights)
+        for topic, weights in enumerate(documents.weights[rows].T)
+    ]

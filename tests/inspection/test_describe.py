@@ -58,6 +58,7 @@ def test_junk(words, n_documents, reason):
     words = [*words.split(), "cats", "dogs", "hamster", "rabbit", "parrot", "kitten"]
     topics = np.array([[1] * 5 + [0] * 6, [0] * 5 + [1] * 6])
     X = np.repeat(topics * [[100 / n_documents], [1]], [n_documents, 100], axis=0)
+    X = np.random.default_rng(0).poisson(3 * X)
     table = describe_topics(with_topics(topics), X, feature_names=words)
     assert table["junk_reason"].tolist() == [reason, ""]
     assert table["junk"].tolist() == [bool(reason), False]
@@ -92,7 +93,9 @@ def test_a_vocabulary_of_codes_is_not_debris():
     assert not table["junk"].any()
 
 
-@pytest.mark.parametrize(("largest", "reasons"), [(np.inf, ["boilerplate", ""]), (1, ["", ""])])
+@pytest.mark.parametrize(
+    ("largest", "reasons"), [(np.inf, ["boilerplate", ""]), (1, ["repeated text"] * 2)]
+)
 def test_a_copied_text_is_boilerplate_and_long_documents_are_not(largest, reasons):
     rng = np.random.default_rng(0)
     topics = np.repeat(np.eye(2), 30, axis=1)
@@ -101,3 +104,14 @@ def test_a_copied_text_is_boilerplate_and_long_documents_are_not(largest, reason
     words = ["word" + "s" * number for number in range(60)]
     table = describe_topics(with_topics(topics), X, feature_names=words)
     assert table["junk_reason"].tolist() == reasons
+
+
+@pytest.mark.parametrize(("n_copies", "reason"), [(0, ""), (5, ""), (400, "repeated text")])
+def test_a_topic_that_near_copies_fill_is_junk(n_copies, reason):
+    rng = np.random.default_rng(0)
+    copies = np.tile(np.arange(80) < 8, (n_copies, 1)) + np.eye(80)[rng.integers(40, size=n_copies)]
+    topics = np.kron(np.eye(2), np.linspace(0.4, 0.1, 40))
+    X = np.vstack([copies, rng.poisson(topics.repeat(200, axis=0))])
+    words = ["word" + "s" * number for number in range(80)]
+    table = describe_topics(with_topics(topics), X, feature_names=words)
+    assert table["junk_reason"].tolist() == [reason, ""]

@@ -49,3 +49,18 @@ def test_a_data_frame_is_not_mistaken_for_texts():
 def test_an_unknown_topic_is_named(topic):
     with pytest.raises(ValueError, match=f"Unknown topic '?{topic}'?; .* 0 to 2"):
         top_documents(fitted("sklearn NMF"), TEXTS, topic=topic)
+
+
+@pytest.mark.parametrize("n_copies", [3, 500])
+def test_copies_take_one_place(n_copies):
+    model = fitted("sklearn LDA")
+    text = "cat dog hamster rabbit parrot " * 2
+    copies = [text + "kitten" * (n % 2) for n in range(n_copies)]
+    texts = ["cat dog " * 3 + "tea " * 3, *copies, "cat " * 8 + "tea"]
+    table = top_documents(model, texts, 3, topic=topic_of(model)["pets"])
+    assert table["document"].tolist() == [2, n_copies + 1, 0]
+
+
+def test_half_an_emoji_is_replaced():
+    table = top_documents(fitted("sklearn NMF"), ["cat dog \ud83d"], 1)
+    assert set(table["text"]) == {"cat dog \ufffd"}
