@@ -59,14 +59,13 @@ def test_a_fault_in_the_last_part_of_borrowed_counts_is_repaired(fault):
 def test_em_holds_no_copy_of_the_counts(monkeypatch):
     monkeypatch.setattr(_steps, "_FLOATS_PER_CHUNK", 20_000)
     large = sp.csr_array(np.ones((2000, 200), np.int64))
-    model = PLSA(3, max_iter=2, random_state=0).fit(X)
-    peaks = []
-    for _ in range(2):  # Python may resize its own table of names during one of them.
-        tracemalloc.start()
-        model.fit(large)
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert min(peaks) < 2 * large.nnz
+    # On a busy machine, a second thread's queue holds on to finished blocks for a while.
+    model = PLSA(3, max_iter=2, random_state=0, n_jobs=1).fit(X)
+    tracemalloc.start()
+    model.fit(large)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2 * large.nnz
 
 
 @pytest.mark.parametrize("entries_per_document", [1, 20])
