@@ -1,6 +1,6 @@
 """Columns and frames of pandas, polars and Arrow, behind one set of functions."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -46,6 +46,14 @@ def get_column(X: Any, name: Hashable, parameter: str) -> Any:
     return frame.get_column(name).to_native()  # type: ignore[arg-type]
 
 
+def with_columns(X: Any, names: Iterable[str]) -> Any:
+    """A frame with those of these columns that it lacks added, as missing values."""
+    if (frame := as_frame(X)) is None:
+        return X
+    added = {name: nw.lit(None) for name in names if name not in frame.columns}
+    return frame.with_columns(**added).to_native() if added else X
+
+
 def as_list(values: Any) -> list[Any]:
     """The items of a column, array or other iterable, as Python objects."""
     if (column := as_column(values)) is not None:
@@ -65,7 +73,7 @@ def as_pandas(values: Any) -> pd.Series:
     if isinstance(column.dtype, nw.Enum):
         values = pd.Categorical(column.to_list(), column.dtype.categories, ordered=True)
     elif column.implementation.is_pyarrow():
-        values = column.to_pandas()
+        values = column.to_native().to_pandas()  # Narwhals' own drops the time zone.
     else:
         values = column.to_numpy() if column.dtype.is_numeric() else column.to_list()
     return pd.Series(values, name=column.name or None)

@@ -7,6 +7,7 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
+from .._core._containers import as_column, as_frame, row_labels
 from .._core._validation import rereadable
 
 
@@ -86,15 +87,21 @@ def output_names(steps: Iterable[Any]) -> Any:
 
 def input_for(step: Any, X: Any) -> Any:
     """``X`` in a form that a step cannot misread or use up."""
+    frame = as_frame(X)
     # A Dask series has ``columns`` too.
-    if hasattr(X, "columns") and getattr(X, "ndim", 2) == 2 and _takes_texts(step):
+    is_frame = frame is not None or (hasattr(X, "columns") and getattr(X, "ndim", 2) == 2)
+    if is_frame and _takes_texts(step):
         # scikit-learn's vectorizers would take the names of the columns for the documents.
-        if len(X.columns) != 1:
+        names = X.columns if frame is None else frame.columns
+        if len(names) != 1:
             raise ValueError(
-                f"X is a data frame of {len(X.columns)} columns, but this model takes one column "
+                f"X is a data frame of {len(names)} columns, but this model takes one column "
                 "of texts. Pass that column, or give a ColumnTransformer a vectorizer for each."
             )
-        return X[X.columns[0]]
+        X = X[names[0]]
+    # The items of an Arrow or polars column are that library's own objects, not strings and lists.
+    if (column := as_column(X)) is not None and row_labels(X) is None:
+        return column.to_list()
     return rereadable(X)
 
 

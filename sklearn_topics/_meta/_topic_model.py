@@ -14,6 +14,7 @@ from sklearn.utils import estimator_html_repr
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from .._core._containers import row_labels, with_columns
 from .._core._dask import is_dask
 from .._core._mixins import TextInputMixin
 from .._core._saving import VersionedStateMixin
@@ -233,8 +234,7 @@ class TopicModel(
         else:
             counts = self._vectorize(X)
         probabilities = self.estimator_.predict_modality(counts, modality)
-        index = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
-        return pd.DataFrame(np.asarray(probabilities), index, words)
+        return pd.DataFrame(np.asarray(probabilities), row_labels(X), words)
 
     @available_if(_estimator_has("score"))
     def score(self, X: Any, y: Any = None) -> float:
@@ -433,9 +433,7 @@ def _transform_without(parts: ColumnTransformer, X: Any, name: str, width: int) 
     """Transform with zeros for one part, whose columns may be absent or hold anything."""
     zeros = FunctionTransformer(lambda _: sp.csr_array((len(X), width)))
     columns = next(columns for part, _, columns in parts.transformers_ if part == name)
-    if hasattr(X, "assign"):
-        names = [column for column in np.ravel(columns).tolist() if isinstance(column, str)]
-        X = X.assign(**{column: None for column in names if column not in X})
+    X = with_columns(X, [name for name in np.ravel(columns).tolist() if isinstance(name, str)])
     parts = copy(parts)
     parts.transformers_ = [(n, zeros if n == name else t, c) for n, t, c in parts.transformers_]
     return parts.transform(X)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
+from .._core._containers import column_names
 from .._core._corpus import Corpus
 from .._core._seed_words import words_by_topic
 from .._core._validation import array_checks, check_structure
@@ -68,7 +69,7 @@ class Family:
         """Validate documents by words against the model's columns."""
         check_structure(X)
         names = getattr(self.model, "feature_names_in_", None)
-        if names is not None and list(getattr(X, "columns", names)) != list(names):
+        if names is not None and column_names(X) not in (None, list(names)):
             raise ValueError(
                 "X must have the columns that the model was fitted on, in their order."
             )

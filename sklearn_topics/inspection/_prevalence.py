@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core._validation import check_integer, check_number, make_generator, rereadable
+from .._core._validation import check_integer, check_number, make_generator
 from .._fitted._documents import Documents
 from .._fitted._unwrap import unwrap
 from .._fitted._words import topic_labels
+from ._groups import read_groups
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _MAX_POOLS = 1000
-_MAX_AUTOMATIC_PERIODS = 50
 
 
 def topic_prevalence(
@@ -102,19 +102,15 @@ def prevalence_table(
     tail = (1 - check_number(confidence, "confidence", 0, 1)) / 2
     n_resamples = check_integer(n_resamples, "n_resamples", 1, 100_000)
     rng = make_generator(random_state)
-    groups = _gathered(_aligned(groups, documents), freq, bins)
-    kept = groups.notna().to_numpy() & documents.mixtures.any(axis=1)
-    if not kept.any():
-        raise ValueError("No document has both a group and a word that the model knows.")
-    codes, names = pd.factorize(groups[kept], sort=True)
-    sizes = np.bincount(codes)
-    rows = np.flatnonzero(kept)[np.argsort(codes, kind="stable")]
+    found = read_groups(documents, groups, freq, bins, documents.mixtures.any(axis=1))
+    names, sizes = found.names, found.sizes
+    rows = np.argsort(found.codes, kind="stable")[-sizes.sum() :]
 
     n_topics = documents.topics.n_topics
     means, lower, upper = np.full((3, len(names), n_topics), np.nan)
     for group, members in enumerate(np.split(rows, np.cumsum(sizes)[:-1])):
         shares = documents.mixtures[members]
-        means[group] = shares.mean(axis=0)
+        means[group] = shares.mean(axis=0) if len(members) else np.nan
         if len(members) > 1:
             samples = np.sort(_resampled_means(shares, n_resamples, rng), axis=1)
             cut = int(tail * (n_resamples - 1))
@@ -147,49 +143,3 @@ def _resampled_means(shares: np.ndarray, n_resamples: int, rng: np.random.Genera
     times_drawn = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
     sums = totals.T @ times_drawn.T.astype(np.float64)
     return sums / sums.sum(axis=0)
-
-
-def _aligned(groups: Any, documents: Documents) -> pd.Series:
-    import pandas as pd
-
-    X = documents.X
-    if isinstance(groups, str):
-        if not isinstance(X, pd.DataFrame) or groups not in X:
-            raise ValueError(f"groups is {groups!r}, but X has no column of that name.")
-        return X[groups]
-    has_labels = isinstance(groups, pd.Series) and isinstance(X, pd.Series | pd.DataFrame)
-    if has_labels and not groups.index.equals(X.index):
-        if not (groups.index.is_unique and X.index.isin(groups.index).all()):
-            raise ValueError(
-                "The index of groups does not match that of X. To pair them by position, pass "
-                "groups.to_numpy()."
-            )
-        return groups.reindex(X.index)
-    groups = pd.Series(rereadable(groups))
-    if len(groups) != len(documents):
-        raise ValueError(f"groups has {len(groups):,} values for {len(documents):,} documents.")
-    return groups
-
-
-def _gathered(groups: pd.Series, freq: str | None, bins: Any) -> pd.Series:
-    """The groups, with numbers put in intervals and dates in periods."""
-    import pandas as pd
-
-    if bins is not None:
-        if freq is not None:
-            raise ValueError("Give freq or bins, not both.")
-        return pd.cut(groups, bins, include_lowest=True)
-    kind = pd.api.types.infer_dtype(groups)
-    if freq is None and kind not in ("datetime64", "datetime", "date"):
-        return groups
-    if pd.api.types.is_numeric_dtype(groups):
-        raise ValueError("freq needs dates, but groups holds numbers. Use bins for those.")
-    dates = groups.dt.to_timestamp() if kind == "period" else pd.to_datetime(groups)
-    dates = dates.dt.tz_localize(None)
-    if freq is None:
-        if dates.nunique() <= _MAX_AUTOMATIC_PERIODS:
-            return dates
-        days = (dates.max() - dates.min()) / pd.Timedelta(days=_MAX_AUTOMATIC_PERIODS)
-        periods = {"min": 1 / 1440, "h": 1 / 24, "D": 1, "W": 7, "M": 31, "Q": 92}
-        freq = next((name for name, length in periods.items() if length >= days), "Y")
-    return dates.dt.to_period(freq).dt.start_time

@@ -13,6 +13,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 import sklearn_topics
 
+from .._core._containers import column_names
 from .._core._corpus import Corpus
 from .._core._parallel import Workers
 from .._core._progress import progress
@@ -148,8 +149,8 @@ def _read(estimator: Any, X: Any) -> tuple[Any, sp.csr_array]:
         rows = sp.csr_array(documents.embeddings)
     else:
         check_structure(X)
-        if hasattr(X, "columns") and getattr(estimator, "feature_names", ()) is None:
-            estimator.set_params(feature_names=np.asarray(X.columns, object))
+        if (words := column_names(X)) and getattr(estimator, "feature_names", ()) is None:
+            estimator.set_params(feature_names=np.asarray(words, object))
         matrix = check_array(X, input_name="X", **array_checks(non_negative=False))
         documents = rows = Corpus.from_matrix(matrix).to_csr()
     has_words = np.flatnonzero(np.diff(rows.indptr))

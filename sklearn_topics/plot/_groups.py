@@ -23,15 +23,18 @@ class PrevalenceGrid:
     upper: np.ndarray
 
     @classmethod
-    def from_table(cls, table: pd.DataFrame) -> Self:
+    def from_table(cls, table: pd.DataFrame, *, keep_empty: bool = False) -> Self:
+        """With ``keep_empty``, a period without documents is a column of NaN."""
         import pandas as pd
 
+        filled = table[table["prevalence"].notna()]
+        table = table if keep_empty else filled
         columns, groups = pd.factorize(table["group"])
         rows, topics = pd.factorize(table["topic"])
-        if len(groups) > MAX_GROUPS:
+        if (n_groups := filled["group"].nunique()) > MAX_GROUPS:
             raise ValueError(
-                f"There are {len(groups):,} groups, and at most {MAX_GROUPS:,} can be drawn. "
-                "Gather numbers with bins=, or dates with freq=."
+                f"There are {n_groups:,} groups, and at most {MAX_GROUPS:,} can be drawn. "
+                "Group numbers with bins=, or dates with freq=."
             )
         values = np.full((3, len(topics), len(groups)), np.nan)
         values[:, rows, columns] = table[["prevalence", "lower", "upper"]].to_numpy().T

@@ -111,7 +111,7 @@ class PrevalenceDisplay:
 
     def plot(self, ax: Axes | None = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
-        grid = PrevalenceGrid.from_table(self.prevalence)
+        grid = PrevalenceGrid.from_table(self.prevalence, keep_empty=True)
         n_topics, n_groups = grid.mean.shape
         labels = [f"{t}  {label}" for t, label in zip(grid.topics, grid.labels, strict=True)]
         self.lines_, self.image_ = [], None

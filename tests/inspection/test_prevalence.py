@@ -60,3 +60,19 @@ def test_a_series_of_groups_is_aligned_by_label():
         topic_prevalence(model, texts, groups[10:])
     with pytest.raises(ValueError, match="50 values for 60 documents"):
         topic_prevalence(model, TEXTS, LABELS[10:])
+
+
+@pytest.mark.parametrize(
+    ("groups", "options"),
+    [
+        (["2024-01-05", "2024-02-05", "2024-04-05"], {"freq": "M"}),
+        (["2024-01-05", "2024-01-06", "2024-01-08"], {}),
+        (pd.PeriodIndex(["2024Q1", "2024Q2", "2024Q4"], freq="Q"), {}),
+        ([2001, 2002, 2004], {}),
+        ([0.5, 1.5, 3.5], {"bins": range(-1, 6)}),
+    ],
+)
+def test_periods_without_documents_are_gaps(groups, options):
+    table = topic_prevalence(IDENTITY, np.ones((3, 2)), groups, **options).query("topic == 0")
+    assert table["n_documents"].tolist() == [1, 1, 0, 1]
+    assert table["prevalence"].isna().tolist() == [False, False, True, False]
