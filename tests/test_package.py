@@ -39,7 +39,7 @@ def test_no_public_name_loads_an_extra():
     assert not loaded & {
         *("pandas", "matplotlib", "dask", "distributed"),
         *("hdbscan", "huggingface_hub", "numba", "onnx", "onnxruntime", "tokenizers", "umap"),
-        *("Stemmer", "rjieba", "simplemma", "stopwordsiso"),
+        *("icu4py", "py3langid", "rjieba", "simplemma", "snowballstemmer", "Stemmer"),
     }
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from sklearn.feature_extraction.text import strip_accents_ascii, strip_accents_unicode
 
 from .._kernels.tokenize import Tokenizer
-from . import _languages
+from . import _languages, _word_forms
 from ._documents import Document, strip_markup
 from ._tokens import Tokens
 
@@ -33,7 +33,7 @@ class Reader:
         tokens = self._tokenize(documents, stop_words)
         if not self.lemmatize:
             return tokens
-        lemmas = list(map(self._spell, _languages.lemmas(tokens.words, self.language)))
+        lemmas = list(map(self._spell, _word_forms.lemmas(tokens.words, self.language)))
         return tokens.renamed(lemmas, [lemma for lemma in lemmas if lemma.lower() in stop_words])
 
     def _tokenize(self, documents: Sequence[Document], stop_words: frozenset[str]) -> Tokens:

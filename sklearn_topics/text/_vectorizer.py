@@ -16,7 +16,7 @@ from .._core._mixins import TextInputMixin, restored_on_failure
 from .._core._saving import VersionedStateMixin
 from .._core._validation import check_integer, check_option, is_auto
 from .._kernels import counting
-from . import _languages, _partitions, _phrases, _vocabulary
+from . import _partitions, _phrases, _stop_words, _vocabulary, _word_forms
 from ._documents import as_documents
 from ._reader import ACCENT_STRIPPERS, Reader, guess_language
 from ._sparse import csr_type
@@ -48,8 +48,8 @@ class TopicVectorizer(
         Drop words that are in fewer than this number, or share, of the documents. ``"auto"`` grows
         slowly with the corpus, from 2 for 20 documents to 5 for 10,000.
     max_df : "auto", int or float, default="auto"
-        Drop words that are in more than this number, or share, of the documents. ``"auto"`` means
-        clearly more than half.
+        Drop words that are in more than this number, or share, of the documents. ``"auto"`` sets
+        no such limit, since the commonest words are often the subject.
     max_features : int, default=None
         Keep only this many of the commonest words.
     vocabulary : list of str or mapping from str to column, default=None
@@ -248,8 +248,16 @@ class TopicVectorizer(
         if not isinstance(self.stop_words, str):
             return frozenset(self.stop_words)
         if self.stop_words == "english":
-            return _languages.stop_words("en")
-        words = _languages.stop_words(self._language)
+            return _stop_words.function_words("en")
+        if self._language not in _stop_words.LANGUAGES:
+            raise ValueError(
+                f"There are no stop words for language={self._language!r}. Give your own as "
+                f"stop_words, or one of these codes: {', '.join(sorted(_stop_words.LANGUAGES))}."
+            )
+        if getattr(self, "_is_format_1", False):
+            words = _stop_words.uncorrected_words(self._language)
+        else:
+            words = _stop_words.function_words(self._language)
         if self.vocabulary is None:
             return words
         # Words that were asked for by name are counted.
@@ -277,6 +285,7 @@ class TopicVectorizer(
         documents = _partitions.sample_texts(X) if is_dask(X) else as_documents(X)
         with restored_on_failure(self):
             self.language_ = guess_language(documents) if is_auto(self.language) else self.language
+            self._is_format_1 = False
             self.vocabulary_: dict[str, int] = {}
             self._shown_stems: dict[str, str] = {}
             self._phrase_rounds: list[_phrases.Pairs] = []
@@ -380,7 +389,7 @@ class TopicVectorizer(
         return self._read_terms(X).table(self.vocabulary_, longest - shortest + 1)
 
     def _stems(self, words: list[str]) -> list[str]:
-        return _languages.stems(words, self._language)
+        return _word_forms.stems(words, self._language)
 
     @property
     def _language(self) -> str:
@@ -395,6 +404,11 @@ class TopicVectorizer(
             self.tokenizer,
             lemmatize=self.word_forms == "lemma",
         )
+
+    def _migrate(self, version: int) -> None:
+        super()._migrate(version)
+        if version < 2 and hasattr(self, "vocabulary_"):
+            self._is_format_1 = True
 
     def _check_parameters(self) -> None:
         if not (isinstance(self.language, str) and re.fullmatch("auto|[a-z]{2}", self.language)):

@@ -22,23 +22,18 @@ def document_limits(tokens: Tokens, min_df: Any, max_df: Any) -> tuple[float, fl
     n_documents = np.count_nonzero(np.diff(tokens.offsets))
     low, high = 1.0, np.inf
     if n_documents >= _FEWEST_TO_PRUNE:
-        # Each limit gives way before it takes a large part of the text, as it would of a few
-        # titles, in which most words are rare, or of books, in which most are everywhere.
+        # The limit gives way before it takes a third of the text, as it would of a few titles.
         running = np.bincount(tokens.document_frequencies, tokens.totals, 2).cumsum()
-        third, half = np.searchsorted(running, [running[-1] / 3, running[-1] / 2], side="right")
+        third = np.searchsorted(running, running[-1] / 3, side="right")
         low = min(max(2, round(n_documents**0.25 / 2)), third)
         if n_documents >= _FEWEST_TO_INSIST and running[1] < 0.9 * running[-1]:
             low = max(low, 2)
-        # A word of half the documents is seen in up to three standard deviations more.
-        high = max(n_documents / 2 + 1.5 * n_documents**0.5, half)
     if not is_auto(min_df):
         low = _as_documents(min_df, "min_df", tokens.n_documents)
     if not is_auto(max_df):
         high = _as_documents(max_df, "max_df", tokens.n_documents)
     if low > high and is_auto(min_df):
         low = 1
-    elif low > high and is_auto(max_df):
-        high = np.inf
     elif low > high:
         raise ValueError(f"max_df={max_df} allows fewer documents than min_df={min_df} demands.")
     return max(low, 1), high

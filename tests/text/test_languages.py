@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from sklearn_topics.text import TopicVectorizer, _languages
+from sklearn_topics.text import TopicVectorizer
 
 GERMAN = ["Die Katze schläft auf dem Sofa, und der Hund ist im Garten.", "Wir haben eine Katze."]
 
@@ -30,14 +30,13 @@ def test_the_language_found_gives_the_stop_words():
 
 
 def test_without_the_extra(monkeypatch):
-    for module in ("stopwordsiso", "rjieba", "Stemmer", "simplemma"):
+    for module in ("rjieba", "snowballstemmer", "simplemma"):
         monkeypatch.setitem(sys.modules, module, None)
-    _languages.stop_words.cache_clear()
     assert list(TopicVectorizer().fit(["the cats", "dogs"]).vocabulary_) == ["cats", "dogs"]
     with pytest.warns(UserWarning, match=r"\.\[text\]"):
         assert "北京" in TopicVectorizer().fit(["北京大学"]).vocabulary_
     with pytest.raises(ImportError, match=r"\.\[text\]"):
-        TopicVectorizer(language="de").fit(GERMAN)
+        TopicVectorizer(word_forms="stem").fit(GERMAN)
 
 
 def test_stems_show_as_their_commonest_form():

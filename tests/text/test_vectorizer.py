@@ -108,9 +108,9 @@ def test_containers_and_missing_values(container):
     assert counts.toarray().tolist() == [[2, 0], [0, 0], [0, 1]]
 
 
-def test_twenty_documents_lose_their_rare_and_ubiquitous_words():
+def test_twenty_documents_lose_their_rare_words_and_keep_their_common_ones():
     texts = [f"report cats dogs rare{i}" for i in range(12)] + ["report stocks bonds"] * 8
-    assert vocabulary(texts) == ["bonds", "cats", "dogs", "stocks"]
+    assert vocabulary(texts) == ["bonds", "cats", "dogs", "report", "stocks"]
 
 
 def test_automatic_limits_never_take_most_of_the_text():
