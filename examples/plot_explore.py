@@ -55,7 +55,7 @@ plt.show()
 # Explore
 # -------
 # Choose a topic to read its words and documents, and type over its heading to name it.
-# ``explorer.save("topics.html")`` writes this page, excerpts included, as one file.
+# ``explorer.save("topics.html")`` writes this page as one file, without the documents' text.
 packages = [docstrings.target_names[code] for code in docstrings.target]
 explorer = TopicExplorer.from_estimator(model, texts, groups=packages, title="Docstrings")
 explorer  # noqa: B018 (a notebook shows a cell's last value)

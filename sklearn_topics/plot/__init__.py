@@ -1,7 +1,7 @@
 """See a topic model: an interactive page, and Matplotlib plots in scikit-learn's style."""
 
 from ._convergence import ConvergenceDisplay
-from ._explorer import TopicExplorer
+from ._explorer._explorer import TopicExplorer
 from ._map import TopicMapDisplay
 from ._match import TopicMatchDisplay
 from ._network import TopicNetworkDisplay

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from .._core.linalg._ranking import largest
-from .._fitted._documents import Documents
-from .._fitted._measures import as_distributions, relevance, saliency
+from ..._core.linalg._ranking import largest
+from ..._fitted._documents import Documents
+from ..._fitted._measures import as_distributions, relevance, saliency
+from ...inspection._masking import mask_private
 
 N_WORDS = 30
 N_NEGATIVE_WORDS = 10
@@ -53,7 +54,7 @@ def describe_words(documents: Documents) -> tuple[dict[str, Any], list[dict[str,
     limits = np.where(is_listed[kept], MAX_TOPICS_OF_LISTED_WORD, MAX_TOPICS_OF_OTHER_WORD)
     vocabulary = {
         "nWords": len(totals),
-        "words": topics.plain_words[selected][kept].tolist(),
+        "words": list(map(mask_private, topics.plain_words[selected][kept])),
         "wordTotals": rounded(totals[kept]),
         "wordTopics": _topics_of_words(counts.T[kept], limits),
         "salient": numbers[salient].tolist(),

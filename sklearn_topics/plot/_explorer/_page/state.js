@@ -1,4 +1,4 @@
-// The model, as _explorer_data.py describes it, and what the reader has chosen.
+// The model, as _topics.py describes it, and what the reader has chosen.
 import { byId } from "./dom.js";
 
 export const model = JSON.parse(byId("model").textContent);

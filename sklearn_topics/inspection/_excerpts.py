@@ -6,9 +6,13 @@ from functools import cache
 
 import numpy as np
 
+from ._masking import mask_private
+
 EXCERPT_LENGTH = 360
 # How far into a document the best passage is sought.
 MAX_SEARCHED = 6000
+# So much more is read, and then discarded, because half of an address would escape the mask.
+OVERLAP = 300
 # Characters of context before a passage's first marked word.
 LEAD = 40
 
@@ -20,7 +24,12 @@ _CHUNK = re.compile(r"\S{1,200}")
 class Excerpter:
     """Finds words in texts as the model's own analyser does, so that inflected forms count."""
 
-    def __init__(self, analyzer: Callable[[str], list[str]] | None) -> None:
+    def __init__(
+        self,
+        analyzer: Callable[[str], list[str]] | None,
+        mask: Callable[[str], str] = mask_private,
+    ) -> None:
+        self._mask = mask
         self._tokens = cache(analyzer or (lambda chunk: re.findall(r"\w+", chunk.lower())))
 
     def excerpts(self, texts: Iterable[str], words: Iterable[str]) -> list[list[str]]:
@@ -29,8 +38,12 @@ class Excerpter:
         # Analysers are slow, so they see only what starts like a word, or may lose its accents.
         starts = {re.escape(word[:3].lower()) for word in wanted}
         hint = re.compile("|".join([r"[^\0-\x7f]", *starts]))
-        texts = (" ".join(text[:MAX_SEARCHED].split()) for text in texts)
-        return [self._excerpt(text, wanted, hint) for text in texts]
+        return [self._excerpt(self._opening(text), wanted, hint) for text in texts]
+
+    def _opening(self, text: str) -> str:
+        """The part of a text that is searched, on one line and masked."""
+        opening = self._mask(" ".join(text[: MAX_SEARCHED + OVERLAP].split()))
+        return opening[:-OVERLAP] if len(text) > MAX_SEARCHED + OVERLAP else opening
 
     def _excerpt(self, text: str, wanted: set[str], hint: re.Pattern[str]) -> list[str]:
         spans = sorted(

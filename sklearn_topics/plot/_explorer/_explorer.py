@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 from typing import Any, Self
 
-from .._core._validation import check_integer
-from .._fitted._documents import Documents
-from .._fitted._unwrap import unwrap
-from ..inspection._prevalence import prevalence_table
-from ._explorer_data import describe_model, describe_prevalence
+from ..._core._validation import check_integer
+from ..._fitted._documents import Documents
+from ..._fitted._unwrap import unwrap
+from ...inspection._prevalence import prevalence_table
 from ._html import render_page
+from ._topics import describe_model, describe_prevalence
 
 NOTEBOOK_HEIGHT = 860
 
@@ -21,9 +21,8 @@ class TopicExplorer:
     Build it with :meth:`from_estimator`. It shows itself in a notebook, and :meth:`save` writes
     it as one HTML file that needs no network or server.
 
-    .. warning::
-        The page, and any notebook that shows it, **contains excerpts of your documents** unless
-        you pass ``n_excerpts=0``. It always contains the vocabulary.
+    A saved page holds no document's text unless you ask for it. A notebook shows excerpts, with
+    contact details and long numbers masked.
 
     Parameters
     ----------
@@ -58,7 +57,7 @@ class TopicExplorer:
         title: str = "Topic explorer",
         feature_names: Any = None,
     ) -> Self:
-        """Build the page for a model and its documents. The page holds excerpts of them.
+        """Build the page for a model and its documents.
 
         Parameters
         ----------
@@ -96,24 +95,29 @@ class TopicExplorer:
         data = describe_model(documents, n_excerpts)
         return cls(data={"title": str(title), "prevalence": prevalence, **data})
 
-    def to_html(self) -> str:
-        """Return the whole page."""
-        return render_page(self.data)
+    def to_html(self, *, documents: bool = False) -> str:
+        """Return the page that :meth:`save` writes."""
+        if documents:
+            return render_page(self.data)
+        topics = [{**topic, "documents": []} for topic in self.data["topics"]]
+        return render_page({**self.data, "topics": topics})
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the page, with the excerpts of documents that it holds, as one HTML file.
+    def save(self, path: str | os.PathLike[str], *, documents: bool = False) -> None:
+        """Write the page as one HTML file.
 
         Parameters
         ----------
         path : str or path-like
             The file, which is replaced if it exists.
+        documents : bool, default=False
+            Whether to include excerpts of each topic's top documents.
         """
-        Path(path).write_bytes(self.to_html().encode())
+        Path(path).write_bytes(self.to_html(documents=documents).encode())
 
     def _repr_html_(self) -> str:
         # A frame keeps the page apart from the notebook, and from other explorers in it.
         return (
-            f'<iframe srcdoc="{html.escape(self.to_html())}" '
+            f'<iframe srcdoc="{html.escape(self.to_html(documents=True))}" '
             f'title="Topic explorer" sandbox="allow-scripts allow-downloads allow-modals" '
             f'style="width: 100%; height: {NOTEBOOK_HEIGHT}px; box-sizing: border-box; '
             f'border: 1px solid #8884; border-radius: 8px"></iframe>'

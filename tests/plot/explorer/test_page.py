@@ -21,7 +21,7 @@ MARKUP = "</script><!--<script><img/src=x/onerror=document.body.remove()>&amp;'\
 
 class Page(SimpleNamespace):
     def open(self, explorer, width=1280):
-        explorer.save(self.folder / "page.html")
+        explorer.save(self.folder / "page.html", documents=True)
         self.resize(width)
         self.browser.get((self.folder / "page.html").as_uri())
 

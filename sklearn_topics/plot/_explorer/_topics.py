@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core.linalg._ranking import largest
-from .._fitted._documents import Documents
-from .._fitted._words import top_columns
-from ..inspection._describe import topic_table
-from ..inspection._top_documents import top_rows
-from ._excerpts import Excerpter
-from ._explorer_words import N_WORDS, describe_words, rounded
-from ._groups import PrevalenceGrid
-from ._layout import map_topics
+from ..._core.linalg._ranking import largest
+from ..._fitted._documents import Documents
+from ..._fitted._words import top_columns
+from ...inspection._describe import topic_table
+from ...inspection._excerpts import Excerpter
+from ...inspection._masking import mask_private
+from ...inspection._top_documents import top_rows
+from .._groups import PrevalenceGrid
+from .._layout import map_topics
+from ._words import N_WORDS, describe_words, rounded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,8 +40,8 @@ def describe_model(documents: Documents, n_excerpts: int) -> dict[str, Any]:
         x, y, radius = rounded(np.r_[layout.positions[topic], layout.radii[topic]])
         return {
             "name": "" if topics.topic_names is None else str(topics.topic_names[topic]),
-            "label": table[topic]["label"],
-            "summary": [] if is_dead[topic] else words[frequent[topic]].tolist(),
+            "label": mask_private(table[topic]["label"]),
+            "summary": [] if is_dead[topic] else list(map(mask_private, words[frequent[topic]])),
             "share": float(documents.shares[topic]),
             "coherence": float(np.nan_to_num(table[topic]["coherence"])),
             "dead": bool(is_dead[topic]),
@@ -97,7 +98,7 @@ def _excerpts(documents: Documents, n_excerpts: int) -> list[list[dict[str, Any]
             passages = excerpter.excerpts(documents.texts[rows], marked)
         found.append(
             [
-                {"row": str(name), "weight": weight, "pieces": pieces}
+                {"row": mask_private(str(name)), "weight": weight, "pieces": pieces}
                 for name, weight, pieces in zip(
                     documents.index[rows],
                     rounded(documents.weights[rows, topic]),
@@ -123,8 +124,8 @@ def _word_list(documents: Documents, row: int, words: np.ndarray, marked: set[st
     pieces = [""]
     for word in words[document.words[largest(document.counts, N_WORDS)]]:
         if word in marked:
-            pieces += [word, ", "]
+            pieces += [mask_private(word), ", "]
         else:
-            pieces[-1] += f"{word}, "
+            pieces[-1] += f"{mask_private(word)}, "
     pieces[-1] = pieces[-1].removesuffix(", ")
     return pieces

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sklearn_topics.plot._excerpts import EXCERPT_LENGTH, Excerpter
+from sklearn_topics.inspection._excerpts import EXCERPT_LENGTH, Excerpter
 from sklearn_topics.text import TopicVectorizer
 
 

@@ -12,7 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn_topics import LSI, NMF, ARTMTransformer, EmbeddingTopics, GibbsLDA, TopicModel
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.inspection import top_words
-from sklearn_topics.plot import TopicExplorer, _explorer_words
+from sklearn_topics.plot import TopicExplorer
+from sklearn_topics.plot._explorer import _words
 from sklearn_topics.text import embed
 
 
@@ -59,8 +60,8 @@ def test_every_position_of_the_slider_agrees_with_top_words():
 
 def test_excerpts_can_be_left_out(stories):
     texts = pd.Series([f"{text} Classified" for text in stories.texts]).add_prefix("patient")
-    full = TopicExplorer.from_estimator(stories.model, texts).to_html()
-    bare = TopicExplorer.from_estimator(stories.model, texts, n_excerpts=0).to_html()
+    full = TopicExplorer.from_estimator(stories.model, texts).to_html(documents=True)
+    bare = TopicExplorer.from_estimator(stories.model, texts, n_excerpts=0).to_html(documents=True)
     for private in "Classified", "patient":
         assert private in full
         assert private not in bare
@@ -91,8 +92,8 @@ def test_modalities_show_the_words_of_the_largest(stories):
 
 
 def test_listed_words_stay_when_the_vocabulary_is_cut(stories, monkeypatch):
-    monkeypatch.setattr(_explorer_words, "MAX_SEARCHABLE_WORDS", 2)
-    monkeypatch.setattr(_explorer_words, "N_WORDS", 3)
+    monkeypatch.setattr(_words, "MAX_SEARCHABLE_WORDS", 2)
+    monkeypatch.setattr(_words, "N_WORDS", 3)
     explorer = TopicExplorer.from_estimator(stories.model, stories.texts)
     assert len(explorer.data["words"]) < explorer.data["nWords"]
     assert listed_words(explorer) == top_words(stories.model, 3)
