@@ -2,15 +2,6 @@ from numpy import ndarray
 
 BIN_VALUES: ndarray
 
-def measure_cells(
-    indptr: ndarray,
-    words: ndarray,
-    counts: ndarray,
-    most_tokens: int,
-    documents: ndarray,
-    word_groups: ndarray,
-    out: ndarray,
-) -> bool: ...
 def fill_cells(
     indptr: ndarray,
     words: ndarray,
@@ -20,8 +11,8 @@ def fill_cells(
     word_groups: ndarray,
     unit: float,
     cursors: ndarray,
-    token_documents: ndarray,
-    token_words: ndarray,
+    token_documents: ndarray | None,
+    token_words: ndarray | None,
     token_weights: ndarray | None,
 ) -> None: ...
 def add_tokens(

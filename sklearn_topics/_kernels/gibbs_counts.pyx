@@ -24,32 +24,6 @@ cdef inline int count_tokens(float count, int most) noexcept nogil:
     return min(whole + (whole < count), most)
 
 
-def measure_cells(
-    const offset_t[::1] indptr,
-    const word_t[::1] words,
-    const float[::1] counts,
-    int most_tokens,
-    const document_t[::1] documents,
-    const int32_t[::1] word_groups,
-    int64_t[::1] out,
-):
-    """Add to ``out`` the tokens that ``documents`` have in each group of words.
-
-    Returns whether any of them has a weight other than 1.
-    """
-    cdef Py_ssize_t d
-    cdef offset_t i
-    cdef int n_tokens
-    cdef bint weighted = False
-    with nogil:
-        for d in range(documents.shape[0]):
-            for i in range(indptr[documents[d]], indptr[documents[d] + 1]):
-                n_tokens = count_tokens(counts[i], most_tokens)
-                out[word_groups[words[i]]] += n_tokens
-                weighted |= n_tokens != counts[i]
-    return weighted
-
-
 def fill_cells(
     const offset_t[::1] indptr,
     const word_t[::1] words,
@@ -65,18 +39,19 @@ def fill_cells(
 ):
     """Cut entries into tokens of equal weight, and write each at the cursor of its word's group.
 
-    ``token_weights``, which may be None, are multiples of ``unit``.
+    ``token_weights``, which may be None, are multiples of ``unit``. If the other two are None as
+    well, only the cursors move, which counts the tokens.
     """
     cdef Py_ssize_t d, at, first, n_tokens
     cdef offset_t i
-    cdef bint weighted = token_weights is not None
+    cdef bint weighted = token_weights is not None, writes = token_words is not None
     with nogil:
         for d in range(documents.shape[0]):
             for i in range(indptr[documents[d]], indptr[documents[d] + 1]):
                 n_tokens = count_tokens(counts[i], most_tokens)
                 first = cursors[word_groups[words[i]]]
                 cursors[word_groups[words[i]]] = first + n_tokens
-                for at in range(first, first + n_tokens):
+                for at in range(first, first + n_tokens * writes):
                     token_documents[at] = documents[d]
                     token_words[at] = words[i]
                     if weighted:

@@ -1,14 +1,12 @@
 """What the two samplers share: the priors, and the average of the samples."""
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
 
 import numpy as np
 
 from ..._core._corpus import Corpus
 from ..._core._parallel import Workers
-from ..._core._topic_words import map_words
-from ._priors import Histogram, Priors, learn_document_prior, learn_word_prior
+from ._priors import LEARNED_RANGE, USABLE_RANGE, Histogram, LearnedPrior, Priors, learn_word_prior
 
 START_SWEEPS = 5  # under the starting topics, in which the documents find their own
 
@@ -29,32 +27,47 @@ class Chain(ABC):
         rng: np.random.Generator,
         workers: Workers,
     ) -> None:
-        self._unit, self._rng, self._workers = unit, rng, workers
-        self._given_priors, self._priors = priors, priors.in_tokens(unit)
+        self._corpus, self._unit, self._rng, self._workers = corpus, unit, rng, workers
+        self._alpha_limit = self._beta_limit = USABLE_RANGE[1]
+        self._adopt(priors)
+        # Counts in fixed point must know beforehand how large their priors may become.
+        self._alpha_limit = max(self._alpha.max(), priors.document.learns * LEARNED_RANGE[1])
+        self._beta_limit = max(self._beta.max(), priors.learn_word * LEARNED_RANGE[1])
         self._n_topics = priors.n_topics
         self._lengths = corpus.document_totals / unit
         self._length_histogram = np.unique(self._lengths, return_counts=True)
         self._frozen_totals = np.zeros(1)
         self._sample_sum, self._n_samples = np.zeros((corpus.n_words, self._n_topics)), 0
 
-    @property
-    def priors(self) -> Priors:
-        return self._given_priors.with_learned(self._priors, self._unit)
+    def _adopt(self, priors: Priors) -> None:
+        """``_alpha`` is by topic, or by document and topic."""
+        self.priors, offsets = priors, priors.document.offsets(self._corpus)
+        self._alpha = np.clip(offsets / self._unit, USABLE_RANGE[0], self._alpha_limit)
+        self._beta = np.clip(priors.word / self._unit, USABLE_RANGE[0], self._beta_limit)
 
     @abstractmethod
     def sweep(self) -> float:
         """Redraw every token. Returns their mean log-likelihood, each given all the others."""
 
     def learn_priors(self) -> None:
-        priors = self._priors
-        if priors.learn_document:
-            histograms = self._document_histogram(), *self._length_histogram
-            priors = replace(priors, document=learn_document_prior(priors.document, *histograms))
-        if priors.learn_word:
-            totals = np.maximum(self._topic_totals, 0), self._frozen_totals.sum()
-            word = learn_word_prior(priors.word, self._word_histogram(), *totals)
-            priors = replace(priors, word=word)
-        self._priors = priors
+        prior = self.priors.document
+        if type(prior) is LearnedPrior:
+            prior = prior.fitted(self._document_histogram(), self._unit, *self._length_histogram)
+        elif prior.learns:
+            prior = prior.updated(self.document_statistics())
+        self._adopt(self.priors._replace(document=prior, word=self.learned_word_prior()))
+
+    def learned_word_prior(self) -> np.ndarray:
+        if not self.priors.learn_word:
+            return self.priors.word
+        n_words, totals = len(self._beta), np.maximum(self._topic_totals, 0)
+        histogram, n_others = self._word_histogram(), self._frozen_totals.sum()
+        beta = learn_word_prior(self._beta[0], n_words, histogram, totals, n_others)
+        return np.full(n_words, beta * self._unit)
+
+    def document_statistics(self) -> np.ndarray:
+        """What the document prior learns from."""
+        raise NotImplementedError
 
     def keep_sample(self) -> None:
         """Add the words' present counts to the average."""
@@ -63,11 +76,8 @@ class Chain(ABC):
 
     def finish(self) -> np.ndarray:
         """End the chain with the mean of the kept samples, words by topics."""
-        total, factor = self._sample_sum, self._unit / self._n_samples
-        map_words(
-            lambda rows: np.multiply(total[rows], factor, out=total[rows]), total, self._workers
-        )
-        return total
+        self._sample_sum *= self._unit / self._n_samples
+        return self._sample_sum
 
     @abstractmethod
     def _document_histogram(self) -> Histogram: ...

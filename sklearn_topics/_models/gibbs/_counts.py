@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._core._blocks import even_slices
 from ..._core._parallel import Workers
 from ..._core.linalg._padded import padded_zeros
 from ..._kernels import gibbs_counts
@@ -84,20 +85,18 @@ class FixedPointCounts:
         )
 
     def histogram(self) -> Histogram:
-        share = min(self.values.size // self._workers.n_threads + 1, 256 * _COUNTS_PER_TASK)
         return count_histogram(
             lambda rows, out: gibbs_counts.add_histograms(
                 self.values[rows], self.scales[rows], out
             ),
-            self._blocks(max(share, _COUNTS_PER_TASK // 4)),
+            self._blocks(self._workers.n_threads),
             self._limit,
             self._n_topics,
             self._workers,
         )
 
-    def _blocks(self, n_counts: int = _COUNTS_PER_TASK) -> list[slice]:
-        step = -(-n_counts // self.values.shape[1])
-        return [slice(start, start + step) for start in range(0, len(self.values), step)]
+    def _blocks(self, at_most: int = 2**31) -> list[slice]:
+        return even_slices(len(self.values), min(self.values.size // _COUNTS_PER_TASK + 1, at_most))
 
 
 def count_histogram(

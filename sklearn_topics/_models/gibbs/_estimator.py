@@ -10,14 +10,15 @@ from ..._core._memory import check_memory
 from ..._core._parallel import Workers
 from ..._core._seed_words import Seeds, seed_columns
 from ..._core._topic_words import rescale
-from ..._core._validation import check_option, make_generator
+from ..._core._validation import check_option, is_auto, make_generator
+from .._priors import DocumentPrior
 from .._probabilistic import ProbabilisticTopicModel
 from ._counts import FrozenCounts
-from ._priors import Priors, resolve_priors
+from ._grid import token_unit
+from ._priors import FIRST_WORD_PRIOR, Priors, check_prior, document_prior
 from ._seeding import add_seed_counts, seed_mass
 from ._solver import (
     BATCH_SWEEPS,
-    SWEEPS_PER_PRIOR_UPDATE,
     Estimate,
     Settings,
     Step,
@@ -150,7 +151,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         self.verbose = verbose
 
     def _fit(self, corpus: AnyCorpus, dtype: type, resume: bool, workers: Workers) -> None:
-        settings, priors = self._settings(resume), self._priors(resume)
+        settings, priors = self._settings(resume), self._priors(corpus, resume)
         estimate, self.algorithm_ = solve(
             corpus,
             FrozenCounts.whole(self._counts(settings.seeds, workers)) if resume else self.init,
@@ -165,16 +166,15 @@ class GibbsLDA(ProbabilisticTopicModel):
         self.n_samples_seen_ = corpus.n_documents
 
     def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
-        seeds, priors = self._settings(resume=True).seeds, self._priors(resume=True)
+        seeds, priors = self._settings(resume=True).seeds, self._priors(corpus, resume=True)
         seed = int(make_generator(self.random_state).integers(2**62)) + self.n_samples_seen_
-        # As in a fit, the priors are learned every few sweeps, and they then move for all of them.
-        is_due = self.n_iter_ % SWEEPS_PER_PRIOR_UPDATE < BATCH_SWEEPS
-        given, earlier = priors if is_due else priors.frozen(), self._counts(seeds, workers, float)
-        step = Step(earlier.astype("f"), given, Settings("full", seeds, BATCH_SWEEPS), seed, False)
-        counts, learned, *history = sample_blocks(corpus, step, workers)
-        counts += earlier * fading(self.n_samples_seen_, corpus.n_documents, self.total_samples)
-        share = corpus.word_totals.sum() / counts.sum() * SWEEPS_PER_PRIOR_UPDATE / BATCH_SWEEPS
-        estimate = Estimate(counts, priors.towards(learned, min(share, 1)), *history)
+        earlier = self._counts(seeds, workers, float)
+        kept = fading(self.n_samples_seen_, corpus.n_documents, self.total_samples)
+        n_tokens = corpus.word_totals.sum()
+        share = n_tokens / (n_tokens + kept * self.topic_totals_.sum())
+        step = Step(earlier.astype("f"), priors, Settings("full", seeds, BATCH_SWEEPS), seed, False)
+        estimate = sample_blocks(corpus, step, workers, share)
+        np.add(estimate.counts, kept * earlier, out=estimate.counts)
         self._store(estimate, seeds, self.components_.dtype.type, workers)
         self.n_samples_seen_ += corpus.n_documents
 
@@ -186,13 +186,25 @@ class GibbsLDA(ProbabilisticTopicModel):
         seeds = [] if self.seed_words is None else seed_columns(self.seed_words, names, n_topics)
         return Settings(algorithm, seeds, self.max_iter, self.tol, self.verbose)
 
-    def _priors(self, resume: bool) -> Priors:
-        shape = self.n_components, self.n_features_in_
-        priors = resolve_priors(self.doc_topic_prior, self.topic_word_prior, *shape)
-        if not resume:
-            return priors
-        word = np.full(self.n_features_in_, self.topic_word_prior_.mean())
-        return priors.with_learned(replace(priors, document=self.doc_topic_prior_, word=word), 1)
+    def _priors(self, corpus: AnyCorpus, resume: bool) -> Priors:
+        word, learn_word = self.topic_word_prior, is_auto(self.topic_word_prior)
+        if not learn_word:
+            word = check_prior(word, "topic_word_prior", corpus.n_words, "word")
+        elif resume:
+            word = np.full(corpus.n_words, self.topic_word_prior_.mean())
+        else:
+            word = np.full(corpus.n_words, FIRST_WORD_PRIOR * token_unit(corpus))
+        return Priors(self._initial_prior(corpus, resume), word, learn_word)
+
+    def _initial_prior(self, corpus: AnyCorpus, resume: bool) -> DocumentPrior:
+        prior = document_prior(self.doc_topic_prior, self.n_components, token_unit(corpus))
+        return replace(prior, alpha=self.doc_topic_prior_) if resume and prior.learns else prior
+
+    def _store_prior(self, prior: DocumentPrior) -> None:
+        self.doc_topic_prior_ = prior.alpha
+
+    def _fitted_prior(self) -> DocumentPrior:
+        return DocumentPrior(self.doc_topic_prior_)
 
     def _store(self, estimate: Estimate, seeds: Seeds, dtype: type, workers: Workers) -> None:
         """Keep the posterior mean of the topics. This uses up the estimate's counts."""
@@ -203,7 +215,8 @@ class GibbsLDA(ProbabilisticTopicModel):
             "averaged": self.history_["averaged"] + averaged.tolist(),
         }
         self.n_iter_ = len(self.history_["perplexity"])
-        self.doc_topic_prior_, self.topic_word_prior_ = priors.document, priors.word
+        self._store_prior(priors.document)
+        self.topic_word_prior_ = priors.word
         self.topic_totals_, self.dead_topics_ = totals, np.flatnonzero(totals == 0)
         masses = self._masses(seeds)
         if len(self.dead_topics_):

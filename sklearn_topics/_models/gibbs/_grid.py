@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import _kernels
+from ..._core._blocks import even_slices
 from ..._core._corpus import Corpus
+from ..._core._dask import AnyCorpus
 from ..._core._memory import check_memory
 from ..._core._parallel import Workers
 from ..._kernels import gibbs_counts
@@ -52,10 +54,12 @@ class Grid:
         return [result for cells in self.diagonals for result in workers.map(function, cells)]
 
 
-def token_unit(corpus: Corpus) -> float:
+def token_unit(corpus: AnyCorpus) -> float:
     """What a typical token weighs: 1 for counts, and less for weights such as TF-IDF."""
     if not corpus.n_entries:
         return 1.0
+    if not isinstance(corpus, Corpus):
+        corpus = corpus.sample(0, np.random.default_rng(0))
     counts = corpus.counts[:: corpus.n_entries // _UNIT_SAMPLE + 1].astype(float)
     most = _most_tokens(corpus)
     heavy = np.median(counts) / most if counts.max() > most else 0
@@ -77,28 +81,24 @@ def make_grid(
     document_sizes = _approximate_tokens(np.diff(corpus.indptr), corpus.document_totals, most)
     word_sizes = _approximate_tokens(corpus.document_frequencies, corpus.word_totals, most)
     n_groups = _count_groups(word_sizes.sum() * (n_topics + _DRAW_OVERHEAD))
-    word_groups = _even_runs(word_sizes, n_groups)
+    word_groups = _block_numbers(word_sizes, n_groups)
     # Dealing documents round keeps the cells even when the corpus is sorted by subject.
-    document_groups = _even_runs(document_sizes, _RUNS_PER_GROUP * n_groups) % n_groups
+    document_groups = _block_numbers(document_sizes, _RUNS_PER_GROUP * n_groups) % n_groups
     members = [np.flatnonzero(document_groups == g).astype(np.int32) for g in range(n_groups)]
 
-    def measure(documents: np.ndarray) -> tuple[np.ndarray, bool]:
-        row = np.zeros(n_groups, np.int64)
-        return row, gibbs_counts.measure_cells(*corpus.arrays, most, documents, word_groups, row)
+    def deal(g: int, cursors: np.ndarray, *out: np.ndarray | None) -> None:
+        gibbs_counts.fill_cells(*corpus.arrays, most, members[g], word_groups, unit, cursors, *out)
 
-    rows, weighted = zip(*workers.map(measure, members), strict=True)
-    sizes = np.array(rows)
+    groups, sizes = range(n_groups), np.zeros((n_groups, n_groups), np.int64)
+    workers.map(lambda g: deal(g, sizes[g], None, None, None), groups)
     stops = np.cumsum(sizes).reshape(sizes.shape)
     starts = stops - sizes
-    tokens = _allocate(int(sizes.sum()), any(weighted) or unit != 1)
+    tokens = _allocate(int(sizes.sum()), unit != 1 or not has_whole_tokens(corpus))
     tokens.topics[:] = rng.integers(n_topics, size=len(tokens.topics), dtype=np.uint16)
-    groups = range(n_groups)
     cells = [[tokens.part(slice(starts[d, w], stops[d, w])) for w in groups] for d in groups]
 
     def fill(g: int) -> None:
-        gibbs_counts.fill_cells(
-            *corpus.arrays, most, members[g], word_groups, unit, starts[g].copy(), *tokens[:3]
-        )
+        deal(g, starts[g].copy(), *tokens[:3])
         for cell in cells[g]:
             _interleave(cell)
 
@@ -142,10 +142,9 @@ def _count_groups(work: float) -> int:
     return n_groups
 
 
-def _even_runs(sizes: np.ndarray, n_runs: int) -> np.ndarray:
-    """Number consecutive items so that each number gets about the same total size."""
-    middles = np.cumsum(sizes) - sizes / 2
-    return (middles * (n_runs / (sizes.sum() + 1))).astype(np.int32)
+def _block_numbers(sizes: np.ndarray, n_blocks: int) -> np.ndarray:
+    lengths = [rows.stop - rows.start for rows in even_slices(sizes, n_blocks)]
+    return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
 
 
 def _allocate(n_tokens: int, weighted: bool) -> Tokens:

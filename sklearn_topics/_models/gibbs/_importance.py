@@ -15,10 +15,11 @@ from ..._core._memory import check_memory
 from ..._core._parallel import Workers
 from ..._core._seed_words import Seeds
 from ..._kernels import gibbs_counts
+from .._priors import DocumentPrior
 from ._chain import START_SWEEPS, Chain
 from ._counts import FrozenCounts, count_histogram
 from ._grid import has_whole_tokens
-from ._priors import Histogram, Priors
+from ._priors import Histogram, LearnedPrior, Priors
 
 _FEWEST_TOPICS = 600  # from which a sweep is quicker than one that weighs every topic
 # On short texts this sampler costs 2% of perplexity, which only a much larger gain is worth.
@@ -62,6 +63,7 @@ def choose_algorithm(algorithm: str, corpus: Corpus, priors: Priors, seeds: Seed
         "whole counts that average 16 at most": has_whole_tokens(corpus),
         "fewer than a billion tokens": n_tokens < 2**30,
         "one topic_word_prior for all words": priors.word.min() == priors.word.max(),
+        "a model without covariates": type(priors.document) in (DocumentPrior, LearnedPrior),
         "a model without seed_words": not seeds,
     }
     unmet = " and ".join(need for need, is_met in needs.items() if not is_met)
@@ -101,17 +103,17 @@ class ImportanceChain(Chain):
         self._topic_totals = self._sample_documents(inherit=True)
         period = max(self._n_tokens // _SCORED_TOKENS, 8)
         self._topic_totals, log_likelihood = self._sample(
-            self._words, self._word_prior, self._documents, self._priors.document, True, period
+            self._words, self._word_prior, self._documents, self._alpha, True, period
         )
         return log_likelihood / -(-self._n_tokens // period)
 
     @property
     def _word_prior(self) -> np.ndarray:
-        return np.full(self._n_topics, self._priors.word[0])
+        return np.full(self._n_topics, self._beta[0])
 
     def _sample_documents(self, *, inherit: bool) -> np.ndarray:
         return self._sample(
-            self._documents, self._priors.document, self._words, self._word_prior, inherit, 0
+            self._documents, self._alpha, self._words, self._word_prior, inherit, 0
         )[0]
 
     def _sample(
@@ -126,7 +128,7 @@ class ImportanceChain(Chain):
         """Redraw one list. Returns the topics' totals, and the scored tokens' log-likelihood."""
         slots = sources.topics[self._n_tokens :]
         slots[:] = _share_out(source_prior, len(slots), self._rng)
-        reciprocals = 1 / (self._topic_totals + self._priors.word.sum())
+        reciprocals = 1 / (self._topic_totals + self._beta.sum())
         prior, source_prior, reciprocals = np.array([prior, source_prior, reciprocals], np.float32)
         seeds = self._rng.integers(2**64, size=len(rows.tasks), dtype=np.uint64).tolist()
         results = self._workers.map(
@@ -153,7 +155,7 @@ class ImportanceChain(Chain):
         for rows in self._words.tasks:
             span, words = self._words.tokens_of(rows)
             # One running sum over the task's words lets a single search draw all their tokens.
-            weights = counts[rows, : self._n_topics] + self._priors.word[0]
+            weights = counts[rows, : self._n_topics] + self._beta[0]
             ends = np.cumsum(weights / weights.sum(axis=1, keepdims=True))
             places = ends.searchsorted(words + self._rng.random(len(words)))
             self._words.topics[span] = (places - words * np.int64(self._n_topics)).clip(

@@ -4,7 +4,7 @@ Counts are arrays of words by topics. Of a corpus that comes in blocks, from a s
 cluster, no token's topic is kept: each block gets a short chain beside the counts of the others.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -44,6 +44,7 @@ class Settings:
     max_iter: int
     tol: float = 0
     verbose: int = 0
+    learn_priors: bool = True
 
 
 class Estimate(NamedTuple):
@@ -69,7 +70,6 @@ def solve(
     at_least = SAMPLED_DOCUMENTS_PER_TOPIC * n_topics
     sample = corpus if isinstance(corpus, Corpus) else corpus.sample(at_least, rng)
     if not isinstance(init, FrozenCounts):
-        priors = priors.with_learned(priors, token_unit(sample))
         init = _starting_counts(init, sample, n_topics, seeds, rng, workers)
     if not corpus.n_entries:
         return Estimate(np.zeros((corpus.n_words, n_topics)), priors, *np.zeros((2, 0))), "full"
@@ -113,7 +113,10 @@ def _run_chain(chain: Chain, settings: Settings) -> Estimate:
         if sweep > n_sweeps:
             break
         log_likelihoods.append(chain.sweep())
-        if sweep % SWEEPS_PER_PRIOR_UPDATE == SWEEPS_PER_PRIOR_UPDATE // 2:
+        if (
+            settings.learn_priors
+            and sweep % SWEEPS_PER_PRIOR_UPDATE == SWEEPS_PER_PRIOR_UPDATE // 2
+        ):
             chain.learn_priors()
         if sweep > burn_in:
             chain.keep_sample()
@@ -152,9 +155,9 @@ def _refine_on_blocks(
     workers: Workers,
 ) -> Estimate:
     """Carry an estimate from a sample of the documents over to all of them."""
-    counts, _, *history = start
+    counts, priors, *history = start
     # A block meets traces of itself in the counts, so priors learned from it would drift.
-    priors, short = start.priors.frozen(), Settings("full", settings.seeds, _PASS_SWEEPS)
+    short = Settings("full", settings.seeds, _PASS_SWEEPS, learn_priors=False)
     mean = np.zeros(counts.shape)
     for number in progress(range(_PASSES), settings.verbose, "Sampling blocks", "pass"):
         step = Step(counts.astype(np.float32), priors, short, int(rng.integers(2**62)), number > 0)
@@ -162,30 +165,40 @@ def _refine_on_blocks(
         history = list(map(np.append, history, latest, strict=True))
         if number >= _PASSES - _AVERAGED_PASSES:
             mean += counts / _AVERAGED_PASSES
-    return Estimate(mean, start.priors, *history)
+    return Estimate(mean, priors, *history)
 
 
-def sample_blocks(corpus: AnyCorpus, step: Step, workers: Workers) -> Estimate:
-    """The corpus's own counts, given those of other documents."""
+def sample_blocks(corpus: AnyCorpus, step: Step, workers: Workers, weight: float = 0) -> Estimate:
+    """The corpus's own counts, given those of other documents.
+
+    The priors move by ``weight`` towards those that suit it.
+    """
     dtype = np.float64 if isinstance(corpus, Corpus) else np.float32  # half as much to send
-    own, *sums = corpus.total(partial(_sample_block, step=step, dtype=dtype), workers)
-    document, word, log_likelihoods = (total / corpus.word_totals.sum() for total in sums)
-    learned = step.priors.with_learned(replace(step.priors, document=document, word=word), 1)
+    own, *sums, statistics = corpus.total(partial(_sample_block, step=step, dtype=dtype), workers)
+    log_likelihoods, learned_word = (total / corpus.word_totals.sum() for total in sums)
+    document, word, learn_word = step.priors
+    if weight and document.learns:
+        document = document.updated(statistics, weight)
+    learned = Priors(document, word + weight * learn_word * (learned_word - word), learn_word)
     averaged = np.arange(len(log_likelihoods)) >= _longest_burn_in(len(log_likelihoods))
     return Estimate(own.astype(float, copy=False), learned, log_likelihoods, averaged)
 
 
 def _sample_block(block: Corpus, step: Step, dtype: type, workers: Workers) -> tuple[Any, ...]:
-    """The block's counts; then, times its tokens, both priors and the log-likelihoods."""
+    """The counts; the log-likelihoods and β, times the tokens; and the statistics for α."""
     if not block.n_entries:
-        return np.zeros(step.counts.shape, dtype), *np.zeros((3, 1))
+        return np.zeros(step.counts.shape, dtype), 0, 0, 0
     rng = np.random.default_rng([step.seed, block.n_entries])
     others, seeds = _other_counts(block, step), step.settings.seeds
     chain = FullChain(block, others, step.priors, seeds, rng, workers, keep_start=True)
     counts, _, log_likelihoods, _ = _run_chain(chain, step.settings)
-    chain.learn_priors()
-    figures = chain.priors.document, chain.priors.word, log_likelihoods
-    return counts.astype(dtype, copy=False), *(block.word_totals.sum() * f for f in figures)
+    learns, n_tokens = step.settings.learn_priors, block.word_totals.sum()
+    return (
+        counts.astype(dtype, copy=False),
+        n_tokens * log_likelihoods,
+        n_tokens * chain.learned_word_prior() if learns else 0,
+        chain.document_statistics() if learns and step.priors.document.learns else 0,
+    )
 
 
 def _other_counts(block: Corpus, step: Step) -> FrozenCounts:

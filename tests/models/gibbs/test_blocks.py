@@ -3,12 +3,12 @@ import pickle
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from gibbs_priors import make_priors
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import GibbsLDA
 from sklearn_topics._core._corpus import Corpus
 from sklearn_topics._core._parallel import Workers
-from sklearn_topics._models.gibbs._priors import resolve_priors
 from sklearn_topics._models.gibbs._solver import Settings, Step, _sample_block
 from sklearn_topics.datasets import make_topics
 
@@ -33,7 +33,7 @@ def test_five_streamed_passes_match_the_fit(total_samples):
 @pytest.mark.parametrize("is_counted", [False, True])
 def test_the_step_is_stateless_and_returns_the_blocks_own_tokens(is_counted):
     counts = (PLANTED.topics.T * 2**33).astype(np.float32, order="C")
-    block, priors = Corpus.from_matrix(X[:50] * 0.7), resolve_priors("auto", "auto", 5, 300)
+    block, priors = Corpus.from_matrix(X[:50] * 0.7), make_priors("auto", "auto", 5, 300)
     task = pickle.dumps(
         (
             _sample_block,

@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from gibbs_priors import make_priors
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import gammaln, softmax
 
@@ -10,13 +11,12 @@ from sklearn_topics._core._parallel import Workers
 from sklearn_topics._models.gibbs import _grid
 from sklearn_topics._models.gibbs._counts import FrozenCounts
 from sklearn_topics._models.gibbs._full import FullChain
-from sklearn_topics._models.gibbs._priors import resolve_priors
 from sklearn_topics.datasets import make_topics
 
 
 def make_chain(X, n_topics, document="auto", word="auto", fixed=None):
     corpus = Corpus.from_matrix(X)
-    priors = resolve_priors(document, word, n_topics, corpus.n_words)
+    priors = make_priors(document, word, n_topics, corpus.n_words)
     counts = np.ones((corpus.n_words, n_topics)) if fixed is None else fixed
     start, rng = FrozenCounts.whole(counts.astype(np.float32), n_topics), np.random.default_rng(0)
     return FullChain(corpus, start, priors, [], rng, Workers(1), keep_start=fixed is not None)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from gibbs_priors import make_priors
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import linear_sum_assignment
 
@@ -8,7 +9,6 @@ from sklearn_topics._core._corpus import Corpus
 from sklearn_topics._core._parallel import Workers
 from sklearn_topics._models.gibbs._counts import FrozenCounts
 from sklearn_topics._models.gibbs._importance import ImportanceChain, _share_out
-from sklearn_topics._models.gibbs._priors import resolve_priors
 from sklearn_topics.datasets import make_topics
 
 PLANTED = make_topics(700, 300, 6, document_length=60, random_state=0)
@@ -16,7 +16,7 @@ X, HELD_OUT = PLANTED.data[:600], PLANTED.data[600:]
 
 
 def make_chain(X, n_topics, start=None, document="auto", word="auto"):
-    priors = resolve_priors(document, word, n_topics, X.shape[1])
+    priors = make_priors(document, word, n_topics, X.shape[1])
     start = None if start is None else FrozenCounts.whole(start)
     return ImportanceChain(
         Corpus.from_matrix(X), start, priors, np.random.default_rng(0), Workers(1)

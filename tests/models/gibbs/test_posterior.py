@@ -9,14 +9,15 @@ from itertools import product
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from gibbs_priors import make_priors
 from scipy.special import gammaln, softmax
 
 from sklearn_topics._core._corpus import Corpus
 from sklearn_topics._core._parallel import Workers
+from sklearn_topics._models._priors import DocumentPrior
 from sklearn_topics._models.gibbs import _grid
 from sklearn_topics._models.gibbs._full import FullChain
 from sklearn_topics._models.gibbs._importance import ImportanceChain
-from sklearn_topics._models.gibbs._priors import resolve_priors
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 TINY = np.array([[2, 1, 0], [0, 1, 1]])
@@ -55,7 +56,7 @@ def problem(tiny):
     """A copy's words lie far apart, so that its tokens fall in different cells of the grid."""
     X = sp.hstack([sp.kron(sp.eye_array(N_COPIES), column[:, None]) for column in tiny.T])
     corpus = Corpus.from_matrix(X.tocsr())
-    return corpus, None, resolve_priors(ALPHA, BETA, 2, corpus.n_words)
+    return corpus, None, make_priors(ALPHA, BETA, 2, corpus.n_words)
 
 
 def grid_tokens(chain):
@@ -79,6 +80,19 @@ def test_the_full_sampler_in_groups_and_on_threads(monkeypatch, n_groups, n_jobs
         chain = FullChain(*problem(TINY), [], np.random.default_rng(0), workers)
         found = frequencies(chain, TINY, grid_tokens)
     assert distance(found, exact_posterior(TINY, ALPHA)) < 0.01
+
+
+def test_the_full_sampler_under_a_prior_for_each_document():
+    alpha = np.array([[0.3, 0.9], [2, 0.2]])
+
+    class ByDocument(DocumentPrior):
+        def offsets(self, block):
+            return np.tile(alpha, (N_COPIES, 1))
+
+    corpus, start, priors = problem(TINY)
+    priors = priors._replace(document=ByDocument(ALPHA))
+    chain = FullChain(corpus, start, priors, [], np.random.default_rng(0), Workers(1))
+    assert distance(frequencies(chain, TINY, grid_tokens), exact_posterior(TINY, alpha)) < 0.01
 
 
 def importance_frequencies(tiny):
