@@ -11,10 +11,6 @@ from .._core._parallel import Workers
 from .._models._completion import held_out_log_likelihood
 from .._models._family import Family, SVDFamily
 from .._models._regrouping import Regrouping
-from .._models.embedding._estimator import EmbeddingTopics
-from .._models.embedding._family import EmbeddingFamily
-from .._models.factorization._family import LSIFamily
-from .._models.factorization._lsi import LSI
 
 
 class LDAAdapter(Family):
@@ -79,8 +75,6 @@ class UnknownAdapter(Family):
 
 
 _ADAPTERS = {
-    EmbeddingTopics: EmbeddingFamily,
-    LSI: LSIFamily,
     decomposition.LatentDirichletAllocation: LDAAdapter,
     decomposition.NMF: NMFAdapter,
     decomposition.MiniBatchNMF: MiniBatchNMFAdapter,

@@ -13,6 +13,7 @@ from .._core._containers import as_column, as_frame, as_list, row_labels
 from .._core._copies import copy_groups
 from .._core._corpus import Corpus
 from .._core._validation import check_structure
+from ..text._tokens import GAP
 from ._measures import as_distributions
 from ._unwrap import FittedTopics
 
@@ -66,6 +67,20 @@ class Documents:
         if hasattr(vectorizer, "_count_texts"):
             return Corpus.from_matrix(vectorizer._count_texts(texts))
         return self.corpus
+
+    @cached_property
+    def n_unknown_tokens(self) -> np.ndarray:
+        """The tokens that the analyser finds outside the vocabulary; 0 if there is no analyser."""
+        vectorizer = self.topics.vectorizer
+        if not hasattr(vectorizer, "vocabulary_"):
+            return np.zeros(self.corpus.n_documents, int)
+        texts, known = self.topics.texts(self.X), vectorizer.vocabulary_
+        if hasattr(vectorizer, "_read_terms"):
+            terms = vectorizer._read_terms(texts)
+            unknown = np.flatnonzero((terms.ids != GAP) & (terms.columns(known) == GAP))
+            return np.diff(np.searchsorted(unknown, terms.offsets))
+        analyzed = map(vectorizer.build_analyzer(), texts)
+        return np.array([sum(token not in known for token in tokens) for tokens in analyzed])
 
     @cached_property
     def weights(self) -> np.ndarray:

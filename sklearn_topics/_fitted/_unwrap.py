@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._core._corpus import Corpus
+from .._core._dask import is_dask
 from .._core._modalities import Modalities
 from .._models._family import Family
 from ._adapters import family_of
@@ -194,6 +195,20 @@ class FittedTopics:
     def transform(self, X: Any) -> np.ndarray:
         """Documents by topics, whatever follows the estimator in a pipeline."""
         return np.asarray(self.estimator.transform(self.estimator_input(X)))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each document's main topic, or -1 if it has no word that a topic has."""
+        matrix = self.estimator_input(X)
+        if is_dask(matrix):
+            predict = FittedTopics(self.estimator).predict
+            return matrix.map_blocks(predict, drop_axis=1, meta=np.empty(0, np.intp))
+        main = self.main_topics(np.asarray(self.estimator.transform(matrix)))
+        corpus = self.read_matrix(matrix)
+        # Read only these documents' words, so that a short text is quick.
+        words = np.flatnonzero(corpus.document_frequencies)
+        is_known = np.zeros(corpus.n_words, np.float32)
+        is_known[words] = self.estimator.components_[:, words].any(axis=0)
+        return np.where(abs(corpus.to_csr()) @ is_known > 0, main, -1)
 
     def main_topics(self, weights: np.ndarray) -> np.ndarray:
         """Each document's heaviest subject. The background wins only where there is none."""

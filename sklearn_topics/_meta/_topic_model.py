@@ -190,13 +190,14 @@ class TopicModel(
         -------
         ndarray of shape (n_documents, n_components)
         """
-        return self._weights(X)
+        counts = self._vectorize(X)
+        return _as_array(self.estimator_.transform(counts))
 
     def predict(self, X: Any) -> np.ndarray:
         """Give each document the number of its heaviest topic.
 
         Background topics are passed over, since stop words outweigh any one subject. A document
-        with no known word gets the topic that the prior favours, or else the first.
+        with no known word gets -1.
 
         Parameters
         ----------
@@ -206,7 +207,8 @@ class TopicModel(
         -------
         ndarray of shape (n_documents,)
         """
-        return unwrap(self).main_topics(self._weights(X))
+        check_is_fitted(self)
+        return unwrap(self).predict(X)
 
     @available_if(_estimator_has("predict_modality"))
     def predict_modality(self, X: Any, modality: str) -> Any:
@@ -394,10 +396,6 @@ class TopicModel(
     def _vectorize(self, X: Any) -> Any:
         check_is_fitted(self)
         return self.vectorizer_.transform(input_for(self.vectorizer_, X))
-
-    def _weights(self, X: Any) -> np.ndarray:
-        counts = self._vectorize(X)
-        return _as_array(self.estimator_.transform(counts))
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         if not hasattr(self, "estimator_"):

@@ -3,6 +3,7 @@
 from ._describe import describe_topics
 from ._index import DocumentIndex
 from ._matching import match_topics
+from ._novelty import novelty
 from ._prevalence import topic_prevalence
 from ._similar_words import similar_words
 from ._top_documents import top_documents
@@ -13,6 +14,7 @@ __all__ = [
     "DocumentIndex",
     "describe_topics",
     "match_topics",
+    "novelty",
     "similar_words",
     "top_documents",
     "top_words",

@@ -16,7 +16,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import FeatureUnion, make_pipeline
 from sklearn.preprocessing import OneHotEncoder
-from subjects import LABELS, SUBJECTS, TEXTS, topic_of
+from subjects import LABELS, SUBJECTS, TEXTS, fitted, topic_of
 
 from sklearn_topics import (
     LSI,
@@ -295,3 +295,9 @@ def test_warm_start_reaches_the_end_of_a_pipeline():
 def test_a_misspelt_seed_is_offered_the_vectorizers_word():
     with pytest.raises(ValueError, match="Did you mean 'rocket'"):
         three_topics(ARTMTransformer(seed_words=[["cat", "Rockets"]])).fit(TEXTS)
+
+
+@pytest.mark.parametrize("kind", ["ARTM", "GibbsLDA", "NMF", "embeddings"])
+def test_a_text_with_no_known_word_has_no_topic(kind):
+    main = fitted(kind).predict(["", "cat", "sourdough", " "])
+    assert main.tolist() == [-1, topic_of(fitted(kind))["pets"], -1, -1]

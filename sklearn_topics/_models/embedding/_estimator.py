@@ -19,6 +19,7 @@ from ...text._encoders._encoding import encode, migrate_encoder, resolve_encoder
 from ...text._vectorizer import TopicVectorizer
 from .._base import MAX_TOPICS
 from . import _clustering, _geometry, _merging, _words
+from ._family import EmbeddingFamily
 from ._geometry import NOISE
 
 
@@ -96,6 +97,7 @@ class EmbeddingTopics(
     """
 
     __module__ = "sklearn_topics"
+    _family = EmbeddingFamily
 
     # The settings of the default steps, which a dict in place of the step overrides.
     _defaults: ClassVar[dict[str, dict[str, Any]]] = _clustering.DEFAULTS
@@ -148,11 +150,11 @@ class EmbeddingTopics(
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """The same as ``fit(X).transform(X)``, but encodes the texts once."""
-        return self._fit(X)
+        return softmax(self._fit(X), axis=1)
 
     def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
         """The same as ``fit(X).predict(X)``, but encodes the texts once."""
-        return self._fit(X).argmax(axis=1)
+        return _main_topics(self._fit(X))
 
     def transform(self, X: Any) -> np.ndarray:
         """Give each document topic weights that sum to 1 and depend on that document alone.
@@ -167,11 +169,11 @@ class EmbeddingTopics(
         ndarray of shape (n_documents, n_topics)
             A blank document gets equal weights.
         """
-        return self._transform(X)
+        return softmax(self._read_logits(X), axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each document's heaviest topic, and never -1: see :meth:`outlier_score`."""
-        return self._transform(X).argmax(axis=1)
+        """Each document's heaviest topic, or -1 if it is blank. See also :meth:`outlier_score`."""
+        return _main_topics(self._read_logits(X))
 
     def outlier_score(self, X: Any) -> np.ndarray:
         """Each document's cosine distance to its nearest topic: about 1 if it is like none."""
@@ -240,7 +242,7 @@ class EmbeddingTopics(
         return self._defaults[step] | (getattr(self, step) or {})
 
     def _fit(self, X: Any) -> np.ndarray:
-        """Fit, and return the documents' weights."""
+        """Fit, and return the documents' logits."""
         n_topics = self._check_parameters()
         rng = make_generator(self.random_state)
         brings_encoder = self.encoder is None and isinstance(X, EmbeddedTexts)
@@ -271,7 +273,7 @@ class EmbeddingTopics(
             self._add_dead_topics(n_topics or len(self.components_), counts)
             logits = self._logits(all_embeddings, all_counts)
             order = self._sort_topics(logits[is_placed].argmax(axis=1))
-        return softmax(logits.take(order, axis=1), axis=1)
+        return logits.take(order, axis=1)
 
     def _check_parameters(self) -> int | None:
         """Refuse bad values before the slow work, and return the number of topics if given."""
@@ -422,14 +424,14 @@ class EmbeddingTopics(
             found = _geometry.similarities(embeddings, self.topic_embeddings_, axes, workers)
         return found.astype(np.float64)
 
-    def _transform(self, X: Any) -> np.ndarray:
+    def _read_logits(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "components_")
         texts = X if isinstance(X, EmbeddedTexts) else read_texts(X)
         embeddings = self.embed_documents(texts)
         # scikit-learn's vectorizers refuse an empty list.
         uses_words = self._word_weight and len(texts)
         counts = sp.csr_array(self.vectorizer_.transform(list(texts))) if uses_words else None
-        return softmax(self._logits(embeddings, counts), axis=1)
+        return self._logits(embeddings, counts)
 
     def _logits(self, embeddings: np.ndarray, counts: sp.csr_array | None) -> np.ndarray:
         logits = self._similarities(embeddings, self.discounted_axes_) / self.temperature_
@@ -450,6 +452,11 @@ _STEP_METHODS = {
     "vectorizer": "fit_transform",
 }
 _NO_REDUCER = ("reducer", "passthrough")
+
+
+def _main_topics(logits: np.ndarray) -> np.ndarray:
+    """A blank document has a logit of 0 for every living topic."""
+    return np.where(np.nan_to_num(logits, neginf=0).any(axis=1), logits.argmax(axis=1), -1)
 
 
 def _seeded(estimator: Any, rng: np.random.Generator) -> Any:

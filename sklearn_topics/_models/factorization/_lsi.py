@@ -16,6 +16,7 @@ from ..._core.linalg._padded import multiply
 from ..._core.linalg._svd import truncated_svd
 from .._base import MAX_TOPICS, GrowingVocabularyMixin
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
+from ._family import LSIFamily
 from ._update import update_svd
 
 # The bounds of tol="auto": where topics stop changing to the eye, and float32's precision.
@@ -96,6 +97,7 @@ class LSI(GrowingVocabularyMixin, Factorization):
     """
 
     __module__ = "sklearn_topics"
+    _family = LSIFamily
     _needs_non_negative = False
     _weight_range = -1.0, 1.0
 
