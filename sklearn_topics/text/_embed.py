@@ -5,7 +5,8 @@ from typing import Any
 
 from .._core._parallel import Workers
 from ._embedded_texts import EmbeddedTexts, read_texts
-from ._encoders._encoding import check_embeddings, encode, resolve_encoder
+from ._encoders._encoding import check_embeddings, encode
+from ._encoders._loading import check_scripts, resolve_encoder
 
 
 def embed(
@@ -27,7 +28,8 @@ def embed(
         A missing value is a blank text, whose embedding is zero.
     encoder : str, path, object or callable, default=None
         As in :class:`~sklearn_topics.EmbeddingTopics`. A model fitted on the result uses it for
-        new texts and for words.
+        new texts and for words. The default depends on the texts' script, so to compare other
+        texts with these, pass the result's ``encoder``.
     embeddings : array-like of shape (n_documents, n_dimensions), default=None
         Embeddings that you already have, so that nothing is encoded. Give ``encoder`` as well if
         the model should later take plain texts or queries.
@@ -52,8 +54,9 @@ def embed(
     """
     texts = read_texts(texts)
     if embeddings is not None:
-        encoder = None if encoder is None else resolve_encoder(encoder)
+        encoder = None if encoder is None else resolve_encoder(encoder, texts)
         return EmbeddedTexts(texts, check_embeddings(embeddings, len(texts)), encoder)
-    encoder = resolve_encoder(encoder)
+    encoder = resolve_encoder(encoder, texts)
+    check_scripts(texts, encoder, strict=True)
     with Workers(n_jobs) as workers:
         return EmbeddedTexts(texts, encode(texts, encoder, workers, verbose), encoder)

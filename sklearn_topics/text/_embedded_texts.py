@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core._saving import VersionedStateMixin
 from ._documents import as_documents
-from ._encoders._encoding import migrate_encoder
+from ._encoders._loading import migrate_encoder
 
 
 class EmbeddedTexts(VersionedStateMixin, Sequence[str]):
@@ -22,7 +22,7 @@ class EmbeddedTexts(VersionedStateMixin, Sequence[str]):
     embeddings : ndarray of shape (n_documents, n_dimensions)
         Rows of unit length, or of zeros for blank texts.
     encoder : str, object or None
-        What made the embeddings, if known.
+        What made the embeddings, if known. A name or a folder ends in ``@`` and its revision.
     """
 
     __module__ = "sklearn_topics.text"

@@ -1,6 +1,7 @@
 """The estimator that composes an encoder, a reducer, a clusterer and a choice of words."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,7 +16,8 @@ from ..._core._parallel import Workers, single_threaded_blas
 from ..._core._saving import VersionedStateMixin
 from ..._core._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ...text._embedded_texts import EmbeddedTexts, read_texts
-from ...text._encoders._encoding import encode, migrate_encoder, resolve_encoder
+from ...text._encoders._encoding import encode
+from ...text._encoders._loading import check_scripts, migrate_encoder, resolve_encoder
 from ...text._vectorizer import TopicVectorizer
 from .._base import MAX_TOPICS
 from . import _clustering, _geometry, _merging, _words
@@ -37,10 +39,11 @@ class EmbeddingTopics(
     n_components : int or "auto", default="auto"
         The exact number of topics, or as many as the clusterer finds.
     encoder : str, path, object or callable, default=None
-        The name on Hugging Face, or the folder, of a sentence model with ONNX weights; or an
+        The name on Hugging Face, or the folder, of a :ref:`sentence model <encoders>`; or an
         object whose ``encode``, or a function that, turns a list of texts into an array. None
-        means the one that :func:`~sklearn_topics.text.embed` used for ``X``, and for plain texts
-        ``"Xenova/all-MiniLM-L6-v2"``, an English model that is downloaded on first use.
+        means the one that :func:`~sklearn_topics.text.embed` used for ``X``. For plain texts it
+        is the English ``"Xenova/all-MiniLM-L6-v2"``, or a multilingual model if over 1% of them
+        are not in the Latin script. Either is downloaded on first use.
     reducer : transformer, dict or "passthrough", default=None
         Prepares the embeddings for clustering. None takes a sample of a large corpus, and draws
         each document's principal components towards those of its nearest neighbours in meaning
@@ -82,7 +85,8 @@ class EmbeddingTopics(
     temperature_ : float
         The temperature of the softmax that turns similarities into weights.
     encoder_ : str, object or None
-        The encoder of new texts; None if the embeddings came without one.
+        The encoder of new texts; None if the embeddings came without one. A name or a folder is
+        followed by ``@`` and its revision.
     vectorizer_ : transformer
         The fitted vectorizer.
 
@@ -195,7 +199,7 @@ class EmbeddingTopics(
     def embed_documents(self, X: Any) -> np.ndarray:
         """The documents as unit rows in the space of ``topic_embeddings_``; zeros if blank."""
         check_is_fitted(self, "components_")
-        embeddings = self._embed(X, self.encoder_)
+        embeddings = self._embed(X, self.encoder_, partial(check_scripts, strict=False))
         if embeddings.shape[1] != self.topic_embeddings_.shape[1]:
             raise ValueError(
                 f"These embeddings have {embeddings.shape[1]} dimensions, but the model was fitted "
@@ -205,7 +209,8 @@ class EmbeddingTopics(
 
     def embed_words(self, words: Iterable[str]) -> np.ndarray:
         """Any words as unit rows in the space of ``topic_embeddings_``."""
-        return self.embed_documents(words)
+        check_is_fitted(self, "components_")
+        return self._embed(words, self.encoder_)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters, with the settings of the default reducer and clusterer if ``deep``."""
@@ -245,15 +250,15 @@ class EmbeddingTopics(
         """Fit, and return the documents' logits."""
         n_topics = self._check_parameters()
         rng = make_generator(self.random_state)
-        brings_encoder = self.encoder is None and isinstance(X, EmbeddedTexts)
-        encoder = X.encoder if brings_encoder else resolve_encoder(self.encoder)
         texts = X if isinstance(X, EmbeddedTexts) else read_texts(X)
+        brings_encoder = self.encoder is None and isinstance(X, EmbeddedTexts)
+        encoder = X.encoder if brings_encoder else resolve_encoder(self.encoder, texts)
         if not any(text.strip() for text in texts):
             raise ValueError("X holds no text: it is empty, or every document is blank.")
         # Before encoding, so that a mistake in the vectorizer shows at once.
         vectorizer = TopicVectorizer() if self.vectorizer is None else clone(self.vectorizer)
         all_counts = sp.csr_array(vectorizer.fit_transform(list(texts)))
-        all_embeddings = self._embed(texts, encoder)
+        all_embeddings = self._embed(texts, encoder, partial(check_scripts, strict=True))
         is_placed = all_embeddings.any(axis=1)
         if not is_placed.any():
             raise ValueError("Every document's embedding is zero.")
@@ -293,7 +298,7 @@ class EmbeddingTopics(
     def _check_settings(self, step: str) -> None:
         _clustering.check_settings(step, self._settings(step))
 
-    def _embed(self, X: Any, encoder: Any) -> np.ndarray:
+    def _embed(self, X: Any, encoder: Any, check: Callable | None = None) -> np.ndarray:
         """X's embeddings in the encoder's space: those that it carries, if they are in it."""
         with Workers(self.n_jobs) as workers:
             if isinstance(X, EmbeddedTexts) and _has_same_space(X, encoder, workers):
@@ -304,7 +309,10 @@ class EmbeddingTopics(
                     "cannot embed new text. Pass text.embed(texts, embeddings=array), or fit it "
                     "with encoder= set to what made the embeddings."
                 )
-            return encode(read_texts(X), encoder, workers, self.verbose)
+            texts = read_texts(X)
+            if check:
+                check(texts, encoder)
+            return encode(texts, encoder, workers, self.verbose)
 
     def _fit_directions(
         self,

@@ -1,10 +1,8 @@
 """From texts to unit vectors, with any encoder: split into passages, embed, and pool."""
 
-import os
 import re
 from collections.abc import Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,32 +11,10 @@ from sklearn.utils import check_array
 from ..._core._parallel import Workers
 from ..._core._progress import progress
 from ..._core.linalg._dense import unit_rows
-from ._onnx import OnnxEncoder, load_encoder
+from ._loading import load_encoder
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # Enough to fill batches of equally long passages, yet only seconds between signs of progress.
 _CHARACTERS_PER_STEP = 400_000
-
-
-def resolve_encoder(encoder: Any) -> Any:
-    """A name, the absolute path of a folder, or else the user's object, once checked."""
-    if encoder is None:
-        return DEFAULT_MODEL
-    if isinstance(encoder, str | os.PathLike):
-        folder = Path(encoder).expanduser()
-        is_name = isinstance(encoder, str) and not folder.is_dir()
-        return encoder if is_name else str(folder.absolute())
-    if hasattr(encoder, "encode") or callable(encoder):
-        return encoder
-    raise TypeError(
-        "encoder must be a model's name, a folder, an object with an encode method or a function "
-        f"from a list of texts to their embeddings, got {encoder!r}."
-    )
-
-
-def migrate_encoder(encoder: Any) -> Any:
-    """In format 1 a suffix on the name made an encoder skip words of long texts."""
-    return encoder.removesuffix(":condensed") if isinstance(encoder, str) else encoder
 
 
 def encode(texts: Sequence[str], encoder: Any, workers: Workers, verbose: int = 0) -> np.ndarray:
@@ -66,9 +42,7 @@ def check_embeddings(embeddings: Any, n_texts: int) -> np.ndarray:
     return unit_rows(np.ascontiguousarray(embeddings)).astype(np.float32, copy=False)
 
 
-def _encode_block(
-    texts: list[str], model: OnnxEncoder | _UsersEncoder, workers: Workers
-) -> np.ndarray:
+def _encode_block(texts: list[str], model: Any, workers: Workers) -> np.ndarray:
     documents: list[list[Any]] = [model.split(text) for text in texts]
     passages = list(chain.from_iterable(documents))
     embeddings = check_embeddings(model.embed(passages, workers), len(passages))

@@ -11,17 +11,26 @@ from sklearn.model_selection import train_test_split
 
 from sklearn_topics.text import TopicVectorizer, embed
 from sklearn_topics.text._encoders import _onnx
-from sklearn_topics.text._encoders._encoding import DEFAULT_MODEL
+from sklearn_topics.text._encoders._loading import load_encoder
+from sklearn_topics.text._encoders._sources import DEFAULT_MODEL, ONNX_FILES, find_folder
 
 
 @pytest.fixture
 def folder(tmp_path):
+    load_encoder(DEFAULT_MODEL)
     unused = shutil.ignore_patterns("model.onnx")
-    return shutil.copytree(_onnx._download(DEFAULT_MODEL), tmp_path / "model", ignore=unused)
+    return shutil.copytree(find_folder(DEFAULT_MODEL), tmp_path / "model", ignore=unused)
 
 
 def test_an_embedding_depends_on_its_text_alone():
-    texts = ["A cat", "Interest rates rose again. " * 60, "🙂 déjà vu", "你好", "A cat", "x\ud800y"]
+    texts = [
+        "A cat",
+        "Interest rates rose again. " * 60,
+        "🙂 déjà vu",
+        "Where is 北京?",
+        "A cat",
+        "x\ud800y",
+    ]
     texts += ["Two dogs", "Taxes rose", "! ?", "\u200b", "\u200b\u200b", "?!" * 300]
     together = embed(texts, n_jobs=2).embeddings
     assert_allclose(np.linalg.norm(together, axis=1), 1, rtol=1e-6)
@@ -29,18 +38,18 @@ def test_an_embedding_depends_on_its_text_alone():
 
 
 def test_calibration_keeps_the_embeddings_and_is_given_up_if_not(folder, prose, monkeypatch):
-    texts = [*prose[0][::10], "Taxes", "Где мой кот?"]
+    texts = [*prose[0][::10], "Taxes", "Où est mon chat ?"]
     batched = embed(texts, DEFAULT_MODEL).embeddings
-    assert _onnx.load_encoder(DEFAULT_MODEL)._ranges
+    assert load_encoder(DEFAULT_MODEL)._constants
     monkeypatch.setattr(_onnx, "_LEAST_COSINE", 1)
     published = embed(texts, folder).embeddings
-    assert not _onnx.load_encoder(str(folder))._ranges
+    assert not load_encoder(str(folder))._constants
     assert (batched * published).sum(axis=1).min() > 0.97
     assert_array_equal(embed(texts[:1], folder).embeddings, published[:1])
 
 
 def test_a_model_exported_for_one_text_at_a_time_still_works(folder):
-    file = folder / _onnx.MODEL_FILES[0]
+    file = folder / ONNX_FILES[0]
     model = onnx.load(file)
     for node in model.graph.input:
         node.type.tensor_type.shape.dim[0].dim_value = 1
@@ -59,9 +68,9 @@ def test_a_subject_that_begins_after_the_length_limit_counts():
 
 def test_every_word_of_a_long_text_is_read():
     text = " ".join(f"The comet of {year} is in orbit." for year in range(1000, 1400))
-    encoder = _onnx.load_encoder(DEFAULT_MODEL)
-    assert embed([text]).encoder == DEFAULT_MODEL
-    assert np.concatenate(encoder.split(text)).tolist() == encoder._tokenize(text)
+    encoder = load_encoder(DEFAULT_MODEL)
+    assert embed([text]).encoder.startswith(f"{DEFAULT_MODEL}@751bff3")
+    assert np.concatenate(encoder.split(text)).tolist() == encoder.tokenizer(text)
 
 
 def test_a_python_without_onnx_runtime_is_named(monkeypatch):
@@ -69,7 +78,7 @@ def test_a_python_without_onnx_runtime_is_named(monkeypatch):
         patch.setattr(sys, "version_info", (3, 15, 0))
         patch.setattr(_onnx, "find_spec", lambda name: None)
         with pytest.raises(ImportError, match=r"ONNX Runtime.*no build for Python 3\.15"):
-            _onnx._import_runtime()
+            _onnx.import_runtime()
 
 
 def test_ruled_lines_do_not_drown_a_text():
@@ -102,7 +111,7 @@ def test_telemetry_is_switched_off(folder, monkeypatch):
 
 def test_a_model_says_how_it_pools(folder):
     (folder / "1_Pooling").mkdir()
-    (folder / _onnx.POOLING_FILE).write_text('{"pooling_mode_cls_token": true}')
+    (folder / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
     assert embed(["A cat"], folder).embeddings[0] @ embed(["A cat"]).embeddings[0] < 0.9
 
 
@@ -114,9 +123,9 @@ def test_a_model_that_cannot_be_loaded(folder, damage):
         (folder / "tokenizer.json").unlink()
     elif damage == "pooling":
         (folder / "1_Pooling").mkdir()
-        (folder / _onnx.POOLING_FILE).write_text('{"pooling_mode_lasttoken": true}')
+        (folder / "1_Pooling/config.json").write_text('{"pooling_mode_lasttoken": true}')
     elif damage == "bad weights":
-        (folder / _onnx.MODEL_FILES[0]).write_text("not a model")
+        (folder / ONNX_FILES[0]).write_text("not a model")
     else:
         shutil.rmtree(folder / "onnx" if damage == "no weights" else folder)
     with pytest.raises(OSError, match=r"Cannot load the encoder .*model"):

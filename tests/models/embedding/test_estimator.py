@@ -219,7 +219,7 @@ def test_a_step_and_its_parameter_can_be_set_together():
 @pytest.mark.parametrize("is_fitted", [False, True])
 def test_format_1_loses_the_suffix_that_skipped_words(is_fitted, planted, monkeypatch):
     X = planted(30, 2)[0]
-    X = embed(X, "some/model:condensed", embeddings=X.embeddings)
+    X.encoder = "some/model:condensed"
     model = EmbeddingTopics(2, encoder=X.encoder)
     with monkeypatch.context() as patch:
         patch.setattr(_saving, "FORMAT_VERSION", 1)
