@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property
-from itertools import pairwise
 from numbers import Integral
 from threading import Lock
 from typing import Any, Self
@@ -17,7 +16,9 @@ from typing import Any, Self
 import joblib
 from threadpoolctl import ThreadpoolController
 
-_MOST_THREADS = 1024
+from ._blocks import even_slices
+
+_MOST_THREADS = 1024  # above any machine's cores, and below its limit on threads
 _n_cores = cache(joblib.cpu_count)
 
 
@@ -49,8 +50,7 @@ class Workers:
         # Over repeated calls a thread gets the same run of tasks, whose data is in its core's
         # cache. When it is done, it takes from the far end of the others' runs.
         n_runs = min(self.n_threads, len(tasks))
-        ends = [len(tasks) * run // n_runs for run in range(n_runs + 1)]
-        runs = [deque(range(*pair)) for pair in pairwise(ends)]
+        runs = [deque(range(len(tasks))[run]) for run in even_slices(len(tasks), n_runs)]
 
         def work(own: int) -> None:
             try:

@@ -50,17 +50,17 @@ def columns_by_word(
     return columns
 
 
-def arrange_topics(table: np.ndarray, n_topics: int, seeds: Seeds) -> None:
+def arrange_topics(phi: np.ndarray, n_topics: int, seeds: Seeds) -> None:
     """Reorder the columns of a start, so that each seeded topic gets the one that suits it."""
     if not seeds:
         return
-    rows = [table[columns, :n_topics].astype(float) + 1e-30 for _, columns in seeds]
+    rows = [phi[columns, :n_topics].astype(float) + 1e-30 for _, columns in seeds]
     affinities = [(row / row.sum(axis=1, keepdims=True)).mean(axis=0) for row in rows]
     chosen = linear_sum_assignment(affinities, maximize=True)[1]
     order = np.full(n_topics, -1)
     order[[topic for topic, _ in seeds]] = chosen
     order[order < 0] = np.setdiff1d(np.arange(n_topics), chosen)
-    table[:, :n_topics] = table[:, order]
+    phi[:, :n_topics] = phi[:, order]
 
 
 def words_by_topic(seed_words: Any) -> list[tuple[Any, list[str]]]:

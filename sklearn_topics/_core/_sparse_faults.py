@@ -1,4 +1,7 @@
-"""What can be wrong inside each of SciPy's sparse formats."""
+"""What can be wrong inside each of SciPy's sparse formats.
+
+SciPy's own ``check_format`` changes the matrix, and passes some that its conversions then misread.
+"""
 
 from itertools import chain
 from typing import Any

@@ -18,12 +18,12 @@ _FEWEST_SHARED = 1 << 17
 
 
 def map_words[Result](
-    function: Callable[[slice], Result], table: np.ndarray, workers: Workers
+    function: Callable[[slice], Result], array: np.ndarray, workers: Workers
 ) -> list[Result]:
-    """The results for runs of the table's rows, which depend on its shape alone."""
-    if table.size < _FEWEST_SHARED:
-        return [function(slice(0, len(table)))]
-    return workers.map(function, light_blocks(table))
+    """The results for blocks of the array's rows, which depend on its shape alone."""
+    if array.size < _FEWEST_SHARED:
+        return [function(slice(0, len(array)))]
+    return workers.map(function, light_blocks(array))
 
 
 def rescale(
@@ -55,24 +55,24 @@ def rescale(
 
 
 def multiply(
-    table: np.ndarray, other: np.ndarray, scale: float, modalities: Modalities, workers: Workers
+    array: np.ndarray, other: np.ndarray, scale: float, modalities: Modalities, workers: Workers
 ) -> np.ndarray:
-    """Multiply ``table`` by ``scale * other``, and return its sums."""
+    """Multiply ``array`` by ``scale * other``, and return its sums."""
 
     def step(rows: slice) -> np.ndarray:
         of_word, n_modalities = modalities.of_column[rows], len(modalities.names)
-        return _kernels.m_step.multiply(table[rows], other[rows], scale, of_word, n_modalities)
+        return _kernels.m_step.multiply(array[rows], other[rows], scale, of_word, n_modalities)
 
-    return np.sum(map_words(step, table, workers), axis=0)
+    return np.sum(map_words(step, array, workers), axis=0)
 
 
-def clip(table: np.ndarray, modalities: Modalities, workers: Workers) -> np.ndarray:
+def clip(array: np.ndarray, modalities: Modalities, workers: Workers) -> np.ndarray:
     """Raise negative entries to 0, and return the sums."""
-    return blend(table, table, np.zeros((len(modalities.names), 0)), modalities, workers)
+    return blend(array, array, np.zeros((len(modalities.names), 0)), modalities, workers)
 
 
 def blend(
-    table: np.ndarray,
+    array: np.ndarray,
     other: np.ndarray,
     factors: np.ndarray,
     modalities: Modalities,
@@ -82,16 +82,16 @@ def blend(
     factors = factors.astype(np.float32)
 
     def step(rows: slice) -> np.ndarray:
-        return _kernels.m_step.blend(table[rows], other[rows], modalities.of_column[rows], factors)
+        return _kernels.m_step.blend(array[rows], other[rows], modalities.of_column[rows], factors)
 
-    return np.sum(map_words(step, table, workers), axis=0)
+    return np.sum(map_words(step, array, workers), axis=0)
 
 
 def normalize(
-    table: np.ndarray, sums: np.ndarray, modalities: Modalities, workers: Workers
+    array: np.ndarray, sums: np.ndarray, modalities: Modalities, workers: Workers
 ) -> None:
     """Make each modality's block of each topic sum to 1. A block of zeros stays so."""
-    rescale(table, table, reciprocals(sums), modalities, workers)
+    rescale(array, array, reciprocals(sums), modalities, workers)
 
 
 def reciprocals(sums: np.ndarray) -> np.ndarray:

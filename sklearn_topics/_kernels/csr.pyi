@@ -16,11 +16,3 @@ def weigh_for_clustering(
     new_numbers: ndarray,
     n_kept: int,
 ) -> tuple[ndarray, ndarray, ndarray]: ...
-def add_to_clusters(
-    indptr: ndarray,
-    words: ndarray,
-    counts: ndarray,
-    labels: ndarray,
-    factors: ndarray,
-    table: ndarray,
-) -> None: ...

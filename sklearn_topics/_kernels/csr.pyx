@@ -171,24 +171,3 @@ def weigh_for_clustering(
                 weights[i] *= factor
             new_indptr[document + 1] = kept
     return result[0], result[1][:kept], result[2][:kept]
-
-
-def add_to_clusters(
-    const offset_t[::1] indptr,
-    const word_t[::1] words,
-    const float[::1] counts,
-    const int64_t[::1] labels,
-    const double[::1] factors,
-    float[:, ::1] table,
-):
-    """Add each document, times its cluster's factor, to that column. Label -1 is no cluster."""
-    cdef Py_ssize_t document
-    cdef offset_t i
-    cdef int64_t label
-    with nogil:
-        for document in range(indptr.shape[0] - 1):
-            label = labels[document]
-            if label < 0:
-                continue
-            for i in range(indptr[document], indptr[document + 1]):
-                table[words[i], label] += <float>(counts[i] * factors[label])

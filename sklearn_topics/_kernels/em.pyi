@@ -6,11 +6,12 @@ def infer(
     counts: ndarray,
     phi: ndarray,
     n_topics: int,
-    rule: ndarray | None,
     n_iterations: int,
     start: ndarray,
     theta: ndarray,
     probabilities: ndarray | None = None,
+    coefficients: ndarray | None = None,
+    offsets: ndarray | None = None,
     normalize: bool = True,
 ) -> None: ...
 def weigh_entries(

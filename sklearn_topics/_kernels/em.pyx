@@ -52,16 +52,17 @@ cdef enum:
     ADJUST = 2
     PREDICT = 4
 
-# The columns of a rule.
+# The columns of the coefficients: see DocumentPrior. FACTOR is 1 plus the slope.
 cdef enum:
-    FACTOR, OFFSET, OFFSET_PER_TOKEN, SPARSING, LIMIT, N_TERMS
+    FACTOR, OFFSET, OFFSET_PER_TOKEN, SPARSING, LIMIT, N_COEFFICIENTS
 
 # A smaller probability counts as 0, which keeps n_dw / p_dw within float32.
 cdef float NEGLIGIBLE = 1e-16
 
 cdef struct Tile:
     Py_ssize_t n_topics, width  # the latter with padding
-    const float *rule
+    const float *coefficients
+    vec *offsets  # each document's own, if it has any
     bint is_limited
     const float *zeros
     int span, n_documents
@@ -170,16 +171,20 @@ cdef inline void count_strip(
 
 
 cdef inline void adjust_strip(
-    const Tile *tile, const float *rule, vec *theta, int n_topics
+    const Tile *tile, Py_ssize_t first, vec *theta, int n_topics
 ) noexcept nogil:
+    """Add the prior."""
     cdef vec per_token = vload(tile.per_token), most = vload(tile.most), addition
-    cdef const float *terms
+    cdef const float *row
     cdef int t
     for t in range(n_topics):
-        terms = rule + t * N_TERMS
-        addition = vfma(vfill(terms[<int>OFFSET]), per_token, vfill(terms[<int>OFFSET_PER_TOKEN]))
-        addition = vsub(addition, vmin(vmul(vfill(terms[<int>SPARSING]), per_token), most))
-        theta[t] = vmax(vfill(0), vfma(theta[t], vfill(terms[<int>FACTOR]), addition))
+        row = tile.coefficients + (first + t) * N_COEFFICIENTS
+        addition = vfill(row[<int>OFFSET])
+        if tile.offsets:
+            addition = vadd(addition, tile.offsets[first + t])
+        addition = vfma(addition, per_token, vfill(row[<int>OFFSET_PER_TOKEN]))
+        addition = vsub(addition, vmin(vmul(vfill(row[<int>SPARSING]), per_token), most))
+        theta[t] = vmax(vfill(0), vfma(theta[t], vfill(row[<int>FACTOR]), addition))
 
 
 cdef inline void predict_strip(
@@ -202,6 +207,7 @@ cdef inline vec visit_strip(
     const Tile *tile, Py_ssize_t first, int steps, vec most, int n_topics
 ) noexcept nogil:
     cdef const vec *phi = tile.phi + first * tile.n_slots
+    cdef const float *limits = tile.coefficients + first * N_COEFFICIENTS + LIMIT
     cdef vec theta[STRIP]
     cdef int t
     for t in range(n_topics):
@@ -210,9 +216,9 @@ cdef inline vec visit_strip(
         count_strip(tile, phi, theta, n_topics)
     if steps == COUNT:
         for t in range(n_topics):
-            most = vmax(most, vmul(theta[t], vfill(tile.rule[(first + t) * N_TERMS + LIMIT])))
+            most = vmax(most, vmul(theta[t], vfill(limits[t * N_COEFFICIENTS])))
     if steps & ADJUST:
-        adjust_strip(tile, tile.rule + first * N_TERMS, theta, n_topics)
+        adjust_strip(tile, first, theta, n_topics)
     for t in range(n_topics):
         tile.theta[first + t] = theta[t]
     if steps & PREDICT:
@@ -245,7 +251,7 @@ cdef void iterate(Tile *tile, int n_iterations) noexcept nogil:
             sweep(tile, COUNT)
             sweep(tile, ADJUST | PREDICT)
         else:
-            sweep(tile, COUNT | (ADJUST if tile.rule else 0) | PREDICT)
+            sweep(tile, COUNT | (ADJUST if tile.coefficients else 0) | PREDICT)
 
 
 cdef void normalize_mixtures(Tile *tile) noexcept nogil:
@@ -260,15 +266,16 @@ cdef void normalize_mixtures(Tile *tile) noexcept nogil:
         tile.probabilities[slot] = vmul(tile.probabilities[slot], factor)
 
 
-cdef void read_mixtures(Tile *tile, const float *mixtures, Py_ssize_t stride) noexcept nogil:
+cdef void read_rows(Tile *tile, const float[:, ::1] source, vec *target) noexcept nogil:
+    """Give each lane its document's row of ``source``, or the only row."""
     cdef const float *rows[LANES]
     cdef int member, lane
     for lane in range(LANES):
         rows[lane] = tile.zeros
     for member in range(tile.n_documents):
         for lane in range(member * tile.span, (member + 1) * tile.span):
-            rows[lane] = mixtures + tile.documents[member] * stride
-    transpose_rows(rows, tile.width, tile.theta, 1)
+            rows[lane] = &source[tile.documents[member] * (source.shape[0] > 1), 0]
+    transpose_rows(rows, tile.width, target, 1)
 
 
 cdef void prefetch_results(
@@ -318,18 +325,20 @@ def infer(
     const float[::1] counts,
     const float[:, ::1] phi,
     Py_ssize_t n_topics,
-    const float[:, ::1] rule,
     int n_iterations,
     const float[:, ::1] start,
     float[:, ::1] theta,
     float[::1] probabilities=None,
+    const float[:, ::1] coefficients=None,
+    const float[:, ::1] offsets=None,
     bint normalize=True,
 ):
     """Advance mixtures from ``start`` into ``theta``, and give each entry's p_dw under the result.
 
     ``start`` has a row for each document, or one for all. An iteration sets θ_td to what
-    ``MixtureRule`` states, divided by n_d; a ``rule`` of None adds nothing. A document with no
-    words gets zeros, unless there is no iteration. All tables are padded, ``rule`` by rows.
+    ``FoldIn`` states, divided by n_d. ``offsets``, by document, need ``coefficients`` and add to
+    theirs. A document with no words gets zeros, unless there is no iteration. All arrays are
+    padded, ``coefficients`` by rows.
     """
     cdef Py_ssize_t width = phi.shape[1], n_documents = indptr.shape[0] - 1
     cdef Py_ssize_t most_slots = TILE_FLOATS // (LANES * n_topics)
@@ -340,15 +349,16 @@ def infer(
     cdef Py_ssize_t capacity = max(min(longest, most_slots), longest // LANES) + 1
     cdef Py_ssize_t[::1] order = np.empty(n_documents + 1, np.intp)
     cdef size_t[::1] rows = np.empty(capacity * LANES, np.uintp)
-    cdef float[::1] memory = np.empty((capacity + 2) * (width + STRIP) * LANES, np.float32)
+    cdef float[::1] memory = np.empty((capacity + 3) * (width + STRIP) * LANES, np.float32)
     cdef Tile tile
     tile.n_topics, tile.width, tile.rows = n_topics, width, <const float **>&rows[0]
-    tile.rule, tile.is_limited = NULL, False
-    if rule is not None:
-        tile.rule = &rule[0, 0]
+    tile.coefficients, tile.is_limited = NULL, False
+    if coefficients is not None:
+        tile.coefficients = &coefficients[0, 0]
     tile.theta = <vec *>((<size_t>&memory[0] + 63) // 64 * 64)
     tile.zeros = <float *>memset(tile.theta + width, 0, width * sizeof(float))
-    tile.phi = tile.theta + 2 * width
+    tile.offsets = NULL if offsets is None else tile.theta + 2 * width
+    tile.phi = tile.theta + 3 * width
     tile.shares = tile.phi + capacity * (width + STRIP // 2)
     tile.probabilities = tile.shares + capacity
     tile.ratios = tile.probabilities + capacity
@@ -356,8 +366,8 @@ def infer(
     cdef unsigned mode
     with nogil:
         mode = flush_denormals()
-        for t in range(0 if rule is None else n_topics):
-            tile.is_limited |= rule[t, <int>SPARSING] != 0
+        for t in range(0 if coefficients is None else n_topics):
+            tile.is_limited |= coefficients[t, <int>SPARSING] != 0
         sort_by_length(&indptr[0], n_documents, most_slots, &order[0])
         while first < n_documents:
             length = indptr[order[first] + 1] - indptr[order[first]]
@@ -371,7 +381,9 @@ def infer(
                 first += 1
 
             read_entries(&tile, &indptr[0], &words[0], &counts[0], &phi[0, 0])
-            read_mixtures(&tile, &start[0, 0], width * (start.shape[0] > 1))
+            read_rows(&tile, start, tile.theta)
+            if tile.offsets:
+                read_rows(&tile, offsets, tile.offsets)
             prefetch_results(&tile, &indptr[0], &theta[0, 0], found)
             iterate(&tile, n_iterations)
             if normalize:

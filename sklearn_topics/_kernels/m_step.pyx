@@ -1,6 +1,6 @@
-"""The M-step's passes over tables of words by topics.
+"""The M-step's passes over arrays of words by topics.
 
-The tables may be views, as long as each row is contiguous. Sums are kept per modality.
+The arrays may be views, as long as each row is contiguous. Sums are kept per modality.
 """
 
 import numpy as np
@@ -28,24 +28,24 @@ ctypedef fused other_floating:
 
 
 def multiply(
-    float[:, ::1] table,
+    float[:, ::1] array,
     const float[:, ::1] factors,
     float scale,
     const int32_t[::1] modalities,
     int n_modalities,
 ):
-    """Multiply ``table`` by ``scale`` and ``factors``, and return its sums."""
-    result = np.zeros((n_modalities, table.shape[1]))
+    """Multiply ``array`` by ``scale`` and ``factors``, and return its sums."""
+    result = np.zeros((n_modalities, array.shape[1]))
     cdef double[:, ::1] sums = result
-    cdef Py_ssize_t word, t, width = table.shape[1]
+    cdef Py_ssize_t word, t, width = array.shape[1]
     cdef float *row
     cdef const float *row_factors
     cdef double *total
     cdef unsigned mode
     with nogil:
         mode = flush_denormals()
-        for word in range(table.shape[0]):
-            row, row_factors, total = &table[word, 0], &factors[word, 0], &sums[modalities[word], 0]
+        for word in range(array.shape[0]):
+            row, row_factors, total = &array[word, 0], &factors[word, 0], &sums[modalities[word], 0]
             for t in range(width):
                 row[t] = row[t] * row_factors[t] * scale
                 total[t] += row[t]
@@ -54,15 +54,15 @@ def multiply(
 
 
 def blend(
-    float[:, ::1] table,
+    float[:, ::1] array,
     const floating[:, ::1] other,
     const int32_t[::1] modalities,
     const float[:, ::1] factors,
 ):
-    """Add ``other`` times ``factors`` to the padded ``table``, clip at 0, and return the sums."""
-    result = np.zeros((factors.shape[0], table.shape[1]))
+    """Add ``other`` times ``factors`` to the padded ``array``, clip at 0, and return the sums."""
+    result = np.zeros((factors.shape[0], array.shape[1]))
     cdef double[:, ::1] sums = result
-    cdef Py_ssize_t word, t, width = table.shape[1], n_blended = factors.shape[1]
+    cdef Py_ssize_t word, t, width = array.shape[1], n_blended = factors.shape[1]
     cdef const floating *source
     cdef const float *factor
     cdef float *row
@@ -70,8 +70,8 @@ def blend(
     cdef unsigned mode
     with nogil:
         mode = flush_denormals()
-        for word in range(table.shape[0]):
-            row, total = &table[word, 0], &sums[modalities[word], 0]
+        for word in range(array.shape[0]):
+            row, total = &array[word, 0], &sums[modalities[word], 0]
             if n_blended:
                 source, factor = &other[word, 0], &factors[modalities[word], 0]
                 for t in range(n_blended):
@@ -117,16 +117,6 @@ def rescale(
         restore_denormals(mode)
 
 
-def is_within(const floating[::1] values, double low, double high):
-    """Whether all values are, which NaN is not."""
-    cdef floating lowest = <floating>low, highest = <floating>high
-    cdef Py_ssize_t i, n_within = 0
-    with nogil:
-        for i in range(values.shape[0]):
-            n_within += (lowest <= values[i]) & (values[i] <= highest)
-    return n_within == values.shape[0]
-
-
 def overlaps(
     const float[:, ::view.contiguous] phi,
     const float[:, ::view.contiguous] counts,
@@ -154,62 +144,37 @@ def overlaps(
                 target[t] = weights[t] * ((row[t] - total) * factor)
 
 
-def signed_sums(const float[:, ::view.contiguous] table):
+def signed_sums(const float[:, ::view.contiguous] array):
     """Each column's sum, and its sum of absolute values."""
-    result = np.zeros((2, table.shape[1]))
+    result = np.zeros((2, array.shape[1]))
     cdef double[:, ::1] sums = result
-    cdef Py_ssize_t word, t, n_topics = table.shape[1]
+    cdef Py_ssize_t word, t, n_topics = array.shape[1]
     cdef const float *row
     cdef double *total = &sums[0, 0]
     cdef double *size = &sums[1, 0]
     with nogil:
-        for word in range(table.shape[0]):
-            row = &table[word, 0]
+        for word in range(array.shape[0]):
+            row = &array[word, 0]
             for t in range(n_topics):
                 total[t] += row[t]
                 size[t] += fabs(row[t])
     return result
 
 
-def largest(const float[:, ::view.contiguous] table, Py_ssize_t n):
-    """Each column's ``n`` largest values, in no order, padded with zeros."""
-    result = np.zeros((table.shape[1], n), np.float32)
-    cdef float[:, ::1] heaps = result
-    cdef float[::1] smallest = np.zeros(table.shape[1], np.float32)
-    cdef Py_ssize_t word, t, parent, child
-    cdef const float *row
-    cdef float *heap
-    with nogil:
-        for word in range(table.shape[0]):
-            row = &table[word, 0]
-            for t in range(table.shape[1]):
-                if row[t] > smallest[t]:
-                    heap, parent, child = &heaps[t, 0], 0, 1
-                    while child < n:
-                        child += child + 1 < n and heap[child + 1] < heap[child]
-                        if row[t] <= heap[child]:
-                            break
-                        heap[parent] = heap[child]
-                        parent, child = child, 2 * child + 1
-                    heap[parent] = row[t]
-                    smallest[t] = heap[0]
-    return result
-
-
 def add_scaled(
-    float[:, ::view.contiguous] table,
+    float[:, ::view.contiguous] array,
     const float[:, ::view.contiguous] addition,
     const float[::1] factors,
 ):
     """Add ``addition`` times each topic's factor. A single column serves all topics."""
-    cdef Py_ssize_t word, t, n_topics = table.shape[1]
+    cdef Py_ssize_t word, t, n_topics = array.shape[1]
     cdef const float *source
     cdef const float *factor = &factors[0]
     cdef float *row
     cdef float shared
     with nogil:
-        for word in range(table.shape[0]):
-            row, source = &table[word, 0], &addition[word, 0]
+        for word in range(array.shape[0]):
+            row, source = &array[word, 0], &addition[word, 0]
             if addition.shape[1] == 1:
                 shared = source[0]
                 for t in range(n_topics):

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
-import scipy.sparse as sp
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .. import _kernels
 from .._core import _dask
 from .._core._corpus import MAX_ENTRY, MAX_WORDS, Corpus
 from .._core._dask import AnyCorpus
@@ -19,10 +18,10 @@ from .._core._memory import check_memory
 from .._core._mixins import TopicNamesMixin, restored_on_failure
 from .._core._parallel import Workers, single_threaded_blas
 from .._core._saving import VersionedStateMixin
-from .._core._validation import COUNT_TYPES, array_checks, check_integer, check_structure
+from .._core._validation import array_checks, check_integer, check_structure
 from .._core.linalg._padded import as_padded
 
-MAX_TOPICS = 65_535
+MAX_TOPICS = 65_535  # The Gibbs samplers keep each token's topic in 16 bits.
 
 
 class GrowingVocabularyMixin:
@@ -122,21 +121,8 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
             self._forget_topic_names()
         else:
             self._check_components(check_weights)
-        if reset or not self._is_plainly_valid(X):
-            X = validate_data(self, X, reset=reset, **array_checks(self._needs_non_negative))
+        X = validate_data(self, X, reset=reset, **array_checks(self._needs_non_negative))
         return Corpus.from_matrix(X, borrow=borrow), _result_type(X)
-
-    def _is_plainly_valid(self, X: Any) -> bool:
-        """Spares the usual input scikit-learn's checks, which cost more than one transform."""
-        return (
-            sp.issparse(X)
-            and X.format == "csr"
-            and X.dtype in COUNT_TYPES
-            and X.shape[1:] == (self.n_features_in_,)
-            and X.data.size > 0
-            and not hasattr(self, "feature_names_in_")
-            and 0 <= X.data.min() <= X.data.max() < np.inf
-        )
 
     def _read_anywhere(
         self, X: Any, *, reset: bool, borrow: bool = False
@@ -173,9 +159,6 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
 
     def _check_weights(self, weights: np.ndarray) -> None:
         low, high = self._weight_range
-        is_float = weights.dtype in (np.float32, np.float64)
-        if is_float and _kernels.m_step.is_within(weights.ravel("K"), low, high):
-            return
         for extreme in float(weights.min(initial=0)), float(weights.max(initial=0)):
             if not low <= extreme / 1.001 <= high:
                 raise ValueError(
@@ -184,7 +167,7 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
                 )
 
     def _gather_words(self, corpus: Corpus) -> tuple[Corpus, np.ndarray]:
-        """A table of words by topics, and the corpus numbered to match it.
+        """A padded array of words by topics, and the corpus numbered to match it.
 
         A small corpus gets one row per entry, so that its cost does not grow with the vocabulary.
         """
@@ -192,7 +175,7 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
         if corpus.n_entries < corpus.n_words:
             weights = weights[corpus.words]
             renumbered = np.arange(corpus.n_entries, dtype=np.int32)
-            corpus = Corpus(corpus.indptr, renumbered, corpus.counts, corpus.n_entries)
+            corpus = replace(corpus, words=renumbered, n_words=corpus.n_entries)
         self._check_weights(weights)
         return corpus, as_padded(weights)
 

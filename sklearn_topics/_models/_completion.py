@@ -12,13 +12,14 @@ from .._core._parallel import Workers
 from .._core._topic_words import rescale
 from .._core.linalg._padded import padded_empty
 from .._kernels import halves
-from ._mixtures import MixtureRule, make_terms
+from ._mixtures import FoldIn
+from ._priors import DocumentPrior
 
 # Each topic yields this share to the uniform distribution, so that no word is impossible.
 BACK_OFF = 1e-3
 # The mixture is smoothed by this many tokens, spread over the topics.
 PRIOR_TOKENS = 2.0
-N_ITERATIONS = 15
+N_ITERATIONS = 15  # of the fold-in; part of the score's definition, like the two above
 
 
 def held_out_log_likelihood(corpus: AnyCorpus, components: np.ndarray, workers: Workers) -> float:
@@ -33,17 +34,17 @@ def held_out_log_likelihood(corpus: AnyCorpus, components: np.ndarray, workers: 
     uniform = np.full(n_words, 1 / n_words, np.float32)
     rescale(components.T, phi, 1 - BACK_OFF, plain, workers, uniform, BACK_OFF)
     weight, n_tokens = corpus.total(_count_tokens, workers)
-    prior = make_terms(n_topics, offset=PRIOR_TOKENS * weight / n_tokens / n_topics)
-    rule = MixtureRule(np.ones(n_topics, bool), N_ITERATIONS, prior)
-    return float(corpus.total(partial(_complete, phi=phi, rule=rule), workers)[0] / weight)
+    prior = DocumentPrior(np.full(n_topics, PRIOR_TOKENS * weight / n_tokens / n_topics))
+    step = partial(_complete, phi, FoldIn(prior, N_ITERATIONS))
+    return float(corpus.total(step, workers)[0] / weight)
 
 
 def _count_tokens(corpus: Corpus, workers: Workers) -> tuple[float, float]:
     return corpus.counts.sum(dtype=float), np.ceil(corpus.counts).sum(dtype=float)
 
 
-def _complete(corpus: Corpus, phi: np.ndarray, rule: MixtureRule, workers: Workers) -> tuple[float]:
-    n_topics, n_words = len(rule.living), corpus.n_words
+def _complete(phi: np.ndarray, fold_in: FoldIn, corpus: Corpus, workers: Workers) -> tuple[float]:
+    n_topics, n_words = fold_in.n_topics, corpus.n_words
     uniform = np.full(n_words, 1 / n_words, np.float32)
 
     def complete(rows: slice) -> float:
@@ -51,13 +52,13 @@ def _complete(corpus: Corpus, phi: np.ndarray, rule: MixtureRule, workers: Worke
         theta = padded_empty(rows.stop - rows.start, n_topics)
         log_likelihood = 0.0
         for shown, hidden in (parts, parts[::-1]):
-            rule.infer(shown, phi, theta)
+            fold_in.infer(shown, phi, theta)
             theta[np.diff(shown.indptr) == 0, :n_topics] = 1
             probabilities = np.empty_like(hidden.counts)
-            _kernels.em.infer(*hidden.arrays, phi, n_topics, None, 0, theta, theta, probabilities)
+            _kernels.em.infer(*hidden.arrays, phi, n_topics, 0, theta, theta, probabilities)
             log_likelihood += _kernels.em.weigh_entries(
                 hidden.words, hidden.counts, uniform, probabilities
             )
         return log_likelihood
 
-    return (sum(workers.map(complete, rule.blocks(corpus, phi))),)
+    return (sum(workers.map(complete, fold_in.blocks(corpus))),)

@@ -10,14 +10,12 @@ from .._core.linalg._ranking import largest
 from .._core.linalg._svd import rough_projections, simple_rotation
 from .._kernels import csr
 
-_COVERED_SHARE = 0.8  # of the entries
-_MIN_WORDS = 4000
-_WORDS_PER_CLUSTER = 50
-_MAX_WORDS = 30_000
-_MAX_DIMENSIONS = 128
-_SVD_PASSES = 3
-_KMEANS_ITERATIONS = 4
-_CANDIDATES_PER_CENTER = 8
+# The SVD keeps the words that cover this share of the entries, within bounds on its cost.
+_COVERED_SHARE = 0.8
+_MIN_WORDS, _WORDS_PER_CLUSTER, _MAX_WORDS = 4000, 50, 30_000
+_MAX_DIMENSIONS = 128  # the SVD's cost grows as their square
+_SVD_PASSES, _KMEANS_ITERATIONS = 3, 4  # few, since the fit corrects rough clusters
+_CANDIDATES_PER_CENTER = 8  # about the 2 + ln k of greedy k-means++, for hundreds of clusters
 
 
 def cluster_documents(
@@ -62,7 +60,7 @@ def _tfidf(corpus: Corpus, n_clusters: int) -> Corpus:
 
 
 def _widespread_words(frequencies: np.ndarray, n_clusters: int) -> np.ndarray:
-    """Rare words are most of the SVD's tables, and add little to the clusters."""
+    """Rare words are most of the SVD's arrays, and add little to the clusters."""
     descending = np.sort(frequencies[frequencies > 0])[::-1]
     n_covering = np.searchsorted(np.cumsum(descending), _COVERED_SHARE * descending.sum()) + 1
     n_kept = max(int(n_covering), _MIN_WORDS + _WORDS_PER_CLUSTER * n_clusters)

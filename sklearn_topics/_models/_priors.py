@@ -1,12 +1,15 @@
 """The document prior: what a model expects of a document's topics before it reads the words."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from .._core._corpus import Corpus
+
+# The columns of a prior's coefficients, in the order that the EM kernel reads them.
+SLOPE, OFFSET, OFFSET_PER_TOKEN, SPARSING, LIMIT, N_COEFFICIENTS = range(6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,9 +20,17 @@ class DocumentPrior:
     ``offsets``, from the ``row_data`` of its block, and may learn: the solver then adds up the
     ``statistics`` of all blocks and goes on with the ``updated`` prior. A prior never changes in
     place, so threads and Dask workers can share it.
+
+    In EM, θ regularizers add more, which depends on the counts. They are either ``additions``,
+    each a function from a block's n_td to an array like it, or, far faster, ``coefficients`` for
+
+        slope_t n_td + offset_t + offset_per_token_t n_d − min(sparsing_t, max_s limit_s n_sd)
     """
 
     alpha: np.ndarray  # by topic, in the units of X; what a typical document gets
+    _: KW_ONLY
+    coefficients: np.ndarray | None = None
+    additions: Sequence[Callable[[np.ndarray], np.ndarray]] = ()
 
     @property
     def learns(self) -> bool:
@@ -43,9 +54,3 @@ class DocumentPrior:
         For a batch of a stream, ``weight`` is the share of what was learned that it replaces.
         """
         raise NotImplementedError
-
-    def count_dependence(
-        self,
-    ) -> tuple[np.ndarray | None, Sequence[Callable[[np.ndarray], np.ndarray]]]:
-        """What EM adds that depends on n_td: kernel coefficients, and functions of the counts."""
-        return None, ()

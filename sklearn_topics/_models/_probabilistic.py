@@ -13,7 +13,8 @@ from .._core._validation import check_integer, check_number
 from ._base import MAX_TOPICS, GrowingVocabularyMixin, MatrixTopicModel
 from ._completion import held_out_log_likelihood
 from ._family import ProbabilisticFamily
-from ._mixtures import MixtureRule, fold_in, make_terms
+from ._mixtures import FoldIn
+from ._priors import DocumentPrior
 
 
 class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
@@ -31,6 +32,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
     _family = ProbabilisticFamily
     _weight_range = 0.0, 1.0
     _fits_in_blocks = False  # and so can borrow the counts of X
+    _n_inner_iterations = 20  # of the fold-in; more change the weights little
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the topics.
@@ -172,24 +174,26 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
             living[self.dead_topics_] = False
         return living
 
-    def _mixture_rule(self, living: np.ndarray) -> MixtureRule:
-        prior = getattr(self, "doc_topic_prior_", 0.0)
-        return MixtureRule(living, 20, make_terms(len(living), offset=prior))
+    def _initial_prior(self, corpus: AnyCorpus, resume: bool) -> DocumentPrior:
+        """The document prior from which a fit or a batch starts."""
+        return DocumentPrior(np.zeros(self.n_components))
+
+    def _store_prior(self, prior: DocumentPrior) -> None:
+        """Keep what ``_fitted_prior`` needs."""
+
+    def _fitted_prior(self) -> DocumentPrior:
+        return DocumentPrior(np.zeros(len(self.components_)) + getattr(self, "doc_topic_prior_", 0))
 
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
-        living = self._living()
-        rule = self._mixture_rule(living)
+        living, prior, n_iterations = self._living(), self._fitted_prior(), self._n_inner_iterations
         corpus, phi = self._gather_words(corpus)
-        theta = fold_in(corpus, phi, rule, workers)[:, : len(living)]
-        totals = theta.sum(axis=1, keepdims=True, dtype=float)
-        if totals.all():
-            return theta / totals
-
-        # A document that sparsing emptied still says something, so it goes without regularizers.
-        empty = np.flatnonzero(totals == 0)
-        plain = MixtureRule(living, rule.n_iterations)
-        repaired = fold_in(corpus.take(empty), phi, plain, workers)[:, : len(living)]
-        mixtures = theta.astype(float)
-        mixtures[empty] = repaired
-        mixtures[empty[~repaired.any(axis=1)]] = living * getattr(self, "doc_topic_prior_", 1.0)
-        return mixtures / mixtures.sum(axis=1, keepdims=True)
+        theta = FoldIn(prior, n_iterations, living).mixtures(corpus, phi, workers).astype(float)
+        if len(empty := np.flatnonzero(~theta.any(axis=1))):
+            # A document that sparsing emptied goes without it. One with no word gets the prior.
+            corpus, plain = corpus.take(empty), DocumentPrior(np.zeros(len(living)))
+            repaired = FoldIn(plain, n_iterations, living).mixtures(corpus, phi, workers)
+            expected = living * prior.offsets(corpus)
+            expected = np.where(expected.any(axis=-1, keepdims=True), expected, living)
+            theta[empty] = np.where(repaired.any(axis=1, keepdims=True), repaired, expected)
+        theta /= theta.sum(axis=1, keepdims=True)
+        return theta

@@ -9,39 +9,42 @@ from .._core._dask import AnyCorpus
 from .._core._parallel import Workers, single_threaded_blas
 from .._core._validation import check_option
 from .._core.linalg._padded import as_padded, padded_empty
-from .._kernels import csr
 from ._kmeans import cluster_documents
 
-SAMPLED_DOCUMENTS_PER_TOPIC = 20  # at least
-_UNIGRAM_SHARE = 0.3
-_NOISE_ROWS = 4099
+SAMPLED_DOCUMENTS_PER_TOPIC = 20  # at least, so that a cluster is more than a few documents
+_UNIGRAM_SHARE = 0.3  # of each first topic, since EM cannot give weight to a word that has none
+_NOISE_ROWS = 4099  # a prime, so that repeats fall out of step with any pattern in the vocabulary
 
 
 def resolve_init(
     init: Any, corpus: AnyCorpus, n_topics: int, rng: np.random.Generator, workers: Workers
 ) -> np.ndarray:
-    """The table of words by topics that an estimator's ``init`` parameter asks for."""
+    """The padded array of words by topics that an estimator's ``init`` parameter asks for."""
     if not isinstance(init, str):
         return _given_topics(init, n_topics, corpus.n_words)
     if check_option(init, "init", ("auto", "random")) == "auto":
         return initial_topics(corpus, n_topics, rng, workers)
-    table = as_padded(1 - rng.random((corpus.n_words, n_topics), np.float32))
-    table[:, :n_topics] /= table[:, :n_topics].sum(axis=0, dtype=float).astype(np.float32)
-    return table
+    phi = as_padded(1 - rng.random((corpus.n_words, n_topics), np.float32))
+    phi[:, :n_topics] /= phi[:, :n_topics].sum(axis=0, dtype=float).astype(np.float32)
+    return phi
 
 
 def initial_topics(
     corpus: AnyCorpus, n_topics: int, rng: np.random.Generator, workers: Workers
 ) -> np.ndarray:
-    """A table of words by topics, from clusters of a bounded sample of the documents."""
+    """A padded array of words by topics, from clusters of a bounded sample of the documents."""
     sample = corpus.sample(SAMPLED_DOCUMENTS_PER_TOPIC * n_topics, rng)
     with single_threaded_blas():
         labels = cluster_documents(sample, n_topics, rng, workers)
         totals = np.bincount(labels + 1, sample.document_totals, n_topics + 1)[1:]
-        table = _noisy_unigram(corpus, np.where(totals > 0, _UNIGRAM_SHARE, 1), rng, workers)
+        phi = _noisy_unigram(corpus, np.where(totals > 0, _UNIGRAM_SHARE, 1), rng, workers)
     factors = (1 - _UNIGRAM_SHARE) / np.where(totals > 0, totals, 1)
-    csr.add_to_clusters(*sample.arrays, labels.astype(np.int64, copy=False), factors, table)
-    return table
+    lengths = np.diff(sample.indptr)
+    places = np.multiply(sample.words, phi.shape[1], dtype=np.int64)
+    places += labels.clip(0).astype(np.int32).repeat(lengths)
+    shares = (factors[labels] * (labels >= 0)).astype(np.float32).repeat(lengths)
+    np.add.at(phi.ravel(), places, np.multiply(shares, sample.counts, out=shares))
+    return phi
 
 
 def _noisy_unigram(
@@ -55,14 +58,14 @@ def _noisy_unigram(
     noise = 0.5 + rng.random((n_rows, len(shares)), np.float32)
     sums = np.bincount(np.arange(corpus.n_words) % n_rows, unigram) @ noise
     noise = as_padded(noise * (shares / sums).astype(np.float32))
-    table = padded_empty(corpus.n_words, len(shares))
+    phi = padded_empty(corpus.n_words, len(shares))
 
     def fill(start: int) -> None:
         weights = unigram[start : start + n_rows, None]
-        np.multiply(weights, noise[: len(weights)], out=table[start : start + n_rows])
+        np.multiply(weights, noise[: len(weights)], out=phi[start : start + n_rows])
 
     workers.map(fill, range(0, corpus.n_words, n_rows))
-    return table
+    return phi
 
 
 def _given_topics(init: Any, n_topics: int, n_words: int) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from .._core._parallel import Workers
 from .._core._saving import VersionedStateMixin
 from .._core._validation import check_integer, check_number, check_option, is_auto
 
-MAX_TAU = 1e15
+MAX_TAU = MAX_ENTRY  # for the same reason: float32
 
 type Tau = float | str
 type Topics = str | Sequence[int]
@@ -64,14 +64,16 @@ class FitState:
     _workers: Workers = field(default_factory=lambda: Workers(1), repr=False)
 
 
+@dataclass(eq=False, repr=False)
 class Regularizer(VersionedStateMixin, BaseEstimator):
     """How strongly, when and on which topics a regularizer acts."""
 
-    tau: Tau
-    relative: bool
-    topics: Topics
-    start: int
-    schedule: Schedule
+    tau: Tau = "auto"
+    _: KW_ONLY
+    relative: bool = False
+    topics: Topics = "subject"
+    start: int = 0
+    schedule: Schedule = None
 
     # Whether losing topics or words is what the regularizer is for, and so needs no warning.
     _prunes = False
@@ -150,6 +152,7 @@ def check_distribution(values: Any, length: int, items: str) -> np.ndarray:
     return weights
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class PhiRegularizer(Regularizer):
     """The base of regularizers of the topics φ. A subclass defines ``addition``.
 
@@ -182,22 +185,7 @@ class PhiRegularizer(Regularizer):
     ...         return -state.counts * is_short
     """
 
-    def __init__(
-        self,
-        tau: Tau = "auto",
-        *,
-        relative: bool = False,
-        topics: Topics = "subject",
-        modalities: ModalityNames = None,
-        start: int = 0,
-        schedule: Schedule = None,
-    ) -> None:
-        self.tau = tau
-        self.relative = relative
-        self.topics = topics
-        self.modalities = modalities
-        self.start = start
-        self.schedule = schedule
+    modalities: ModalityNames = None
 
     def addition(self, state: FitState) -> np.ndarray | float:
         """The r_wt at τ = 1.
@@ -243,21 +231,6 @@ class ThetaRegularizer(Regularizer):
     ...         return counts * (counts == counts.max(axis=1, keepdims=True))
     """
 
-    def __init__(
-        self,
-        tau: Tau = "auto",
-        *,
-        relative: bool = False,
-        topics: Topics = "subject",
-        start: int = 0,
-        schedule: Schedule = None,
-    ) -> None:
-        self.tau = tau
-        self.relative = relative
-        self.topics = topics
-        self.start = start
-        self.schedule = schedule
-
     def addition(self, counts: np.ndarray, topic_totals: np.ndarray) -> np.ndarray | float:
         """The r_td at τ = 1. A row must depend on that row of ``counts`` alone.
 
@@ -275,6 +248,6 @@ class ThetaRegularizer(Regularizer):
         """
         raise NotImplementedError(f"{type(self).__name__} must define addition(counts, totals).")
 
-    def _terms(self, tau: float, topic_totals: np.ndarray) -> np.ndarray | None:
-        """τ r_td as the terms of a ``MixtureRule``, if it has that form, which is far faster."""
+    def _sparsing_limit(self, tau: float) -> float | None:
+        """The most that an absolute τ may take from a count, as a share of the largest count."""
         return None

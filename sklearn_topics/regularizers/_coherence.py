@@ -1,5 +1,6 @@
 """The regularizer of coherence, and the co-occurrence that it gathers."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,14 @@ from sklearn.utils import check_array
 
 from .._core._corpus import Corpus
 from .._core._validation import array_checks, check_structure
-from ._base import CorpusScale, FitState, ModalityNames, PhiRegularizer, Schedule, Tau, Topics
+from ._base import CorpusScale, FitState, PhiRegularizer
 
+# Top words come from the widespread ones, and the cost is the square of their number.
 _N_FREQUENT_WORDS = 2000
-_N_NEIGHBOURS = 10
+_N_NEIGHBOURS = 10  # as many as the top words by which coherence is judged
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ImproveCoherence(PhiRegularizer):
     """Give each topic more of the words that occur together with its own.
 
@@ -29,26 +32,7 @@ class ImproveCoherence(PhiRegularizer):
         The matrix C, over the words of the modality.
     """
 
-    def __init__(
-        self,
-        tau: Tau = "auto",
-        *,
-        cooccurrence: Any = None,
-        relative: bool = False,
-        topics: Topics = "subject",
-        modalities: ModalityNames = None,
-        start: int = 0,
-        schedule: Schedule = None,
-    ) -> None:
-        super().__init__(
-            tau,
-            relative=relative,
-            topics=topics,
-            modalities=modalities,
-            start=start,
-            schedule=schedule,
-        )
-        self.cooccurrence = cooccurrence
+    cooccurrence: Any = None
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
         return {"tau": 0.2, "relative": True}

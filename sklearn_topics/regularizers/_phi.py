@@ -1,6 +1,7 @@
 """Regularizers of the topics."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from ._base import (
 )
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SmoothSparsePhi(PhiRegularizer):
     """Smooth the topics with a positive τ, or make them sparse with a negative one.
 
@@ -36,26 +38,7 @@ class SmoothSparsePhi(PhiRegularizer):
         the others), or a weight for each word of the modality.
     """
 
-    def __init__(
-        self,
-        tau: Tau = "auto",
-        *,
-        distribution: Any = None,
-        relative: bool = False,
-        topics: Topics = "subject",
-        modalities: ModalityNames = None,
-        start: int = 0,
-        schedule: Schedule = None,
-    ) -> None:
-        super().__init__(
-            tau,
-            relative=relative,
-            topics=topics,
-            modalities=modalities,
-            start=start,
-            schedule=schedule,
-        )
-        self.distribution = distribution
+    distribution: Any = None
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
         # Before the first pass, even a word's proper topic may hold a tiny count.
@@ -75,6 +58,7 @@ class SmoothSparsePhi(PhiRegularizer):
         return check_distribution(weights, len(state.word_totals), "words")
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class DecorrelatePhi(PhiRegularizer):
     """Make the topics differ, by taking from each the words that the others use.
 
@@ -91,26 +75,7 @@ class DecorrelatePhi(PhiRegularizer):
         frequent words and can remove them from every topic.
     """
 
-    def __init__(
-        self,
-        tau: Tau = "auto",
-        *,
-        bounded: bool = False,
-        relative: bool = False,
-        topics: Topics = "subject",
-        modalities: ModalityNames = None,
-        start: int = 0,
-        schedule: Schedule = None,
-    ) -> None:
-        super().__init__(
-            tau,
-            relative=relative,
-            topics=topics,
-            modalities=modalities,
-            start=start,
-            schedule=schedule,
-        )
-        self.bounded = bounded
+    bounded: bool = False
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
         return {"tau": 0.3, "relative": False, "bounded": True, "start": self.start or 1}
@@ -175,6 +140,7 @@ class SeedWords(PhiRegularizer):
         return addition
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BalanceLabels(PhiRegularizer):
     """Even out a modality of labels, so that rare labels are predicted too.
 
@@ -190,26 +156,7 @@ class BalanceLabels(PhiRegularizer):
         A weight c_w for each label.
     """
 
-    def __init__(
-        self,
-        tau: Tau = "auto",
-        *,
-        distribution: Any = None,
-        relative: bool = False,
-        topics: Topics = "subject",
-        modalities: ModalityNames = None,
-        start: int = 0,
-        schedule: Schedule = None,
-    ) -> None:
-        super().__init__(
-            tau,
-            relative=relative,
-            topics=topics,
-            modalities=modalities,
-            start=start,
-            schedule=schedule,
-        )
-        self.distribution = distribution
+    distribution: Any = None
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
         return {"tau": 1.0, "relative": True}
@@ -223,6 +170,7 @@ class BalanceLabels(PhiRegularizer):
         return shares
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class KeepTopWords(PhiRegularizer):
     """Cut each topic down to its heaviest words.
 
@@ -241,28 +189,8 @@ class KeepTopWords(PhiRegularizer):
 
     _prunes = True
 
-    def __init__(
-        self,
-        tau: Tau = "auto",
-        *,
-        n_words: int = 100,
-        mass: float = 0.99,
-        relative: bool = False,
-        topics: Topics = "subject",
-        modalities: ModalityNames = None,
-        start: int = 0,
-        schedule: Schedule = None,
-    ) -> None:
-        super().__init__(
-            tau,
-            relative=relative,
-            topics=topics,
-            modalities=modalities,
-            start=start,
-            schedule=schedule,
-        )
-        self.n_words = n_words
-        self.mass = mass
+    n_words: int = 100
+    mass: float = 0.99
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
         return {"tau": 1.0, "relative": False}
@@ -270,7 +198,7 @@ class KeepTopWords(PhiRegularizer):
     def addition(self, state: FitState) -> np.ndarray:
         n_words = min(check_integer(self.n_words, "n_words", 1), state.counts.shape[1])
         needed = check_number(self.mass, "mass", 0, 1) * np.einsum("tw->t", state.counts)
-        top = -np.sort(-_kernels.m_step.largest(state.counts.T, n_words))
+        top = -np.sort(np.partition(np.negative(state.counts, order="C"), n_words - 1)[:, :n_words])
         n_short = (top.cumsum(axis=1) < needed[:, None]).sum(axis=1, keepdims=True)
         lightest = np.take_along_axis(top, np.minimum(n_short, n_words - 1), axis=1)
         return state.counts * -(state.counts < lightest).view(np.int8)

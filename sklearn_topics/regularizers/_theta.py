@@ -1,14 +1,15 @@
 """Regularizers of the documents' mixtures."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .._core._validation import check_number
-from .._models._mixtures import make_terms
-from ._base import CorpusScale, Schedule, Tau, ThetaRegularizer, Topics, check_distribution
+from ._base import CorpusScale, ThetaRegularizer, check_distribution
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SmoothSparseTheta(ThetaRegularizer):
     """Smooth the mixtures with a positive τ, or make them sparse with a negative one.
 
@@ -27,20 +28,8 @@ class SmoothSparseTheta(ThetaRegularizer):
         count. Under 1, no document can be emptied.
     """
 
-    def __init__(
-        self,
-        tau: Tau = "auto",
-        *,
-        distribution: Any = None,
-        limit: float | None = None,
-        relative: bool = False,
-        topics: Topics = "subject",
-        start: int = 0,
-        schedule: Schedule = None,
-    ) -> None:
-        super().__init__(tau, relative=relative, topics=topics, start=start, schedule=schedule)
-        self.distribution = distribution
-        self.limit = limit
+    distribution: Any = None
+    limit: float | None = None
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
         # A handful of words cannot support a mixture: left free, each word picks its own topic.
@@ -48,22 +37,12 @@ class SmoothSparseTheta(ThetaRegularizer):
         return {"tau": tau, "relative": False, "limit": 0.6 if self.limit is None else self.limit}
 
     def addition(self, counts: np.ndarray, topic_totals: np.ndarray) -> np.ndarray:
-        return self._weights(len(topic_totals))
-
-    def _weights(self, n_topics: int) -> np.ndarray:
         if self.distribution is None:
-            return np.ones(n_topics)
-        return check_distribution(self.distribution, n_topics, "topics")
+            return np.ones(len(topic_totals))
+        return check_distribution(self.distribution, len(topic_totals), "topics")
 
-    def _terms(self, tau: float, topic_totals: np.ndarray) -> np.ndarray:
-        n_topics = len(topic_totals)
-        weights = self._weights(n_topics)
-        if self.relative:
-            return make_terms(n_topics, offset_per_token=tau * weights / weights.sum())
-        if self.limit is None or tau > 0:
-            return make_terms(n_topics, offset=tau * weights)
-        limit = check_number(self.limit, "limit", 0, 1)
-        return make_terms(n_topics, sparsing=-tau * weights, limit=limit)
+    def _sparsing_limit(self, tau: float) -> float | None:
+        return None if self.limit is None or tau > 0 else check_number(self.limit, "limit", 0, 1)
 
 
 class SelectTopics(ThetaRegularizer):
@@ -85,13 +64,9 @@ class SelectTopics(ThetaRegularizer):
         return {"tau": 0.3, "relative": False}
 
     def addition(self, counts: np.ndarray, topic_totals: np.ndarray) -> np.ndarray:
-        return counts * self._slopes(topic_totals)
-
-    def _slopes(self, topic_totals: np.ndarray) -> np.ndarray:
         mean = topic_totals.mean() or 1.0
-        return -mean / np.maximum(topic_totals, 1e-12 * mean) * (topic_totals > 0)
+        return counts * (-mean / np.maximum(topic_totals, 1e-12 * mean) * (topic_totals > 0))
 
-    def _terms(self, tau: float, topic_totals: np.ndarray) -> np.ndarray | None:
-        if self.relative:
-            return None
-        return make_terms(len(topic_totals), slope=tau * self._slopes(topic_totals))
+
+# These are slope_t n_td + offset_t, which the kernel can apply. An override is not among them.
+AFFINE_ADDITIONS = SmoothSparseTheta.addition, SelectTopics.addition

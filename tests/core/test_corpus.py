@@ -10,7 +10,7 @@ from sklearn_topics import PLSA, ARTMTransformer
 from sklearn_topics._core import _corpus as _matrix
 from sklearn_topics._core._corpus import Corpus
 from sklearn_topics._core._dask import DaskCorpus
-from sklearn_topics._models.em import _steps
+from sklearn_topics._models.em import _expectation
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.regularizers import ImproveCoherence
 
@@ -57,7 +57,7 @@ def test_a_fault_in_the_last_part_of_borrowed_counts_is_repaired(fault):
 
 @pytest.mark.usefixtures("small_matrices_are_borrowed")
 def test_em_holds_no_copy_of_the_counts(monkeypatch):
-    monkeypatch.setattr(_steps, "_FLOATS_PER_CHUNK", 20_000)
+    monkeypatch.setattr(_expectation, "_FLOATS_PER_CHUNK", 20_000)
     large = sp.csr_array(np.ones((2000, 200), np.int64))
     # On a busy machine, a second thread's queue holds on to finished blocks for a while.
     model = PLSA(3, max_iter=2, random_state=0, n_jobs=1).fit(X)

@@ -49,10 +49,3 @@ def test_clustering_weights_match_numpy():
     expected = np.sqrt(X) * word_weights
     expected /= np.linalg.norm(expected, axis=1, keepdims=True) ** 0.5 + 1e-30
     assert_allclose(Corpus(*arrays, is_kept.sum()).to_csr().toarray(), expected[:, is_kept], 1e-6)
-
-
-def test_sums_of_clusters_match_numpy():
-    X, labels, factors = messy_matrix(), np.array([1, -1, 0, -1, 2, 1, 0]), np.array([2.0, 3, 4])
-    table = np.ones((400, 3), np.float32)
-    csr.add_to_clusters(*Corpus.from_matrix(X).arrays, labels, factors, table)
-    assert_array_equal(table, 1 + X.T @ (factors * (labels[:, None] == np.arange(3))))

@@ -1,18 +1,21 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_topics import _kernels
-from sklearn_topics._core import _topic_words as _word_tables
+from sklearn_topics._core import _topic_words
 from sklearn_topics._core._corpus import Corpus
 from sklearn_topics._core._modalities import Modalities
 from sklearn_topics._core._parallel import Workers
 from sklearn_topics._core.linalg import _dense
 from sklearn_topics._core.linalg._padded import as_padded
 from sklearn_topics._kernels import halves
-from sklearn_topics._models._mixtures import MixtureRule, fold_in, make_terms
-from sklearn_topics._models.em import _steps
+from sklearn_topics._models._mixtures import FoldIn
+from sklearn_topics._models._priors import DocumentPrior
+from sklearn_topics._models.em import _expectation
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 
@@ -44,6 +47,18 @@ def mixtures(X, phi, n_iterations, slope=0, offset=0, offset_per_token=0, sparsi
     return theta
 
 
+@dataclass(frozen=True, eq=False)
+class GivenOffsets(DocumentPrior):
+    def offsets(self, block):
+        return block.row_data.get("offsets", self.alpha)
+
+
+def fold_in(n_topics, n_iterations, **terms):
+    names = "slope", "offset", "offset_per_token", "sparsing", "limit"
+    coefficients = np.tile([terms.get(name, 0.0) for name in names], (n_topics, 1))
+    return FoldIn(GivenOffsets(np.zeros(n_topics), coefficients=coefficients), n_iterations)
+
+
 @pytest.mark.parametrize("n_topics", [1, 3, 8, 17, 100])
 @pytest.mark.parametrize(
     "terms",
@@ -56,44 +71,50 @@ def mixtures(X, phi, n_iterations, slope=0, offset=0, offset_per_token=0, sparsi
 )
 def test_fold_in(n_topics, terms):
     X, phi = problem(n_topics)
-    rule = MixtureRule(np.ones(n_topics, bool), 4, make_terms(n_topics, **terms))
-    theta = fold_in(Corpus.from_matrix(X), as_padded(phi.T), rule, Workers(1))
+    corpus, theta = Corpus.from_matrix(X), as_padded(np.ones((len(X), n_topics)))
+    fold_in(n_topics, 4, **terms).infer(corpus, as_padded(phi.T), theta)
     assert_allclose(theta[:, :n_topics], mixtures(X, phi, 4, **terms), atol=2e-5)
     assert not theta[:, n_topics:].any()
 
 
 @pytest.mark.parametrize("n_topics", [3, 21, 500])
 @pytest.mark.parametrize("terms", [{}, {"offset": 0.1}, {"sparsing": 0.03, "limit": 0.2}])
-def test_documents_that_share_a_tile_change_no_bit_of_each_other(n_topics, terms):
+@pytest.mark.parametrize("own_offsets", [False, True])
+def test_documents_that_share_a_tile_change_no_bit_of_each_other(n_topics, terms, own_offsets):
     """Their lengths take each number of lanes."""
     X, phi = problem(n_topics, n_documents=60, n_words=600)
-    corpus, table = Corpus.from_matrix(X), as_padded(phi.T)
-    rule = MixtureRule(np.ones(n_topics, bool), 3, make_terms(n_topics, **terms))
-    together = fold_in(corpus, table, rule, Workers(1))
-    alone = [fold_in(corpus.rows(slice(i, i + 1)), table, rule, Workers(1)) for i in range(60)]
+    corpus, padded = Corpus.from_matrix(X), as_padded(phi.T)
+    infer = fold_in(n_topics, 3, **terms).mixtures
+    if own_offsets:
+        offsets = np.random.default_rng(0).random((60, n_topics)) / n_topics
+        corpus = corpus.with_row_data({"offsets": offsets})
+        terms = {**terms, "offset": terms.get("offset", 0) + offsets}
+    together = infer(corpus, padded, Workers(1))
+    alone = [infer(corpus.rows(slice(i, i + 1)), padded, Workers(1)) for i in range(60)]
     assert_array_equal(together, np.vstack(alone))
     assert_allclose(together[:, :n_topics], mixtures(X, phi, 3, **terms), atol=2e-5)
 
 
 def test_additions_in_numpy_equal_those_in_the_kernel():
     X, phi = problem(5)
-    terms = {"offset": 0.1, "offset_per_token": 0.01, "sparsing": 0.3, "limit": 0.2}
-    rule = MixtureRule(np.ones(5, bool), 4, make_terms(5, **terms), [lambda counts: -0.3 * counts])
-    theta = fold_in(Corpus.from_matrix(X), as_padded(phi.T), rule, Workers(1))
-    assert_allclose(theta[:, :5], mixtures(X, phi, 4, slope=-0.3, **terms), atol=1e-5)
+    offsets = np.random.default_rng(0).random((len(X), 5))
+    corpus = Corpus.from_matrix(X).with_row_data({"offsets": offsets})
+    prior = GivenOffsets(np.ones(5), additions=[lambda counts: -0.3 * counts])
+    theta = FoldIn(prior, 4).mixtures(corpus, as_padded(phi.T), Workers(1))
+    assert_allclose(theta, mixtures(X, phi, 4, slope=-0.3, offset=offsets), atol=1e-5)
 
 
 @pytest.mark.parametrize("n_topics", [2, 20])
 @pytest.mark.parametrize("chunked", [False, True])
 def test_expectation(n_topics, chunked, monkeypatch):
     if chunked:
-        monkeypatch.setattr(_steps, "_FLOATS_PER_CHUNK", 100)
-        monkeypatch.setattr(_steps, "_DOCUMENTS_PER_SUM", 9)
+        monkeypatch.setattr(_expectation, "_FLOATS_PER_CHUNK", 100)
+        monkeypatch.setattr(_expectation, "_DOCUMENTS_PER_SUM", 9)
     X, phi = problem(n_topics)
     unigram = (X.sum(axis=0) / X.sum()).astype(np.float32)
-    rule = MixtureRule(np.ones(n_topics, bool), 3)
+    arguments = as_padded(phi.T), fold_in(n_topics, 3), unigram, True, Corpus.from_matrix(X)
     with Workers(3) as workers:
-        found = _steps.expect(Corpus.from_matrix(X), as_padded(phi.T), rule, unigram, True, workers)
+        found = _expectation.expect(*arguments, workers)
     theta = mixtures(X, phi, 3)
     p = theta @ phi
     assert_allclose(found.ratio_sums[:, :n_topics], ratios(X, theta, phi).T @ theta, rtol=1e-5)
@@ -106,18 +127,18 @@ def test_sums_over_short_and_long_documents_are_the_same_at_any_thread_count():
     X = rng.random((900, 50)) * (rng.random((900, 50)) < 0.07)
     X[::300] = 1
     phi, unigram = rng.dirichlet(np.ones(50), 9), np.ones(50, np.float32)
-    arguments = Corpus.from_matrix(X), as_padded(phi.T), MixtureRule(np.ones(9, bool), 2), unigram
+    arguments = as_padded(phi.T), fold_in(9, 2), unigram, False, Corpus.from_matrix(X)
     with Workers(3) as workers:
-        sums = _steps.expect(*arguments, False, workers).ratio_sums
-    assert_array_equal(sums, _steps.expect(*arguments, False, Workers(1)).ratio_sums)
+        sums = _expectation.expect(*arguments, workers).ratio_sums
+    assert_array_equal(sums, _expectation.expect(*arguments, Workers(1)).ratio_sums)
     theta = mixtures(X, phi, 2)
     assert_allclose(sums[:, :9], ratios(X, theta, phi).T @ theta, rtol=1e-5)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_passes_over_tables(dtype, monkeypatch):
+def test_passes_over_arrays(dtype, monkeypatch):
     monkeypatch.setattr(_dense, "_WORK_PER_TASK", 1)  # so that there are many tasks
-    monkeypatch.setattr(_word_tables, "_FEWEST_SHARED", 0)
+    monkeypatch.setattr(_topic_words, "_FEWEST_SHARED", 0)
     rng = np.random.default_rng(0)
     values, other = rng.normal(size=(2, 700, 21))
     modalities = Modalities(["a", "b"], rng.integers(2, size=700, dtype=np.int32))
@@ -126,29 +147,20 @@ def test_passes_over_tables(dtype, monkeypatch):
     table, out = as_padded(values), np.full((700, 23), np.nan, dtype)
     context = modalities, Workers(1)
 
-    sums = _word_tables.multiply(table, as_padded(other), 3, *context)
+    sums = _topic_words.multiply(table, as_padded(other), 3, *context)
     expected = 3 * values * other
     assert_allclose(sums[:, :21], by_modality @ expected, atol=1e-4)
-    sums = _word_tables.blend(table, other.astype(dtype), factors, *context)
+    sums = _topic_words.blend(table, other.astype(dtype), factors, *context)
     expected = (expected + other * factors[of_word]).clip(0)
     assert_allclose(sums[:, :21], by_modality @ expected, atol=1e-4)
-    _word_tables.normalize(table, sums, *context)
+    _topic_words.normalize(table, sums, *context)
     assert_allclose(table[:, :21], expected / sums[of_word, :21], atol=1e-8, rtol=1e-5)
-    assert_allclose(_word_tables.clip(table, *context)[:, :21], 1, rtol=1e-6)
+    assert_allclose(_topic_words.clip(table, *context)[:, :21], 1, rtol=1e-6)
 
     for source in values, as_padded(values)[:, :21]:
-        _word_tables.rescale(source, out, factors, *context, shared, -0.5)
+        _topic_words.rescale(source, out, factors, *context, shared, -0.5)
         expected = (values * factors[of_word] - 0.5 * shared[:, None]).clip(0)
         assert_allclose(out, np.pad(expected, [(0, 0), (0, 2)]), atol=1e-6)
-
-
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("position", [0, 20, 36])
-@pytest.mark.parametrize("value", [-1e-30, 0, 1, 1.01, np.inf, np.nan])
-def test_is_within(dtype, position, value):
-    values = np.full(37, 0.5, dtype)
-    values[position] = value
-    assert _kernels.m_step.is_within(values, 0, 1) == (value in (0, 1))
 
 
 def test_regularizers_kernels_on_views():
@@ -164,7 +176,6 @@ def test_regularizers_kernels_on_views():
     assert_allclose(
         _kernels.m_step.signed_sums(mixed), [mixed.sum(axis=0), abs(mixed).sum(axis=0)], atol=1e-4
     )
-    assert_array_equal(np.sort(_kernels.m_step.largest(view, 7)), np.sort(view.T)[:, -7:])
     factors = rng.random(19, np.float32)
     for addition in (mixed, mixed[:, :1].copy()):
         expected = view + addition * factors

@@ -168,3 +168,18 @@ def test_a_faulty_addition_is_named(base, result, message):
     faulty = type("Faulty", (base,), {"addition": lambda *_: result})
     with pytest.raises(ValueError, match=f"Faulty.addition returned {message}"):
         fit(faulty())
+
+
+@pytest.mark.parametrize("base", [r.SmoothSparseTheta, r.SelectTopics])
+def test_a_subclass_may_override_addition(base):
+    first = np.eye(4)[0]
+    model = fit(type("OnlyFirst", (base,), {"addition": lambda *_: first})(1000))
+    expected, _ = one_pass(X, START, 3, None, lambda n: 1000 * first)
+    assert_allclose(model.components_, expected, atol=1e-6)
+    assert model.transform(X)[:, 0].mean() > 0.8
+
+
+def test_limited_sparsing_beside_a_regularizer_that_the_kernel_cannot_apply():
+    half = type("Half", (r.ThetaRegularizer,), {"addition": lambda _, n, totals: n})(0.5)
+    expected, _ = one_pass(X, START, 3, None, lambda n: n / 2 - np.fmin(4, 0.3 * n.max(1))[:, None])
+    assert_allclose(fit(r.SmoothSparseTheta(-4, limit=0.3), half).components_, expected, atol=1e-6)

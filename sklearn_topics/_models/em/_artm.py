@@ -1,7 +1,6 @@
 """The ``ARTMTransformer`` estimator."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,19 +9,22 @@ from sklearn.utils.validation import check_is_fitted
 from ..._core._dask import AnyCorpus
 from ..._core._modalities import Modalities
 from ..._core._parallel import Workers
-from ..._core._seed_words import arrange_topics
-from ..._core._topic_words import clip, normalize
-from ..._core._validation import check_number, is_auto
-from ..._core.linalg._padded import as_padded
+from ..._core._validation import check_integer, is_auto
 from ...regularizers._base import Regularizer
-from .._mixtures import MixtureRule
-from .._start import resolve_init
+from ...regularizers._phi import SeedWords
+from .._priors import DocumentPrior
 from ._base import EMTopicModel
 from ._family import ARTMFamily
-from ._health import diagnose, warn_if_degraded
-from ._regularization import NamedRegularizer, split_theta_regularizers
-from ._settings import count_background_topics, resolve_regularizers, seeds_of
-from ._solver import Figures, Problem, Topics
+from ._regularization import regularize_prior
+from ._settings import (
+    SHORTHANDS,
+    NamedRegularizer,
+    Settings,
+    has_stop_words,
+    resolve_regularizers,
+    seeds_of,
+    word_weights,
+)
 
 
 class ARTMTransformer(EMTopicModel):
@@ -221,68 +223,67 @@ class ARTMTransformer(EMTopicModel):
     def _modalities(self) -> Modalities:
         return Modalities.from_names(self._column_names(), self.n_features_in_)
 
-    def _weigh_words(self, modalities: Modalities) -> np.ndarray | None:
-        if self.modality_weights is None:
-            return None
-        if not isinstance(self.modality_weights, Mapping):
-            raise TypeError(
-                f"modality_weights must be a dict from modality to weight, "
-                f"got {self.modality_weights!r}."
-            )
-        weights = np.ones(len(modalities.names), np.float32)
-        for name, weight in self.modality_weights.items():
-            parameter = f"modality_weights[{name!r}]"
-            weights[modalities.position(name)] = check_number(weight, parameter, 0, 1e6)
-        if not weights.any():
-            raise ValueError("modality_weights are all 0, which leaves nothing to learn from.")
-        return weights[modalities.of_column]
-
-    def _regularizers(
-        self, corpus: AnyCorpus, modalities: Modalities, resume: bool
-    ) -> list[NamedRegularizer]:
+    def _settings(self, corpus: AnyCorpus, dtype: type, resume: bool) -> Settings:
+        settings = super()._settings(corpus, dtype, resume)
         if not (resume and is_auto(self.n_background_topics)):
-            n_subjects = self.n_components - count_background_topics(self, corpus)
-            self.background_topics_ = np.arange(n_subjects, self.n_components, dtype=int)
-        self.regularizers_ = resolve_regularizers(self, corpus, modalities)
-        return self._with_topics(self.n_components)
-
-    def _with_topics(self, n_topics: int) -> list[NamedRegularizer]:
-        is_background = np.isin(np.arange(n_topics), self.background_topics_)
-        named = [
-            NamedRegularizer(name, regularizer, regularizer._chosen_topics(is_background, name))
-            for name, regularizer in self.regularizers_.items()
-        ]
-        return [item for item in named if len(item.topics)]
-
-    def _start(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
-        modalities, n_background = problem.regularization.modalities, len(self.background_topics_)
-        n_subjects = int(self.n_components) - n_background
-        if n_background and is_auto(self.init):
-            subjects = resolve_init("auto", problem.corpus, n_subjects, rng, problem.workers)
-            noise = rng.uniform(0.5, 1.5, (len(subjects), n_background)).astype(np.float32)
-            background = problem.regularization.unigram[:, None] * noise
-            phi = as_padded(np.hstack([subjects[:, :n_subjects], background]))
-        else:
-            phi = super()._start(problem, rng)
-        normalize(phi, clip(phi, modalities, problem.workers), modalities, problem.workers)
-        if isinstance(self.init, str):
-            arrange_topics(phi, n_subjects, seeds_of(self.regularizers_, modalities, n_subjects))
-        return phi
-
-    def _diagnostics(self) -> Callable[[Topics, float], Figures] | None:
-        return partial(diagnose, background=self.background_topics_) if self.diagnostics else None
-
-    def _conclude(self, topics: Topics, problem: Problem) -> None:
-        self._mixture_terms, additions = split_theta_regularizers(
-            problem.regularization.regularizers, self.n_iter_ - 1, self.topic_totals_
+            first = settings.n_topics - self._count_background_topics(corpus)
+            self.background_topics_ = np.arange(first, settings.n_topics)
+        background = self.background_topics_.tolist()
+        parameters = {name: getattr(self, name) for name in _PARAMETERS}
+        self.regularizers_ = resolve_regularizers(parameters, bool(background), corpus)
+        # A resumed fit places no seeds, but must refuse bad ones too.
+        n_subjects = settings.n_topics - len(background)
+        seeds_of(self.regularizers_.values(), settings.modalities, n_subjects)
+        return replace(
+            settings,
+            word_weights=word_weights(self.modality_weights, settings.modalities),
+            regularizers=self._named_regularizers(settings.n_topics),
+            background=background,
+            diagnostics=bool(self.diagnostics),
         )
-        self._has_mixture_additions = bool(additions)
-        warn_if_degraded(self, topics, problem.regularization)
 
-    def _mixture_rule(self, living: np.ndarray) -> MixtureRule:
-        rule = MixtureRule(living, self._n_inner_iterations, self._mixture_terms)
-        if self._has_mixture_additions:
-            rule.additions = split_theta_regularizers(
-                self._with_topics(len(living)), self.n_iter_ - 1, self.topic_totals_
-            )[1]
-        return rule
+    def _count_background_topics(self, corpus: AnyCorpus) -> int:
+        if not is_auto(self.n_background_topics):
+            most = self.n_components - 1
+            return check_integer(self.n_background_topics, "n_background_topics", 0, most)
+        all_auto = all(is_auto(getattr(self, name)) for name in SHORTHANDS)
+        # Seeds may claim every topic, and given topics have their places already.
+        is_seeded = any(isinstance(item, SeedWords) for item in self._members().values())
+        is_free = self.seed_words is None and not is_seeded and isinstance(self.init, str)
+        return int(all_auto and is_free and self.n_components >= 5 and has_stop_words(corpus))
+
+    def _named_regularizers(self, n_topics: int) -> list[NamedRegularizer]:
+        is_background = np.bincount(self.background_topics_, minlength=n_topics) > 0
+        set_by = {name: name for name in SHORTHANDS if not is_auto(getattr(self, name))}
+        set_by |= {name: f"{name}__tau" for name in self._members()}
+        return [
+            NamedRegularizer(name, regularizer, topics, set_by.get(name))
+            for name, regularizer in self.regularizers_.items()
+            if len(topics := regularizer._chosen_topics(is_background, name))
+        ]
+
+    def _store_prior(self, prior: DocumentPrior) -> None:
+        super()._store_prior(prior)
+        self._store_theta_coefficients()
+
+    def _store_theta_coefficients(self) -> None:
+        """They spare each ``transform`` the work. None if the regularizers have no such form."""
+        self._theta_coefficients: np.ndarray | None = None
+        self._theta_coefficients = self._fitted_prior().coefficients
+
+    def _fitted_prior(self) -> DocumentPrior:
+        prior = super()._fitted_prior()
+        if self._theta_coefficients is not None:
+            return replace(prior, coefficients=self._theta_coefficients)
+        regularizers = self._named_regularizers(len(self.components_))
+        return regularize_prior(prior, regularizers, self.n_iter_ - 1, self.topic_totals_)
+
+    def _migrate(self, version: int) -> None:
+        super()._migrate(version)
+        if (coefficients := self.__dict__.pop("_mixture_terms", None)) is not None:
+            has_additions = self.__dict__.pop("_has_mixture_additions")
+            self._theta_coefficients = None if has_additions else coefficients
+
+
+# Each batch of a stream reads them, and ``get_params`` is slow.
+_PARAMETERS = list(ARTMTransformer().get_params())

@@ -7,7 +7,6 @@ import numpy as np
 from ...regularizers import SeedWords, SmoothSparseTheta
 from .._family import ProbabilisticFamily
 from .._regrouping import Regrouping
-from ._regularization import split_theta_regularizers
 
 
 class ARTMFamily(ProbabilisticFamily):
@@ -40,6 +39,4 @@ class ARTMFamily(ProbabilisticFamily):
                 regularizer.distribution = weights[regularizer._chosen_topics(is_background, name)]
             if isinstance(regularizer, SeedWords):
                 regularizer.seed_words = edit.seeds(regularizer.seed_words)
-        model._mixture_terms, _ = split_theta_regularizers(
-            model._with_topics(n_after), model.n_iter_ - 1, model.topic_totals_
-        )
+        model._store_theta_coefficients()

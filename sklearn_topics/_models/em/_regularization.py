@@ -1,9 +1,10 @@
 """Applies regularizers: picks their topics, modalities and τ, and scales what they add."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,82 +15,104 @@ from ..._core._parallel import Workers
 from ..._core._topic_words import map_words
 from ...regularizers import FitState, PhiRegularizer, ThetaRegularizer
 from ...regularizers._base import Regularizer
-from .._mixtures import MixtureRule, apply_terms, make_terms
+from ...regularizers._theta import AFFINE_ADDITIONS
+from .._priors import (
+    LIMIT,
+    N_COEFFICIENTS,
+    OFFSET,
+    OFFSET_PER_TOKEN,
+    SLOPE,
+    SPARSING,
+    DocumentPrior,
+)
+from ._settings import NamedRegularizer, Settings
 
 
-class NamedRegularizer(NamedTuple):
-    parameter: str  # what the user sets to change its τ
-    regularizer: Regularizer
-    topics: np.ndarray
+def regularize_prior(
+    prior: DocumentPrior, regularizers: Sequence[NamedRegularizer], n_pass: int, totals: np.ndarray
+) -> DocumentPrior:
+    """The prior with the θ regularizers of a pass: as coefficients, if they all have that form."""
+    active = _theta_regularizers(regularizers, n_pass)
+    coefficients = np.zeros((len(totals), N_COEFFICIENTS))
+    for regularizer, tau, topics in active.values():
+        if (own := _coefficients(regularizer, tau, totals[topics])) is None:
+            additions = [partial(_theta_addition, *item, totals) for item in active.values()]
+            return replace(prior, additions=additions)
+        coefficients[topics] += own
+    return replace(prior, coefficients=coefficients)
 
 
-def split_theta_regularizers(
-    regularizers: Sequence[NamedRegularizer], n_pass: int, topic_totals: np.ndarray
-) -> tuple[np.ndarray, list[Callable[[np.ndarray], np.ndarray]]]:
-    """The terms of a ``MixtureRule``, and its additions for regularizers that have no terms."""
-    terms = make_terms(len(topic_totals))
-    additions: list[Callable[[np.ndarray], np.ndarray]] = []
-    for named in regularizers:
-        _, regularizer, topics = named
-        if isinstance(regularizer, ThetaRegularizer) and (tau := regularizer._tau_at(n_pass)):
-            if (own_terms := regularizer._terms(tau, topic_totals[topics])) is None:
-                additions.append(partial(_theta_addition, named, tau, topic_totals))
-            else:
-                terms[topics] += own_terms
-    return terms, additions
+def _theta_regularizers(
+    regularizers: Sequence[NamedRegularizer], n_pass: int
+) -> dict[str, tuple[ThetaRegularizer, float, np.ndarray]]:
+    return {
+        name: (regularizer, tau, topics)
+        for name, regularizer, topics, _ in regularizers
+        if isinstance(regularizer, ThetaRegularizer) and (tau := regularizer._tau_at(n_pass))
+    }
+
+
+def _coefficients(regularizer: ThetaRegularizer, tau: float, totals: np.ndarray) -> Any:
+    """Read from its ``addition`` at counts of 0 and 1, if that is known to be affine; else None."""
+    if type(regularizer).addition not in AFFINE_ADDITIONS:
+        return None
+    at_zero, at_one = (regularizer.addition(np.full(len(totals), n), totals) for n in (0.0, 1.0))
+    coefficients = np.zeros((len(totals), N_COEFFICIENTS))
+    coefficients[:, SLOPE] = tau * (at_one - at_zero)
+    if regularizer.relative:
+        coefficients[:, OFFSET_PER_TOKEN] = tau * at_zero / (np.sum(at_zero) or 1)
+        return None if coefficients[:, SLOPE].any() else coefficients
+    if (limit := regularizer._sparsing_limit(tau)) is None:
+        coefficients[:, OFFSET] = tau * at_zero
+    else:
+        coefficients[:, SPARSING], coefficients[:, LIMIT] = -tau * at_zero, limit
+    return coefficients
 
 
 def _theta_addition(
-    named: NamedRegularizer, tau: float, topic_totals: np.ndarray, counts: np.ndarray
+    regularizer: ThetaRegularizer,
+    tau: float,
+    topics: np.ndarray,
+    totals: np.ndarray,
+    counts: np.ndarray,
 ) -> np.ndarray:
-    regularizer, topics = named.regularizer, named.topics
-    assert isinstance(regularizer, ThetaRegularizer)
-    shape = len(counts), len(topics)
-    addition = regularizer.addition(counts[:, topics], topic_totals[topics])
-    addition = _broadcast(addition, shape, regularizer)
+    own = counts[:, topics]
+    addition = _broadcast(regularizer.addition(own, totals[topics]), own.shape, regularizer)
     sizes = np.abs(addition).sum(axis=1, keepdims=True)
     _check_finite(sizes, regularizer)
     total = np.zeros_like(counts)
     total[:, topics] = tau * addition
     if regularizer.relative:
         total *= counts.sum(axis=1, keepdims=True) / np.where(sizes > 0, sizes, 1)
+    elif (limit := regularizer._sparsing_limit(tau)) is not None:
+        total = np.maximum(total, -limit * own.max(axis=1, keepdims=True))
     return total
 
 
 @dataclass(eq=False)
 class Regularization:
-    """The regularizers of one fit, and what they know of its corpus.
+    """The regularizers of one fit, and what they know of its corpus."""
 
-    ``pressures`` holds, for each τ, the largest share of the tokens that it has tried to remove.
-    """
-
-    regularizers: list[NamedRegularizer]
-    modalities: Modalities
-    word_totals: np.ndarray
-    unigram: np.ndarray
-    n_documents: float
+    settings: Settings
     corpus: AnyCorpus
+    word_totals: np.ndarray
+    n_documents: float
     workers: Workers
-    pressures: dict[str, float] = field(default_factory=dict)
-    _caches: dict[tuple[int, int], dict[str, Any]] = field(default_factory=dict)
+    # For each regularizer, the largest share of the tokens that it has tried to remove.
+    removed_shares: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    _caches: dict[tuple[str, int], dict[str, Any]] = field(default_factory=dict)
 
-    def mixture_rule(self, n_pass: int, topic_totals: np.ndarray, n_iterations: int) -> MixtureRule:
-        mean_document = topic_totals[None] / self.n_documents
-        rule_terms, rule_additions = make_terms(len(topic_totals)), []
-        for named in self.regularizers:
-            if isinstance(named.regularizer, ThetaRegularizer):
-                terms, additions = split_theta_regularizers([named], n_pass, topic_totals)
-                effect = apply_terms(terms, mean_document, mean_document.sum())
-                effect += sum(addition(mean_document) for addition in additions)
-                self._record(named, -effect.clip(max=0).sum() * self.n_documents)
-                rule_terms += terms
-                rule_additions += additions
-        return MixtureRule(np.ones(len(rule_terms), bool), n_iterations, rule_terms, rule_additions)
+    def add_to_prior(self, prior: DocumentPrior, n_pass: int, totals: np.ndarray) -> DocumentPrior:
+        """The document prior of a pass, with every τ r_td."""
+        for name, item in _theta_regularizers(self.settings.regularizers, n_pass).items():
+            on_mean_document = _theta_addition(*item, totals, totals[None] / self.n_documents)
+            self._record(name, -np.minimum(on_mean_document, 0).sum() * self.n_documents)
+        return regularize_prior(prior, self.settings.regularizers, n_pass, totals)
 
     def add_to_counts(
         self, n_pass: int, phi: np.ndarray, counts: np.ndarray, sums: np.ndarray
     ) -> None:
-        """Add every τ r_wt to the table ``counts``, whose ``sums`` are by modality and topic."""
+        """Add every τ r_wt to the padded ``counts``, whose ``sums`` are by modality and topic."""
         # Regularizers do not see one another, so all are evaluated before any is added.
         pending = list(self._phi_additions(n_pass, phi, counts, sums))
         for index, addition, factors in pending:
@@ -100,16 +123,17 @@ class Regularization:
     def _phi_additions(
         self, n_pass: int, phi: np.ndarray, counts: np.ndarray, sums: np.ndarray
     ) -> Iterator[tuple[tuple[Any, ...], np.ndarray, np.ndarray]]:
-        for number, named in enumerate(self.regularizers):
-            _, regularizer, topics = named
+        modalities = self.settings.modalities
+        for named in self.settings.regularizers:
+            name, regularizer, topics, _ = named
             if not (
                 isinstance(regularizer, PhiRegularizer) and (tau := regularizer._tau_at(n_pass))
             ):
                 continue
             removed = 0.0
-            for modality in chosen_modalities(regularizer, self.modalities):
-                index = _block_index(self.modalities.columns[modality], topics)
-                state = self._state(phi[index], counts[index], number, modality)
+            for modality in chosen_modalities(regularizer, modalities):
+                index = _block_index(modalities.columns[modality], topics)
+                state = self._state(phi[index], counts[index], named, modality)
                 addition = _phi_addition(regularizer, state)
                 totals, sizes = _signed_sums(addition, self.workers)
                 _check_finite(sizes, regularizer)
@@ -118,27 +142,30 @@ class Regularization:
                     factors *= sums[modality, topics] / np.where(sizes > 0, sizes, np.inf)
                 removed += (abs(factors) * sizes - factors * totals).sum() / 2
                 yield index, addition, factors.clip(-1e37, 1e37).astype(np.float32)
-            self._record(named, removed)
+            self._record(name, removed)
 
-    def _state(self, phi: np.ndarray, counts: np.ndarray, number: int, modality: int) -> FitState:
-        columns = self.modalities.columns[modality]
-        words, names = self.modalities.words, self.modalities.feature_names
+    def _state(
+        self, phi: np.ndarray, counts: np.ndarray, named: NamedRegularizer, modality: int
+    ) -> FitState:
+        modalities = self.settings.modalities
+        columns = modalities.columns[modality]
+        words, names = modalities.words, modalities.feature_names
         phi.flags.writeable = counts.flags.writeable = False
         return FitState(
             phi.T,
             counts.T,
-            self.regularizers[number].topics,
+            named.topics,
             None if words is None else words[columns],
             None if names is None else names[columns],
             self.word_totals[columns],
             lambda: self.corpus.sample(0, np.random.default_rng(0)).to_csr()[:, columns],
-            self._caches.setdefault((number, modality), {}),
+            self._caches.setdefault((named.name, modality), {}),
             self.workers,
         )
 
-    def _record(self, named: NamedRegularizer, removed: float) -> None:
+    def _record(self, name: str, removed: float) -> None:
         share = removed / (self.word_totals.sum() or 1)
-        self.pressures[named.parameter] = max(self.pressures.get(named.parameter, 0), share)
+        self.removed_shares[name] = max(self.removed_shares[name], share)
 
 
 def chosen_modalities(regularizer: PhiRegularizer, modalities: Modalities) -> list[int]:
@@ -169,10 +196,10 @@ def _signed_sums(addition: np.ndarray, workers: Workers) -> np.ndarray:
 
 
 def _add_scaled(
-    table: np.ndarray, addition: np.ndarray, factors: np.ndarray, workers: Workers
+    counts: np.ndarray, addition: np.ndarray, factors: np.ndarray, workers: Workers
 ) -> None:
     add = _kernels.m_step.add_scaled
-    map_words(lambda words: add(table[words], addition[words], factors), table, workers)
+    map_words(lambda words: add(counts[words], addition[words], factors), counts, workers)
 
 
 def _broadcast(addition: Any, shape: tuple[int, ...], regularizer: Regularizer) -> np.ndarray:

@@ -1,42 +1,64 @@
-"""From the parameters of ARTMTransformer to its regularizers and background topics."""
+"""What the solver is told, and how ARTM's parameters become regularizers and background topics."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._core._dask import AnyCorpus
 from ..._core._modalities import Modalities
 from ..._core._seed_words import Seeds, seed_columns
-from ..._core._validation import check_integer, is_auto
+from ..._core._validation import check_number, is_auto
 from ...regularizers import DecorrelatePhi, SeedWords, SmoothSparsePhi, SmoothSparseTheta
 from ...regularizers._base import CorpusScale, Regularizer, check_tau
-
-if TYPE_CHECKING:
-    from ._artm import ARTMTransformer
 
 SHORTHANDS = {
     "tau_phi": SmoothSparsePhi,
     "tau_theta": SmoothSparseTheta,
     "tau_decorrelation": DecorrelatePhi,
 }
+# Stop words hold about half of a text's tokens, and a filtered corpus's common words far fewer.
 _STOP_WORD_SHARE = 0.15
 
 
+class NamedRegularizer(NamedTuple):
+    name: str
+    regularizer: Regularizer
+    topics: np.ndarray
+    parameter: str | None  # by which the user set its τ, unless it is automatic
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """An estimator's parameters, checked and resolved. The defaults are PLSA's."""
+
+    n_topics: int
+    max_iter: int
+    n_inner: int  # iterations for each document
+    tol: float
+    verbose: int
+    dtype: type  # of the components
+    modalities: Modalities
+    word_weights: np.ndarray | None = None
+    regularizers: Sequence[NamedRegularizer] = ()
+    background: Sequence[int] = ()
+    diagnostics: bool = False
+
+
 def resolve_regularizers(
-    model: ARTMTransformer, corpus: AnyCorpus, modalities: Modalities
+    parameters: Mapping[str, Any], has_background: bool, corpus: AnyCorpus
 ) -> dict[str, Regularizer]:
     """Checked copies with numeric τ, by the name of the parameter that sets each."""
     regularizers: dict[str, Regularizer] = {}
     for name, kind in SHORTHANDS.items():
-        tau = getattr(model, name)
-        if is_auto(tau) or check_tau(tau, name):
+        if is_auto(tau := parameters[name]) or check_tau(tau, name):
             regularizers[name] = kind(tau)
-    if len(model.background_topics_):
-        regularizers |= _background_regularizers(is_auto(model.tau_phi))
-    if model.seed_words is not None:
-        regularizers["seed_words"] = SeedWords(model.seed_words)
-    regularizers |= _check_pairs(model.regularizers, {*model.get_params(deep=False), *regularizers})
-    seeds_of(regularizers, modalities, model.n_components - len(model.background_topics_))
+    if has_background:
+        regularizers |= _background_regularizers(is_auto(parameters["tau_phi"]))
+    if parameters["seed_words"] is not None:
+        regularizers["seed_words"] = SeedWords(parameters["seed_words"])
+    regularizers |= _check_pairs(parameters["regularizers"], {*parameters, *regularizers})
 
     n_entries = max(corpus.n_entries, 1)
     scale = CorpusScale(
@@ -80,29 +102,32 @@ def _check_pairs(pairs: Any, taken: set[str]) -> dict[str, Regularizer]:
     return regularizers
 
 
-def seeds_of(
-    regularizers: dict[str, Regularizer], modalities: Modalities, n_subjects: int
-) -> Seeds:
+def seeds_of(regularizers: Iterable[Regularizer], modalities: Modalities, n_subjects: int) -> Seeds:
     """The seeds of all regularizers, with each topic once."""
     seeds: dict[int, np.ndarray] = {}
-    for regularizer in regularizers.values():
+    for regularizer in regularizers:
         if isinstance(regularizer, SeedWords):
             seeds.update(seed_columns(regularizer.seed_words, modalities.feature_names, n_subjects))
     return list(seeds.items())
 
 
-def count_background_topics(model: ARTMTransformer, corpus: AnyCorpus) -> int:
-    if not is_auto(model.n_background_topics):
-        most = model.n_components - 1
-        return check_integer(model.n_background_topics, "n_background_topics", 0, most)
-    all_auto = all(is_auto(getattr(model, name)) for name in SHORTHANDS)
-    # Seeds may claim every topic, and given topics have their places already.
-    is_seeded = any(isinstance(item, SeedWords) for item in model._members().values())
-    is_free = model.seed_words is None and not is_seeded and isinstance(model.init, str)
-    return int(all_auto and is_free and model.n_components >= 5 and _has_stop_words(corpus))
+def word_weights(modality_weights: Any, modalities: Modalities) -> np.ndarray | None:
+    if modality_weights is None:
+        return None
+    if not isinstance(modality_weights, Mapping):
+        raise TypeError(
+            f"modality_weights must be a dict from modality to weight, got {modality_weights!r}."
+        )
+    weights = np.ones(len(modalities.names), np.float32)
+    for name, weight in modality_weights.items():
+        parameter = f"modality_weights[{name!r}]"
+        weights[modalities.position(name)] = check_number(weight, parameter, 0, 1e6)
+    if not weights.any():
+        raise ValueError("modality_weights are all 0, which leaves nothing to learn from.")
+    return weights[modalities.of_column]
 
 
-def _has_stop_words(corpus: AnyCorpus) -> bool:
+def has_stop_words(corpus: AnyCorpus) -> bool:
     """Whether a few words hold many of the tokens and, unlike a subject's, are spread evenly."""
     totals, frequencies = corpus.word_totals, corpus.document_frequencies
     common = np.flatnonzero(frequencies > 0.3 * corpus.n_filled)

@@ -1,132 +1,197 @@
-"""The loops of offline and online EM."""
+"""Offline and online EM. A pass is ``expect``, then the φ regularizers, then normalization."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._core._dask import AnyCorpus
 from ..._core._parallel import Workers
 from ..._core._progress import progress
+from ..._core._seed_words import arrange_topics
 from ..._core._topic_words import blend, clip, multiply, normalize, reciprocals, rescale
-from ..._core.linalg._padded import padded_empty
+from ..._core._validation import is_auto
+from ..._core.linalg._padded import as_padded, padded_empty
+from .._mixtures import FoldIn
+from .._priors import DocumentPrior
+from .._start import resolve_init
+from ._diagnostics import diagnose, warn_if_degraded
+from ._expectation import expect
 from ._regularization import Regularization
-from ._steps import expect
+from ._settings import Settings, seeds_of
 from ._stopping import Stopping
 
-# The online statistics remember about the last 1 / _FORGETTING of the stream.
+# A topic with less than this share of the tokens is dead, whatever smoothing keeps in its φ.
+_DEAD_SHARE = 1e-12
+# The online statistics remember about the last 1 / _FORGETTING of the stream: more forgetting
+# sheds early mistakes sooner, and leaves noisier topics.
 _FORGETTING = 4
-# Online, each word is weighed as if it had also occurred this often, evenly over the topics.
+# Online, each word is weighed as if it had also occurred this often, evenly over the topics. So a
+# zero need not last, and a rare word is not pinned to the topics of its first documents.
 _PRIOR_OCCURRENCES = 100
-
-
-class Topics(NamedTuple):
-    phi: np.ndarray  # a table of words by topics; a dead topic is all zeros
-    totals: np.ndarray  # n_t, before regularization
-
 
 type Figures = dict[str, float]
 
 
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """Documents to explain, which stand for ``regularization.n_documents``."""
+class Solution(NamedTuple):
+    components: np.ndarray  # topics by words; a dead topic shows the unigram
+    totals: np.ndarray  # n_t, before regularization; 0 for a dead topic
+    word_totals: np.ndarray
+    history: list[Figures]  # of the latest call's passes
+    n_iter: int  # of all calls
 
-    corpus: AnyCorpus
-    regularization: Regularization
-    n_inner_iterations: int
-    diagnose: Callable[[Topics, float], Figures] | None  # also given the share of zeros in θ
-    workers: Workers
+
+class Problem:
+    """Documents to explain, which stand for ``n_documents`` with these ``word_totals``."""
+
+    def __init__(
+        self,
+        corpus: AnyCorpus,
+        settings: Settings,
+        word_totals: np.ndarray,
+        n_documents: float,
+        workers: Workers,
+    ) -> None:
+        self.corpus, self.settings, self.workers = corpus, settings, workers
+        self.word_totals, self.n_documents = word_totals, n_documents
+        self.unigram = settings.modalities.unigram(word_totals).astype(np.float32)
+        if settings.word_weights is not None:
+            self.corpus = corpus.map(partial(weigh_words, settings.word_weights))
+            word_totals = word_totals * settings.word_weights
+        self.regularization = Regularization(settings, corpus, word_totals, n_documents, workers)
+
+
+def weigh_words(word_weights: np.ndarray, corpus: Any) -> Any:
+    # Words that the vocabulary has just gained have no topics yet, so any weight will do.
+    return corpus.weighted(word_weights.take(corpus.words, mode="clip"))
 
 
 def solve(
-    problem: Problem, topics: Topics, first_pass: int, max_iter: int, tol: float, verbose: int
-) -> tuple[Topics, list[Figures]]:
-    """Offline EM: the topics, and the figures of each pass."""
-    modalities, workers = problem.regularization.modalities, problem.workers
-    regularizers = [named.regularizer for named in problem.regularization.regularizers]
-    stopping = Stopping(problem.corpus, regularizers, tol, workers)
-    history: list[Figures] = []
-    for n_pass in progress(range(first_pass, first_pass + max_iter), verbose, "EM", "pass"):
-        counts, sums, figures = _regularized_counts(problem, topics, n_pass)
-        topics = Topics(counts, sums.sum(axis=0)[: len(topics.totals)])
+    problem: Problem, start: Solution | Any, prior: DocumentPrior, rng: np.random.Generator
+) -> tuple[Solution, DocumentPrior]:
+    """Offline EM, from an earlier solution or from what ``init`` asks for."""
+    settings, workers = problem.settings, problem.workers
+    if isinstance(start, Solution):
+        phi, totals, first_pass = _resumed_topics(problem, start), start.totals, start.n_iter
+    else:
+        phi, first_pass = _first_topics(problem, start, rng), 0
+        mean_total = problem.regularization.word_totals.sum() / settings.n_topics
+        totals = np.full(settings.n_topics, mean_total)
+    regularizers = [item.regularizer for item in settings.regularizers]
+    stopping = Stopping(problem.corpus, regularizers, settings.tol, workers)
+    history = []
+    passes = range(first_pass, first_pass + settings.max_iter)
+    for n_pass in progress(passes, settings.verbose, "EM", "pass"):
+        phi, sums, prior, figures = _regularized_counts(problem, phi, totals, prior, n_pass)
+        totals = sums.sum(axis=0)[: settings.n_topics]
         if regularizers:
-            sums = clip(counts, modalities, workers)
-        normalize(counts, sums, modalities, workers)
-        history.append(figures(topics))
-        if stopping.is_done(n_pass, history[-1]["perplexity"], counts[:, : len(topics.totals)].T):
+            sums = clip(phi, settings.modalities, workers)
+        normalize(phi, sums, settings.modalities, workers)
+        if settings.diagnostics:
+            figures |= diagnose(phi, totals, settings.background)
+        history.append(figures)
+        if stopping.is_done(n_pass, figures["perplexity"], phi[:, : settings.n_topics].T):
             break
-    return topics, history
-
-
-def batch_weight(n_batch: int, n_seen: int) -> float:
-    """ρ for the last ``n_batch`` of ``n_seen`` documents. How a stream is cut does not matter."""
-    return 1 - (1 - n_batch / n_seen) ** _FORGETTING
+    topics = _finished(problem, phi, clip(phi, settings.modalities, workers), totals)
+    return Solution(*topics, problem.word_totals, history, first_pass + len(history)), prior
 
 
 def update(
-    problem: Problem,
-    components: np.ndarray,
-    living: np.ndarray,
-    totals: np.ndarray,
-    weight: float,
-    n_pass: int,
-) -> tuple[Topics, np.ndarray, Figures]:
-    """One step of online EM: φ n_t moves toward the batch's n_wt + r_wt by ``weight``.
+    problem: Problem, earlier: Solution, prior: DocumentPrior, n_seen: int
+) -> tuple[Solution, DocumentPrior]:
+    """One step of online EM, on the last batch of ``n_seen`` documents.
 
-    The batch is scaled to the corpus, so τ means what it does offline. Passes over the table are
-    much of a batch's cost, so the fitted ``components`` are read as they are, and the new topics
-    are left for the caller to divide by the sums that come with them.
+    φ n_t moves toward the batch's n_wt + r_wt. The batch is scaled to the corpus, so τ means what
+    it does offline, and its weight does not depend on how the stream is cut.
     """
-    modalities, word_totals = problem.regularization.modalities, problem.regularization.word_totals
-    phi, workers = np.ascontiguousarray(components.T), problem.workers
-    floored = Topics(_floored(problem, phi, living), totals)
-    counts, sums, figures = _regularized_counts(problem, floored, n_pass)
-
+    settings, word_totals = problem.settings, problem.regularization.word_totals
+    modalities, workers = settings.modalities, problem.workers
+    weight = 1 - (1 - problem.corpus.n_documents / n_seen) ** _FORGETTING
+    phi = np.ascontiguousarray(earlier.components.T)
+    floored = _floored(problem, phi, earlier.totals > 0)
+    counts, sums, prior, figures = _regularized_counts(
+        problem, floored, earlier.totals, prior, earlier.n_iter, weight
+    )
+    del floored  # before the new topics are allocated
+    kept = (1 - weight) * earlier.totals
+    totals = kept + weight * sums.sum(axis=0)[: len(kept)]
     shares = modalities.totals(word_totals) / (word_totals.sum() or 1)
-    kept = (1 - weight) * totals
-    topics = Topics(counts, kept + weight * sums.sum(axis=0)[: len(totals)])
-    sums = blend(counts, phi, np.outer(shares, living * kept / weight), modalities, workers)
-    if problem.diagnose is None:
-        return topics, sums, figures(topics)
-    normalized = counts.copy()
-    normalize(normalized, sums, modalities, workers)
-    return topics, sums, figures(Topics(normalized, topics.totals))
-
-
-def _floored(problem: Problem, phi: np.ndarray, living: np.ndarray) -> np.ndarray:
-    """A table of the topics, each with a little of every word.
-
-    So a zero need not be for ever, and the many updates do not pin a rare word to the topics of
-    its first documents.
-    """
-    corpus, regularization = problem.corpus, problem.regularization
-    prior = _PRIOR_OCCURRENCES * corpus.word_totals.sum() / (corpus.n_entries or 1)
-    floor = regularization.unigram * prior / (prior + regularization.word_totals + 1e-300)
-    modalities, table = regularization.modalities, padded_empty(*phi.shape)
-    factors = reciprocals(living + modalities.totals(floor)[:, None])
-    rescale(phi, table, living * factors, modalities, problem.workers, floor, factors)
-    return table
+    sums = blend(counts, phi, np.outer(shares, kept / weight), modalities, workers)
+    topics = _finished(problem, counts, sums, totals)
+    if settings.diagnostics:
+        normalize(counts, sums, modalities, workers)
+        figures |= diagnose(counts, totals, settings.background)
+    return Solution(*topics, problem.word_totals, [figures], earlier.n_iter + 1), prior
 
 
 def _regularized_counts(
-    problem: Problem, topics: Topics, n_pass: int
-) -> tuple[np.ndarray, np.ndarray, Callable[[Topics], Figures]]:
-    """The table of n_wt + r_wt, the sums of n_wt, and the pass's figures given its result."""
-    corpus, regularization = problem.corpus, problem.regularization
-    rule = regularization.mixture_rule(n_pass, topics.totals, problem.n_inner_iterations)
-    diagnose, unigram = problem.diagnose, regularization.unigram
-    step = partial(expect, phi=topics.phi, rule=rule, unigram=unigram, count_zeros=bool(diagnose))
-    counts, log_likelihood, n_zero_weights = corpus.total(step, problem.workers)
-    scale = regularization.n_documents / corpus.n_documents
-    sums = multiply(counts, topics.phi, scale, regularization.modalities, problem.workers)
-    regularization.add_to_counts(n_pass, topics.phi, counts, sums)
-    perplexity = float(np.exp(-log_likelihood / (corpus.word_totals.sum() or 1)))
-    zero_share = n_zero_weights / (corpus.n_documents * len(topics.totals))
+    problem: Problem,
+    phi: np.ndarray,
+    totals: np.ndarray,
+    prior: DocumentPrior,
+    n_pass: int,
+    weight: float = 1,
+) -> tuple[np.ndarray, np.ndarray, DocumentPrior, Figures]:
+    """The padded n_wt + r_wt, the sums of n_wt, the next prior, and the pass's figures."""
+    corpus, settings, regularization = problem.corpus, problem.settings, problem.regularization
+    fold_in = FoldIn(regularization.add_to_prior(prior, n_pass, totals), settings.n_inner)
+    step = partial(expect, phi, fold_in, problem.unigram, settings.diagnostics)
+    counts, log_likelihood, n_zeros, statistics = corpus.total(step, problem.workers)
+    scale = problem.n_documents / corpus.n_documents
+    sums = multiply(counts, phi, scale, settings.modalities, problem.workers)
+    regularization.add_to_counts(n_pass, phi, counts, sums)
+    figures = {"perplexity": float(np.exp(-log_likelihood / (corpus.word_totals.sum() or 1)))}
+    if settings.diagnostics:
+        figures["theta_sparsity"] = n_zeros / (corpus.n_documents * settings.n_topics)
+    return counts, sums, prior.updated(statistics, weight) if prior.learns else prior, figures
 
-    def figures(new: Topics) -> Figures:
-        return {"perplexity": perplexity, **(diagnose(new, zero_share) if diagnose else {})}
 
-    return counts, sums, figures
+def _first_topics(problem: Problem, init: Any, rng: np.random.Generator) -> np.ndarray:
+    settings, modalities, workers = problem.settings, problem.settings.modalities, problem.workers
+    n_subjects = settings.n_topics - len(settings.background)
+    if settings.background and is_auto(init):
+        subjects = resolve_init(init, problem.corpus, n_subjects, rng, workers)[:, :n_subjects]
+        noise = rng.uniform(0.5, 1.5, (len(subjects), len(settings.background))).astype(np.float32)
+        phi = as_padded(np.hstack([subjects, problem.unigram[:, None] * noise]))
+    else:
+        phi = resolve_init(init, problem.corpus, settings.n_topics, rng, workers)
+    normalize(phi, clip(phi, modalities, workers), modalities, workers)
+    if isinstance(init, str):
+        regularizers = [item.regularizer for item in settings.regularizers]
+        arrange_topics(phi, n_subjects, seeds_of(regularizers, modalities, n_subjects))
+    return phi
+
+
+def _resumed_topics(problem: Problem, earlier: Solution) -> np.ndarray:
+    """Undo ``_finished``, and give some weight to words that the model has never seen."""
+    phi = as_padded(earlier.components.T)
+    unseen = np.flatnonzero(earlier.word_totals == 0)
+    phi[unseen, : len(earlier.totals)] += problem.unigram[unseen, None]
+    if earlier.word_totals.any():
+        phi[:, np.flatnonzero(earlier.totals == 0)] = 0
+    return phi
+
+
+def _floored(problem: Problem, phi: np.ndarray, living: np.ndarray) -> np.ndarray:
+    """The topics as a padded array, each with a little of every word."""
+    corpus, modalities = problem.corpus, problem.settings.modalities
+    prior = _PRIOR_OCCURRENCES * corpus.word_totals.sum() / (corpus.n_entries or 1)
+    floor = problem.unigram * prior / (prior + problem.regularization.word_totals + 1e-300)
+    factors = reciprocals(living + modalities.totals(floor)[:, None])
+    floored = padded_empty(*phi.shape)
+    rescale(phi, floored, living * factors, modalities, problem.workers, floor, factors)
+    return floored
+
+
+def _finished(
+    problem: Problem, phi: np.ndarray, sums: np.ndarray, totals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The topics divided by their ``sums``, with the unigram where there is nothing, and totals."""
+    modalities, unigram, phi = problem.settings.modalities, problem.unigram, phi[:, : len(totals)]
+    factors = reciprocals(sums[:, : len(totals)]) * (totals > _DEAD_SHARE * totals.sum())
+    fillers = (factors == 0) / modalities.totals(unigram)[:, None]
+    components: np.ndarray = np.empty(phi.shape, problem.settings.dtype)
+    rescale(phi, components, factors, modalities, problem.workers, unigram, fillers)
+    living = factors.any(axis=0)
+    warn_if_degraded(phi, totals, int(np.count_nonzero(~living)), problem.regularization)
+    return components.T, totals * living

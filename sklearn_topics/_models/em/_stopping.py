@@ -8,8 +8,10 @@ from ..._core._parallel import Workers
 from ...regularizers._base import Regularizer
 from .._completion import held_out_log_likelihood
 
-# Passes go on making topics more distinct after they predict best, which is worth this much.
+# Passes go on making topics more distinct after they predict best, which is worth this loss of
+# log-likelihood per token.
 _MOST_OVERFITTING = 0.04
+# The documents that are checked for it: few beside a pass, but enough to see such a change.
 _PROBED_SHARE = 0.04
 _FEWEST_PROBED = 100
 
