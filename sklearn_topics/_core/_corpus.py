@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from .._kernels import csr
-from ._blocks import even_slices as even_slices
+from ._blocks import even_slices
 from ._parallel import Workers
 
 MAX_WORDS = 2**31 - 1

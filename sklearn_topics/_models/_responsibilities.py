@@ -11,6 +11,6 @@ def entry_probabilities(corpus: Corpus, phi: np.ndarray, theta: np.ndarray) -> n
     """``theta @ phi`` at each entry, for rows of ``theta`` that sum to 1 or 0."""
     probabilities, mixtures = np.empty(corpus.n_entries, np.float32), as_padded(theta)
     _kernels.em.infer(
-        *corpus.arrays, as_padded(phi.T), len(phi), None, 0, mixtures, mixtures, probabilities
+        *corpus.arrays, as_padded(phi.T), len(phi), 0, mixtures, mixtures, probabilities
     )
     return probabilities

@@ -39,11 +39,9 @@ def initial_topics(
         totals = np.bincount(labels + 1, sample.document_totals, n_topics + 1)[1:]
         phi = _noisy_unigram(corpus, np.where(totals > 0, _UNIGRAM_SHARE, 1), rng, workers)
     factors = (1 - _UNIGRAM_SHARE) / np.where(totals > 0, totals, 1)
-    lengths = np.diff(sample.indptr)
-    places = np.multiply(sample.words, phi.shape[1], dtype=np.int64)
-    places += labels.clip(0).astype(np.int32).repeat(lengths)
-    shares = (factors[labels] * (labels >= 0)).astype(np.float32).repeat(lengths)
-    np.add.at(phi.ravel(), places, np.multiply(shares, sample.counts, out=shares))
+    topics = labels.astype(np.int32).repeat(np.diff(sample.indptr))
+    shares = (sample.counts * np.append(factors, 0)[topics]).astype(np.float32)  # -1 adds nothing
+    np.add.at(phi.ravel(), sample.words * np.int64(phi.shape[1]) + topics, shares)
     return phi
 
 

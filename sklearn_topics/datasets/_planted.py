@@ -6,7 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import Bunch
 
-from .._core._corpus import MAX_WORDS, even_slices
+from .._core._blocks import even_slices
+from .._core._corpus import MAX_WORDS
 from .._core._validation import check_integer, check_number, make_generator
 
 # Tokens are drawn a block at a time, so that memory follows the matrix and not the tokens.

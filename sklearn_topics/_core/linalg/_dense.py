@@ -9,6 +9,7 @@ from functools import reduce
 import numpy as np
 from scipy.linalg import lapack, qr
 
+from .._blocks import even_slices
 from .._memory import check_memory
 from .._parallel import Workers
 from ._padded import as_padded, padded_empty
@@ -24,7 +25,7 @@ def row_blocks(n_rows: int, work_per_row: int, at_least: int = 256) -> list[slic
     """Runs of rows, each the right size for one task."""
     n_blocks = -(-n_rows // max(_WORK_PER_TASK // max(work_per_row, _MIN_WORK_PER_ROW), at_least))
     n_blocks += n_blocks % 2 if n_blocks > 1 else 0
-    return [slice(n_rows * i // n_blocks, n_rows * (i + 1) // n_blocks) for i in range(n_blocks)]
+    return even_slices(n_rows, n_blocks)
 
 
 def light_blocks(dense: np.ndarray) -> list[slice]:

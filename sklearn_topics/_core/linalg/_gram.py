@@ -1,11 +1,12 @@
 """``X.T @ X @ dense``, the product behind every SVD here. It sums over blocks of documents."""
 
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 
 from ... import _kernels
-from .._corpus import Corpus, even_slices
+from .._blocks import even_slices
+from .._corpus import Corpus
 from .._parallel import Workers, single_threaded_blas
 from ._dense import row_blocks, sum_parts
 from ._padded import as_dense, as_padded, is_filled, padded_empty, padded_width, padded_zeros
@@ -50,8 +51,8 @@ def multiply_gram(corpus: Corpus, dense: np.ndarray, workers: Workers) -> np.nda
 def _strips(width: int, n_strips: int) -> list[slice]:
     """Runs of whole vectors."""
     lanes = padded_width(1)
-    cuts = [lanes * (width // lanes * i // n_strips) for i in range(n_strips + 1)]
-    return [slice(*pair) for pair in pairwise(cuts)]
+    strips = even_slices(width // lanes, n_strips)
+    return [slice(lanes * strip.start, lanes * strip.stop) for strip in strips]
 
 
 def _dense_gram(corpus: Corpus, dense: np.ndarray, workers: Workers) -> np.ndarray:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import _kernels
-from ..._core._corpus import Corpus, even_slices
+from ..._core._blocks import even_slices
+from ..._core._corpus import Corpus
 from ..._core._parallel import Workers
 from ..._core._progress import progress
 from ..._core._warnings import warn_unconverged

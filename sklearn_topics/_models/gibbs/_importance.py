@@ -10,7 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from ... import _kernels
-from ..._core._corpus import Corpus, even_slices
+from ..._core._blocks import even_slices
+from ..._core._corpus import Corpus
 from ..._core._memory import check_memory
 from ..._core._parallel import Workers
 from ..._core._seed_words import Seeds
