@@ -10,6 +10,7 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import euclidean_distances
 
+from ..._core._copies import copy_groups, first_of_each
 from ..._core._corpus import Corpus
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, check_number, check_option, is_auto
@@ -30,6 +31,11 @@ _CANDIDATES_PER_NEIGHBOUR = 4
 _TIE_TOLERANCE = 0.05
 # The fewest and most points in Ward's tree, whose cost is quadratic in them.
 _TREE_LEAVES = (1500, 4000)
+# Texts with nearly the same words are copies only if their embeddings are this near too, which
+# allows for a prefix such as "RT @name:". Each further meaning in a group takes another pass.
+_COPY_COSINE, _MEANINGS_PER_GROUP = 0.7, 10
+# Two topics of three documents. A corpus of fewer distinct ones has a topic for each of them.
+_FEWEST_DISTINCT = 6
 
 
 def check_settings(step: str, settings: dict[str, Any]) -> None:
@@ -39,6 +45,21 @@ def check_settings(step: str, settings: dict[str, Any]) -> None:
             check_number(value, f"{step}__{name}", 0)
         elif not (name == "n_clusters" and is_auto(value)):
             check_integer(value, f"{step}__{name}", 0 if name == "n_iter" else 1)
+
+
+def distinct_documents(embeddings: np.ndarray, counts: sp.csr_array | None) -> np.ndarray:
+    """The first of each set of copies, which would pass for a cluster; near ones need counts."""
+    # Equal embeddings have equal projections, which finds copies even if no word was counted.
+    rows = first_of_each(np.einsum("nd,d->n", embeddings, np.cos(np.arange(embeddings.shape[1]))))
+    if counts is not None:
+        groups, kept = copy_groups(Corpus.from_matrix(abs(counts[rows]))), []
+        for _ in range(_MEANINGS_PER_GROUP):
+            _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
+            kept.append(rows[firsts])
+            cosines = np.einsum("nd,nd->n", embeddings[rows], embeddings[kept[-1][groups]])
+            rows, groups = rows[cosines < _COPY_COSINE], groups[cosines < _COPY_COSINE]
+        rows = np.sort(np.concatenate([*kept, rows]))
+    return rows if len(rows) >= _FEWEST_DISTINCT else np.arange(len(embeddings))
 
 
 def sample_size(n_documents: int, n_clusters: int | None) -> int:

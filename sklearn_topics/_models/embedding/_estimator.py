@@ -323,9 +323,10 @@ class EmbeddingTopics(
         workers: Workers,
     ) -> np.ndarray:
         """Set the topics' directions and their metric. Return each document's cluster, or noise."""
-        sample = np.sort(
-            rng.permutation(len(embeddings))[: self._sample_size(len(embeddings), n_topics)]
-        )
+        rows = np.arange(len(embeddings))
+        if "clusterer" in self._default_steps():
+            rows = _clustering.distinct_documents(embeddings, counts if self._word_weight else None)
+        sample = np.sort(rng.permutation(rows)[: self._sample_size(len(rows), n_topics)])
         sampled = embeddings[sample]
         labels = self._cluster(sampled, counts[sample], n_topics, rng, workers)
         topics = _geometry.centroids(sampled, labels)

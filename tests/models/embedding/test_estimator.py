@@ -96,6 +96,20 @@ def test_copies_of_three_texts_make_three_topics_every_time(Estimator, prose):
     assert first.shape[1] == len(set(first.argmax(axis=1))) == 3
 
 
+@pytest.mark.parametrize(
+    ("Estimator", "prefix"),
+    [(EmbeddingTopics, ""), (EmbeddingTopics, "retweet "), (BERTopic, ""), (Top2Vec, "")],
+)
+def test_copies_do_not_raise_the_count(Estimator, prefix, planted):
+    X, _ = planted(90, 3, noise=1.5)
+    jitter = np.random.default_rng(0).normal(0, 0.01 * bool(prefix), (90 * 15, 64))
+    texts = [*X, *(prefix + text for text in list(X) * 14)]
+    copies = embed(texts, embeddings=np.tile(X.embeddings, (15, 1)) + jitter)
+    model = Estimator(random_state=0).fit(copies)
+    assert model.n_components_ == Estimator(random_state=0).fit(X).n_components_ == 3
+    assert model.topic_totals_.sum() == len(copies)
+
+
 @pytest.mark.parametrize(("n_documents", "n_topics"), [(12, 3), (300, 2), (900, 30), (12_000, 7)])
 def test_the_count_is_found(n_documents, n_topics, planted):
     X, labels = planted(n_documents, n_topics, noise=0.7)
