@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import scipy.sparse as sp
 from sklearn import decomposition
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
@@ -76,3 +77,14 @@ def with_topics(components, estimator=decomposition.NMF):
     model = estimator(len(components), random_state=0).fit(np.eye(components.shape[1]))
     model.components_ = components
     return model
+
+
+def short_texts(n_documents, n_subjects):
+    """Counts of six words a document, on subjects of skewed sizes with 15 words each."""
+    rng = np.random.default_rng(0)
+    sizes = rng.permutation(np.geomspace(1, 8, n_subjects))
+    mixtures = rng.multinomial(1, sizes / sizes.sum(), n_documents)
+    counts = rng.multinomial(6, rng.dirichlet(np.ones(15)), n_documents)
+    return sp.csr_array(
+        (mixtures[:, :, None] * counts[:, None].astype("f")).reshape(n_documents, -1)
+    )

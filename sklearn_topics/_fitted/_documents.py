@@ -155,19 +155,24 @@ class Documents:
         """Each document as a string to show, or None if ``X`` is a matrix."""
         X = self.X
         if (frame := as_frame(X)) is not None:
-            names = [name for name, dtype in frame.schema.items() if not dtype.is_numeric()]
-            columns = (_as_texts(frame.get_column(name).to_native()) for name in names)
-            texts = max(columns, key=lambda column: sum(map(len, column)), default=None)
+            texts = longest_texts(frame)
         elif sp.issparse(X) or (as_column(X) is None and getattr(X, "ndim", 1) != 1):
             return None
         else:
-            texts = _as_texts(X)
+            texts = as_texts(X)
         if texts is None or not (any(texts) or self.topics.vectorizer is not None):
             return None
         return np.array(texts, dtype=object)
 
 
-def _as_texts(documents: Any) -> list[str]:
+def longest_texts(frame: Any) -> list[str] | None:
+    """The column of a Narwhals frame that holds the most text, or None if all hold numbers."""
+    names = [name for name, dtype in frame.schema.items() if not dtype.is_numeric()]
+    columns = (as_texts(frame.get_column(name).to_native()) for name in names)
+    return max(columns, key=lambda column: sum(map(len, column)), default=None)
+
+
+def as_texts(documents: Any) -> list[str]:
     return [_without_surrogates(_as_text(document)) for document in as_list(documents)]
 
 

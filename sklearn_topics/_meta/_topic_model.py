@@ -24,7 +24,8 @@ from .._fitted._notebook import topics_as_html
 from .._fitted._pipelines import TopicWrapper, flatten, input_for, output_names
 from .._fitted._unwrap import unwrap
 from .._models.em._artm import ARTMTransformer
-from ..metrics import perplexity
+from ..metrics._perplexity import likelihood_gain, perplexity
+from ..metrics._scorers import coherence_scorer
 from ..text import TopicVectorizer
 
 # Parameters of TopicModel that stand for the estimator's own.
@@ -240,9 +241,12 @@ class TopicModel(
 
     @available_if(_estimator_has("score"))
     def score(self, X: Any, y: Any = None) -> float:
-        """The estimator's score of held-out documents. Higher is better.
+        """Score held-out documents, comparably across vocabularies. Higher is better.
 
-        For probabilistic models, scikit-learn's LDA included, it is ``-log(perplexity(X))``.
+        For probabilistic models, scikit-learn's LDA included, it is the log-likelihood per
+        document that the topics gain over plain word frequencies. A word outside the vocabulary
+        gains nothing, and 0 means that the topics predict nothing. For LSI and NMF it is
+        :func:`coherence_scorer`.
 
         Parameters
         ----------
@@ -255,7 +259,7 @@ class TopicModel(
         """
         check_is_fitted(self)
         topics = unwrap(self)
-        return topics.family.score(topics.vectorize(X))
+        return (likelihood_gain if topics.is_probabilistic else coherence_scorer)(topics, X)
 
     def perplexity(self, X: Any) -> float:
         """Held-out perplexity, as :func:`~sklearn_topics.metrics.perplexity` gives it.

@@ -49,6 +49,14 @@ class Family:
         return getattr(self.model, "topic_totals_", None)
 
     @property
+    def word_totals(self) -> np.ndarray:
+        """A probabilistic model's count of each word in training."""
+        recorded = getattr(self.model, "word_totals_", None)
+        if recorded is None:
+            return self.totals @ self.components
+        return np.pad(recorded, (0, self.components.shape[1] - len(recorded)))  # It may have grown.
+
+    @property
     def is_signed(self) -> bool:
         """Whether topics are axes with two ends, as in LSI."""
         return not self.has_embeddings and bool(self.components.min() < 0)

@@ -22,6 +22,11 @@ _BOILERPLATE_DOCUMENTS = 10
 _REPEATED_COPIES = 3
 # Of the ten top words. Fewer may be a subject's keywords, which short texts repeat by chance.
 _REPEATED_WORDS = 5
+# In shuffled copies of ten corpora, the words that a fit had picked exceeded their expected pairs
+# by up to this share plus this many standard deviations. Real topics exceeded them far more.
+_CHANCE_MARGIN, _CHANCE_DEVIATIONS = 0.05, 4
+# Without repeats, a word in more of the documents than this has fewer pairs than tokens would.
+_SATURATED_SHARE = 0.25
 
 
 def junk_reasons(
@@ -34,6 +39,7 @@ def junk_reasons(
     reasons = np.full(topics.n_topics, "", dtype=object)
     is_debris = _mostly(_NOT_A_WORD, 0.6, topics, top)
     if documents is not None:
+        reasons[_is_chance(documents, top)] = "chance"
         reasons[_is_one_repeated_text(documents, top)] = "repeated text"
         n_sources = _documents_holding_half(documents)
         # Against the documents that a topic of this size would fill.
@@ -65,6 +71,42 @@ def _mostly(
     if matching(words[:: len(words) // _VOCABULARY_SAMPLE + 1]) > 0.5:
         return np.zeros(len(top), bool)
     return np.array([matching(words[columns]) >= share for columns in top])
+
+
+def _is_chance(documents: Documents, top: list[np.ndarray]) -> np.ndarray:
+    """Whether each topic's top words share documents no more than shuffled tokens would.
+
+    Coherence cannot tell, since long documents hold every common word. This counts the pairs of
+    tokens within documents instead, whose number under shuffling follows from the lengths.
+    """
+    is_chance = np.zeros(len(top), bool)
+    # Among the documents of one subject, that subject's words may well fall at random.
+    is_dominant = documents.shares > np.maximum(documents.topics.topic_shares + 0.25, 0.5)
+    if is_dominant.any():
+        return is_chance
+    tokens = documents.tokens
+    has_repeats = tokens.counts.max(initial=0) > 1 and not (tokens.counts % 1).any()
+    if not has_repeats:
+        tokens = tokens.with_counts(np.ones(tokens.n_entries, np.float32))
+    lengths = tokens.document_totals
+    # With these weights a document counts by its length, not by the square of it.
+    weights = (lengths > 1) / np.maximum(lengths - 1, 1)
+    by_word = tokens.to_csr()[:, np.concatenate(top)].tocsc().astype(float)
+    stops = np.cumsum([len(columns) for columns in top])
+    for topic, (columns, stop) in enumerate(zip(top, stops, strict=True)):
+        counts = by_word[:, stop - len(columns) : stop]
+        shares = (lengths > 1) @ counts / max(lengths[lengths > 1].sum(), 1)
+        totals, squares = counts.sum(axis=1), counts.power(2).sum(axis=1)
+        # Pairs of two different top words, and pairs of the same one.
+        observed = np.array([totals**2 - squares, squares - totals]) @ weights / 2
+        odds = np.array([shares.sum() ** 2 - shares @ shares, shares @ shares]) / 2
+        expected = odds * lengths[lengths > 1].sum()
+        noise = _CHANCE_DEVIATIONS * np.sqrt(odds * (lengths @ weights))
+        frequencies = tokens.document_frequencies[columns] / tokens.n_documents
+        # Too few documents would hide even twice the expected pairs, which shows nothing.
+        can_tell = expected[0] > noise[0] and (has_repeats or frequencies.max() < _SATURATED_SHARE)
+        is_chance[topic] = can_tell and all(observed < (1 + _CHANCE_MARGIN) * expected + noise)
+    return is_chance
 
 
 def _is_boilerplate(documents: Documents) -> np.ndarray:

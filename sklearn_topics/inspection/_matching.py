@@ -22,6 +22,9 @@ def match_topics(
     The models may be of different kinds and sizes, and have different vocabularies. For two fits
     that differ only in their seed, the mean similarity measures stability.
 
+    Similarity is the overlap of two topics' words, beyond the common words that any two topics
+    share: 1 for the same topic, and near 0 for unrelated ones.
+
     Parameters
     ----------
     model, other : estimator
@@ -74,7 +77,13 @@ def topic_similarities(left: FittedTopics, right: FittedTopics) -> np.ndarray:
             a, b = a[:, in_right >= 0], b[:, in_right[in_right >= 0]]
     a[left.dead_topics] = b[right.dead_topics] = 0
     # An axis of LSI is the same axis with its sign flipped.
-    return np.minimum(np.abs(a @ b.T), 1)
+    overlap = np.minimum(np.abs(a @ b.T), 1)
+    if left.is_signed or right.is_signed or overlap.size == 1:
+        return overlap
+    # Two topics overlap by chance as far as both resemble the average topic.
+    average = a.mean(axis=0) + b.mean(axis=0)
+    chance = np.outer(a @ average, b @ average) / (average @ average or 1)
+    return np.maximum(1 - (1 - overlap) / np.maximum(1 - chance, 1e-6), 0)
 
 
 def best_pairs(similarities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

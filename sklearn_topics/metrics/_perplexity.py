@@ -4,7 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from .._fitted._unwrap import unwrap
+from .._core._dask import AnyCorpus, is_dask
+from .._fitted._documents import Documents
+from .._fitted._unwrap import FittedTopics, unwrap
+from .._models._completion import BACK_OFF
+from ._tokens import ngram_orders
 
 
 def perplexity(model: Any, X: Any) -> float:
@@ -42,3 +46,30 @@ def perplexity(model: Any, X: Any) -> float:
             "perplexity. Judge it by metrics.coherence or coherence_scorer."
         )
     return float(np.exp(-topics.family.score(topics.vectorize(X))))
+
+
+def likelihood_gain(topics: FittedTopics, X: Any) -> float:
+    """The held-out log-likelihood per document that topics add to plain word frequencies.
+
+    A word outside the vocabulary gains nothing, so this compares across vocabularies.
+    """
+    documents = Documents(topics, X)
+    matrix = documents._estimator_input
+    log_likelihood = topics.family.score(matrix)
+    if is_dask(matrix):
+        corpus = tokens = topics.estimator._read_anywhere(matrix, reset=False)[0]
+    else:
+        corpus, tokens = documents.corpus, documents.tokens
+    gain = log_likelihood - unigram_log_likelihood(topics, corpus)
+    # With n-grams of several lengths, each word of a text is counted several times.
+    n_words = tokens.word_totals.sum() / len(ngram_orders(topics.vectorizer))
+    return float(gain * n_words / corpus.n_documents)
+
+
+def unigram_log_likelihood(topics: FittedTopics, corpus: AnyCorpus) -> float:
+    """The mean per token under the word frequencies of training, smoothed as topics are."""
+    unigram = np.array(topics.family.word_totals, float)
+    for columns in topics.modalities.columns:
+        unigram[columns] /= unigram[columns].sum() or 1
+    logs = np.log((1 - BACK_OFF) * unigram + BACK_OFF / len(unigram))
+    return float(np.average(logs, weights=corpus.word_totals))

@@ -7,8 +7,10 @@ import numpy as np
 
 from .._core._saving import VersionedStateMixin
 from .._core._validation import rereadable
+from .._core._warnings import warn
 from .._fitted._unwrap import unwrap
 from ._coherence import Window, check_settings, read_windows, top_word_array, window_size
+from ._cooccurrence import Windows
 from ._measures import MEASURES
 from ._perplexity import perplexity
 
@@ -19,6 +21,9 @@ def coherence_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     This is the mean smoothed NPMI of all pairs among each topic's ten top words. A missing word
     or a dead topic earns 0, and topics that share a coherent pair share its credit, so that a
     model gains nothing by repeating itself.
+
+    Small subjects hardly show in a held-out fold, so alone this score picks too few topics on short
+    texts. Use it beside perplexity, with :func:`~sklearn_topics.model_selection.best_tradeoff`.
 
     Parameters
     ----------
@@ -133,10 +138,21 @@ class CoherenceScorer(VersionedStateMixin):
         size = window_size(topics, self.measure, self.window)
         X = X if self.reference is None else self.reference
         windows = read_windows(topics, X, top, size, self.modality)
-        values = MEASURES[self.measure](*windows.count(top))
-        if self.measure == "smoothed_npmi":
-            values = np.where(values > 0, values / _topics_per_pair(top), values)
-        return float(values.mean())
+        if (n_documents := len(windows.indptr) - 1) < topics.n_topics:
+            warn(
+                f"There are too few documents ({n_documents}) to judge the coherence of so many "
+                "topics, so a search will favour fewer topics than it should. In a halving search, "
+                "raise min_resources, or use the estimator's own score (scoring=None)."
+            )
+        return model_coherence(top, windows, self.measure)
+
+
+def model_coherence(top: np.ndarray, windows: Windows, measure: str = "smoothed_npmi") -> float:
+    """The scorers' value for these top words."""
+    values = MEASURES[measure](*windows.count(top))
+    if measure == "smoothed_npmi":
+        values = np.where(values > 0, values / _topics_per_pair(top), values)
+    return float(values.mean())
 
 
 def _topics_per_pair(top: np.ndarray) -> np.ndarray:

@@ -73,7 +73,7 @@ def _read_one_by_one(
 ) -> tuple[np.ndarray, np.ndarray]:
     if vectorizer is None:
         return look_up(texts, wanted, _as_tokens)
-    orders = _ngram_orders(vectorizer)
+    orders = ngram_orders(vectorizer)
     if orders == range(1, 2):
         return look_up(map(vectorizer.build_analyzer(), texts), wanted)
     analyze = clone(vectorizer).set_params(ngram_range=(1, 1)).build_analyzer()
@@ -81,7 +81,7 @@ def _read_one_by_one(
     return indptr // len(orders), words.reshape(-1, len(orders))
 
 
-def _ngram_orders(vectorizer: Any) -> range:
+def ngram_orders(vectorizer: Any) -> range:
     """The lengths of the runs of words that a vectorizer counts."""
     is_by_words = getattr(vectorizer, "analyzer", "word") == "word"
     shortest, longest = getattr(vectorizer, "ngram_range", (1, 1)) if is_by_words else (1, 1)

@@ -1,42 +1,47 @@
 """How many topics a corpus holds."""
 
 from collections.abc import Iterable
-from itertools import pairwise
-from typing import Any
+from itertools import batched, pairwise, product
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import scipy.sparse as sp
 from sklearn.base import clone
-from sklearn.model_selection import KFold
-from sklearn.utils import Bunch, check_array
+from sklearn.utils import Bunch
 from sklearn.utils.parallel import Parallel, delayed
 
-import sklearn_topics
-
-from .._core._containers import column_names
-from .._core._corpus import Corpus
 from .._core._parallel import Workers
 from .._core._progress import progress
-from .._core._validation import (
-    array_checks,
-    check_integer,
-    check_structure,
-    make_generator,
-    rereadable,
-)
+from .._core._validation import check_integer, make_generator, rereadable
 from .._fitted._adapters import family_of
 from .._fitted._pipelines import prepare
-from .._fitted._unwrap import unwrap
+from .._fitted._resampling import indexable_input, split_keeping_copies
+from .._fitted._unwrap import FittedTopics, unwrap
 from .._models._base import MAX_TOPICS
 from ..inspection._matching import best_pairs, topic_similarities
-from ..metrics._perplexity import perplexity
-from ..metrics._scorers import coherence_scorer
+from ..metrics._coherence import top_word_array
+from ..metrics._cooccurrence import Windows
+from ..metrics._perplexity import perplexity, unigram_log_likelihood
+from ..metrics._scorers import model_coherence
 from ..metrics._structure import diversity
-from ._tradeoff import choose, standard_error
+from ._tradeoff import CLEAR_MINIMUM, NEAR_MINIMUM, PERPLEXITY_TOLERANCE, choose, standard_error
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # From 3 on, every count is within a fifth of one of these.
-DEFAULT_COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100)
+COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 180, 230, 300)
+# These are always tried. Each of the larger ones is, while the one before it does best.
+FIRST_COUNTS = (2, 5, 10, 20, 40)
+LARGER_COUNTS = (80, 150, 300)
 MIN_DOCUMENTS_PER_TOPIC = 5
+# From here on half of the documents are plenty to fit, and two folds take half the time of three.
+TWO_FOLD_DOCUMENTS = 10_000
+# Distinct words. In shorter documents surplus topics cost so much perplexity that even a slow
+# improvement ends in a clear minimum.
+SHORT_DOCUMENT = 20
+# The share of the best count's gain over word frequencies that a smaller count may give up. With
+# more, corpora in which topics gain little would be left to coherence, which picks three or four.
+FORGONE_GAIN = 0.2
 
 
 def select_n_topics(
@@ -44,14 +49,16 @@ def select_n_topics(
     X: Any,
     n_components: Iterable[int] | None = None,
     *,
-    cv: int = 3,
+    cv: int | None = None,
     random_state: Any = 0,
     n_jobs: int | None = -1,
     verbose: int = 0,
 ) -> Bunch:
     """Cross-validate a range of topic counts, and recommend one by :func:`best_tradeoff`'s rule.
 
-    The documents are vectorized once and shuffled, so their order does not matter.
+    The documents are vectorized once and split as by :class:`DocumentKFold`, so their order does
+    not matter and copies do not leak between folds. A count must also keep four fifths of the
+    best log-likelihood's gain over plain word frequencies.
 
     Parameters
     ----------
@@ -61,10 +68,11 @@ def select_n_topics(
     X : array-like, sparse matrix or iterable of str
         Documents in the form that the model takes.
     n_components : iterable of int, optional
-        The counts to try. By default 17 counts from 2 to 100, or fewer for a small corpus or
-        a model whose seeded and background topics need more room.
-    cv : int, default=3
-        The number of folds.
+        The counts to try. By default they double while the scores improve, to at most 300,
+        and then close in on the best. A small corpus allows fewer, and seeded and background
+        topics need room.
+    cv : int, optional
+        The number of folds. By default 3, or 2 from 10,000 documents on.
     random_state : int, RandomState, Generator or None, default=0
         Fixes the folds, and the fits of a model that has no seed of its own.
     n_jobs : int, default=-1
@@ -77,8 +85,12 @@ def select_n_topics(
     Bunch
         n_components : int
             The recommended count.
+        n_components_range : (int, int)
+            The least and the greatest of the counts tried that are about as good: they fit as
+            well as the rule asks, and their coherence is within 10% of the best, or within
+            a standard error.
         scores : DataFrame
-            One row per count, with means over the folds: held-out ``coherence`` as in
+            One row per count tried, with means over the folds: held-out ``coherence`` as in
             :func:`~sklearn_topics.coherence_scorer`; held-out ``perplexity``, NaN for a model
             that has none; ``diversity``; and ``stability``, the mean similarity of matched topics
             between folds. ``coherence_se`` and ``perplexity_se`` are standard errors.
@@ -88,42 +100,42 @@ def select_n_topics(
     >>> from sklearn_topics import PLSA
     >>> from sklearn_topics.datasets import make_topics
     >>> X = make_topics(300, n_topics=5, random_state=0).data
-    >>> select_n_topics(PLSA(), X, range(2, 9)).n_components
-    5
+    >>> result = select_n_topics(PLSA(), X)
+    >>> result.n_components, result.n_components_range
+    (5, (5, 5))
     """
     import pandas as pd
 
-    check_integer(cv, "cv", 2)
-    counts = None if n_components is None else _check_counts(n_components)
+    given = None if n_components is None else _check_counts(n_components)
     n_threads = Workers(n_jobs).n_threads
     estimator, X = prepare(model, rereadable(X))
-    documents, rows = _read(estimator, X)
-    if rows.shape[0] < cv:
-        raise ValueError(
-            f"cv={cv} needs at least {cv} documents with words; X has {rows.shape[0]}."
-        )
-    counts = counts or _default_counts(family_of(estimator).fewest_topics, *rows.shape)
-
+    documents, corpus = indexable_input(estimator, X)
+    if cv is None:
+        cv = 3 if corpus.n_documents < TWO_FOLD_DOCUMENTS else 2
     rng = make_generator(random_state)
-    order = _shuffle_by_content(rows, rng)
+    splits = split_keeping_copies(corpus, check_integer(cv, "cv", 2), rng)
     folds = [
-        (documents[order[fit]], documents[order[held]]) for fit, held in KFold(cv).split(order)
+        (_with_seed(estimator, rng), documents[training], documents[held_out])
+        for training, held_out in splits
     ]
-    own = estimator.get_params(deep=False)
-    if "n_jobs" in own:
-        estimator.set_params(n_jobs=max(1, n_threads // len(counts)))
-    needs_seed = own.get("random_state", 0) is None
-    seeds = [{"random_state": seed} if needs_seed else {} for seed in rng.integers(2**31, size=cv)]
+    fewest = max(family_of(estimator).fewest_topics, COUNTS[0])
+    most = min(corpus.n_documents // MIN_DOCUMENTS_PER_TOPIC, corpus.n_words)
+    allowed = [fewest, *(n for n in COUNTS if fewest < n <= most)]
+    is_short = corpus.n_entries < SHORT_DOCUMENT * corpus.n_documents
 
-    # The largest go first, so that no thread ends alone on a long fit.
-    tasks = (delayed(_evaluate)(estimator, count, folds, seeds) for count in counts[::-1])
-    results = Parallel(n_threads, prefer="threads", return_as="generator")(tasks)
-    steps = progress(counts[::-1], verbose, "Choosing the number of topics", "count")
-    scores = pd.DataFrame.from_dict(dict(zip(steps, results, strict=True)), orient="index")
-    scores = scores.sort_index().rename_axis("n_components")
-    coherence, error, fit = scores[["coherence", "coherence_se", "perplexity"]].to_numpy().T
-    best = choose(np.array(counts), coherence, error, fit, groups=np.zeros(len(counts), int))
-    return Bunch(n_components=counts[best], scores=scores)
+    rows: dict[int, dict[str, float]] = {}
+    counts = given or _nearest(allowed, FIRST_COUNTS)
+    while counts:
+        rows |= _cross_validate(counts, folds, n_threads, verbose)
+        scores = pd.DataFrame.from_dict(rows, orient="index").sort_index()
+        tried = scores.index.to_numpy()
+        best, good = _choose(scores)
+        counts = [] if given else _next_counts(scores, tried[best], allowed, is_short)
+    return Bunch(
+        n_components=int(tried[best]),
+        n_components_range=(int(tried[good[0]]), int(tried[good[-1]])),
+        scores=scores.drop(columns="gain").rename_axis("n_components"),
+    )
 
 
 def _check_counts(n_components: Any) -> list[int]:
@@ -135,49 +147,85 @@ def _check_counts(n_components: Any) -> list[int]:
     return sorted({check_integer(count, "n_components", 1, MAX_TOPICS) for count in counts})
 
 
-def _default_counts(fewest: int, n_documents: int, n_columns: int) -> list[int]:
-    fewest = max(fewest, DEFAULT_COUNTS[0])
-    most = min(n_documents // MIN_DOCUMENTS_PER_TOPIC, n_columns)
-    return [fewest, *(count for count in DEFAULT_COUNTS if fewest < count <= most)]
+def _with_seed(estimator: Any, rng: np.random.Generator) -> Any:
+    seed = int(rng.integers(2**31))
+    needs_seed = estimator.get_params(deep=False).get("random_state", 0) is None
+    return clone(estimator).set_params(random_state=seed) if needs_seed else estimator
 
 
-def _read(estimator: Any, X: Any) -> tuple[Any, sp.csr_array]:
-    """The non-empty documents in a form that can be indexed, and a row of numbers for each."""
-    if family_of(estimator).has_embeddings:
-        is_embedded = hasattr(X, "embeddings")
-        documents = X if is_embedded else sklearn_topics.text.embed(X, estimator.encoder, verbose=0)
-        rows = sp.csr_array(documents.embeddings)
-    else:
-        check_structure(X)
-        if (words := column_names(X)) and getattr(estimator, "feature_names", ()) is None:
-            estimator.set_params(feature_names=np.asarray(words, object))
-        matrix = check_array(X, input_name="X", **array_checks(non_negative=False))
-        documents = rows = Corpus.from_matrix(matrix).to_csr()
-    has_words = np.flatnonzero(np.diff(rows.indptr))
-    return documents[has_words], rows[has_words]
+def _choose(scores: pd.DataFrame) -> tuple[int, np.ndarray]:
+    coherence, error, fit = scores[["coherence", "coherence_se", "perplexity"]].to_numpy().T
+    tolerance = np.exp(max(FORGONE_GAIN * scores["gain"].max(), NEAR_MINIMUM))
+    groups = np.zeros(len(scores), int)
+    counts = scores.index.to_numpy()
+    return choose(counts, coherence, error, fit, groups, min(tolerance, PERPLEXITY_TOLERANCE))
 
 
-def _shuffle_by_content(rows: sp.csr_array, rng: np.random.Generator) -> np.ndarray:
-    """A random order that gives the same sequence of documents however they came."""
-    canonical = np.argsort(rows @ rng.random(rows.shape[1]), kind="stable")
-    return rng.permutation(canonical)
+def _nearest(allowed: list[int], counts: Iterable[int]) -> list[int]:
+    return sorted({min(max(n, allowed[0]), allowed[-1]) for n in counts})
 
 
-def _evaluate(
-    estimator: Any, n_topics: int, folds: list[tuple[Any, Any]], seeds: list[dict[str, Any]]
-) -> dict[str, Any]:
-    fits, coherences, perplexities = [], [], []
-    for (training, held_out), seed in zip(folds, seeds, strict=True):
-        topics = unwrap(clone(estimator).set_params(n_components=n_topics, **seed).fit(training))
-        fits.append(topics)
-        coherences.append(coherence_scorer(topics, held_out))
-        perplexities.append(perplexity(topics, held_out) if topics.is_probabilistic else np.nan)
+def _next_counts(
+    scores: pd.DataFrame, chosen: int, allowed: list[int], is_short: bool
+) -> list[int]:
+    """A larger count if it promises more, or else the untried neighbours of the best ones."""
+    tried, losses = scores.index, np.log(scores["perplexity"].to_numpy())
+    leaders = [chosen]
+    is_improving = chosen == tried[-1]
+    if len(tried) > 2 and not np.isnan(losses).any():
+        if losses.argmin() < len(tried) - 1:
+            leaders.append(tried[losses.argmin()])
+        else:
+            # On long documents perplexity improves ever more slowly, and never has a clear minimum.
+            *_, earlier, gain = -np.diff(losses) / np.diff(np.log2(tried))
+            is_improving |= is_short or gain > min(earlier, CLEAR_MINIMUM)
+    larger = [n for n in _nearest(allowed, LARGER_COUNTS) if n > tried[-1]]
+    if is_improving and larger:
+        return larger[:1]
+    places = [allowed.index(n) for n in leaders]
+    neighbours = {n for place in places for n in allowed[max(place - 1, 0) : place + 2]}
+    return sorted(neighbours.difference(tried))
+
+
+def _cross_validate(
+    counts: list[int], folds: list[tuple[Any, Any, Any]], n_threads: int, verbose: int
+) -> dict[int, dict[str, float]]:
+    # The largest go first, so that no thread ends alone on a long fit.
+    counts = counts[::-1]
+    tasks = list(product(counts, folds))
+    n_jobs = -(-n_threads // len(tasks))
+    fits = Parallel(n_threads, prefer="threads", return_as="generator")(
+        delayed(_fit_and_score)(n_topics, *fold, n_jobs) for n_topics, fold in tasks
+    )
+    steps = progress(counts, verbose, "Choosing the number of topics", "count")
+    by_count = batched(fits, len(folds), strict=True)
+    return {n: _summarize(*zip(*fit, strict=True)) for n, fit in zip(steps, by_count, strict=True)}
+
+
+def _fit_and_score(
+    n_topics: int, estimator: Any, training: Any, held_out: Any, n_jobs: int
+) -> tuple[FittedTopics, float, float, float]:
+    estimator = clone(estimator).set_params(n_components=n_topics)
+    if "n_jobs" in estimator.get_params(deep=False):
+        estimator.set_params(n_jobs=n_jobs)
+    topics = unwrap(estimator.fit(training))
+    top = top_word_array(topics, 10, None)
+    corpus = topics.read_matrix(topics.vectorize(held_out))
+    coherence = model_coherence(top, Windows.of_documents(corpus))
+    if not topics.is_probabilistic:
+        return topics, coherence, np.nan, np.nan
+    fit = perplexity(topics, held_out)
+    return topics, coherence, fit, -np.log(fit) - unigram_log_likelihood(topics, corpus)
+
+
+def _summarize(fits: Any, coherences: Any, perplexities: Any, gains: Any) -> dict[str, Any]:
     matches = [best_pairs(topic_similarities(*pair))[2].mean() for pair in pairwise(fits)]
     return {
         "coherence": np.mean(coherences),
         "perplexity": np.mean(perplexities),
+        "gain": np.mean(gains),
         "diversity": np.mean([diversity(topics) for topics in fits]),
         "stability": np.mean(matches),
-        "coherence_se": standard_error(np.std(coherences), len(folds)),
-        "perplexity_se": standard_error(np.std(perplexities), len(folds)),
+        "coherence_se": standard_error(np.std(coherences), len(fits)),
+        "perplexity_se": standard_error(np.std(perplexities), len(fits)),
     }

@@ -10,6 +10,13 @@ from .._fitted._parameters import params_of, vocabulary_groups
 
 # Wide enough for what real text gains from five times the topics; ruinous sparsing costs far more.
 PERPLEXITY_TOLERANCE = 1.25
+# What halving and doubling the best count add to log-perplexity together. It was 0.03 to 0.06 on
+# articles and posts, whose subjects divide without end, and over 0.1 on titles and planted topics.
+CLEAR_MINIMUM = 0.08
+# Refitting moves log-perplexity by about this much, so counts within it fit equally well.
+NEAR_MINIMUM = 0.02
+# Coherences within this share of the best are about as good, however small their standard error.
+ABOUT_AS_COHERENT = 0.1
 
 type Params = Mapping[str, Any]
 
@@ -17,9 +24,10 @@ type Params = Mapping[str, Any]
 def best_tradeoff(cv_results: Mapping[str, Any]) -> int:
     """Pick the simplest model that is coherent and also fits; for ``refit=`` in a search.
 
-    Candidates go if their perplexity is over 25% above the best with the same vectorizer. Of the
-    rest, the one with the fewest topics wins, among those within a standard error of the best
-    coherence.
+    Candidates go if their perplexity is over 25% above the best with the same vectorizer. If
+    perplexity has a clear minimum at some number of topics, as on short texts, the numbers that
+    are over 2% worse go too. Of the rest, the one with the fewest topics wins, among those within
+    a standard error of the best coherence.
 
     Parameters
     ----------
@@ -64,7 +72,7 @@ def best_tradeoff(cv_results: Mapping[str, Any]) -> int:
         standard_error(np.asarray(cv_results["std_test_coherence"]), n_folds),
         perplexity,
         vocabulary_groups(candidates),
-    )
+    )[0]
 
 
 def standard_error(deviation: Any, n_folds: int) -> Any:
@@ -78,15 +86,37 @@ def choose(
     coherence_error: np.ndarray,
     perplexity: np.ndarray,
     groups: np.ndarray,
-) -> int:
-    """The index of the winner. Perplexities compare within a group, and are NaN where unknown."""
-    is_scored = np.isfinite(coherence)
-    lowest = np.full(groups.max() + 1, np.inf)
-    np.fmin.at(lowest, groups[is_scored], perplexity[is_scored])
-    fitting = np.flatnonzero(is_scored & ~(perplexity > PERPLEXITY_TOLERANCE * lowest[groups]))
+    tolerance: float = PERPLEXITY_TOLERANCE,
+) -> tuple[int, np.ndarray]:
+    """The indices of the winner and of all that are about as good.
+
+    Perplexities compare within a group, and are NaN where unknown.
+    """
+    fits = np.isfinite(coherence)
+    for group in np.unique(groups):
+        members = np.flatnonzero(fits & (groups == group) & ~np.isnan(perplexity))
+        if len(members):
+            fits[members] = _fits_well(n_topics[members], perplexity[members], tolerance)
+    fitting = np.flatnonzero(fits)
     best = fitting[coherence[fitting].argmax()]
-    close = fitting[coherence[fitting] >= coherence[best] - coherence_error[best]]
-    return int(min(close, key=lambda index: (n_topics[index], -coherence[index])))
+    shortfall = coherence[best] - coherence[fitting]
+    close = fitting[shortfall <= coherence_error[best]]
+    margin = max(coherence_error[best], ABOUT_AS_COHERENT * abs(coherence[best]))
+    winner = min(close, key=lambda index: (n_topics[index], -coherence[index]))
+    return int(winner), fitting[shortfall <= margin]
+
+
+def _fits_well(n_topics: np.ndarray, perplexity: np.ndarray, tolerance: float) -> np.ndarray:
+    fits = perplexity <= tolerance * perplexity.min()
+    counts, positions = np.unique(n_topics, return_inverse=True)
+    losses = np.full(len(counts), np.inf)
+    np.minimum.at(losses, positions, np.log(perplexity / perplexity.min()))
+    best = counts[losses.argmin()]
+    if best < counts[-1] < np.inf:
+        sharpness = np.interp(np.log([best / 2, best * 2]), np.log(counts), losses).sum()
+        if sharpness > CLEAR_MINIMUM:
+            fits &= losses[positions] <= NEAR_MINIMUM
+    return fits
 
 
 def _n_topics(params: Params) -> float:

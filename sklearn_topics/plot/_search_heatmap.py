@@ -66,7 +66,7 @@ class SearchHeatmapDisplay:
         score: str | None = None,
         ax: Axes | None = None,
     ) -> Self:
-        """Plot a fitted search. Where more parameters vary, each cell is the best of them.
+        """Plot a fitted search. Where more parameters vary, they are held at the winner's values.
 
         Parameters
         ----------
@@ -98,9 +98,9 @@ class SearchHeatmapDisplay:
         y = results.parameter(y or max(others, key=lambda name: len(results.levels(name)[0])))
         (rows, in_rows), (columns, in_columns) = results.levels(y), results.levels(x)
         cells = in_rows * len(columns) + in_columns
-        best = results.best_of(score, cells, len(rows) * len(columns))
+        shown = results.scores_of(score, cells, len(rows) * len(columns))
         scores = pd.DataFrame(
-            best["mean"].to_numpy().reshape(len(rows), len(columns)),
+            shown["mean"].to_numpy().reshape(len(rows), len(columns)),
             pd.Index(rows, dtype="object", name=y),
             pd.Index(columns, dtype="object", name=x),
         )

@@ -26,6 +26,7 @@ class SearchResults:
         results = search.cv_results_
         self.candidates: list[dict[str, Any]] = list(results["params"])
         self.winner: int | None = getattr(search, "best_index_", None)
+        self.rounds = results.get("iter", np.zeros(len(self.candidates)))
         self.means: dict[str, np.ndarray] = {}
         self.errors: dict[str, np.ndarray] = {}
         scorers = search.scorer_ if isinstance(search.scorer_, dict) else {"score": search.scorer_}
@@ -58,13 +59,31 @@ class SearchResults:
         ordered = sorted(set(values), key=lambda value: (isinstance(value, str), value))
         return ordered, np.array([ordered.index(value) for value in values])
 
-    def best_of(self, score: str, cells: np.ndarray, n_cells: int) -> pd.DataFrame:
-        """The ``mean`` and ``error`` of the best candidate in each cell; missing if it has none."""
+    def _representatives(self, cells: np.ndarray) -> dict[int, int]:
+        """One candidate for each cell that has any, so that all its scores are of one model.
+
+        In the winner's cell it is the winner. Elsewhere it is the one that shares the most settings
+        with the winner, since perplexities compare only under one vocabulary; or else the best by
+        the first score. In a halving search, only a candidate's last round counts.
+        """
+        name, means = next(iter(self.means.items()))
+        merits = np.nan_to_num(-means if is_cost(name) else means, nan=-np.inf)
+        winner = {} if self.winner is None else self.candidates[self.winner]
+
+        def priority(index: int) -> tuple[Any, ...]:
+            settings = self.candidates[index]
+            n_shared = sum(str(settings.get(key)) == str(value) for key, value in winner.items())
+            return index == self.winner, n_shared, self.rounds[index], merits[index]
+
+        return {int(cells[index]): index for index in sorted(range(len(cells)), key=priority)}
+
+    def scores_of(self, score: str, cells: np.ndarray, n_cells: int) -> pd.DataFrame:
+        """The ``mean`` and ``error`` of each cell's representative; missing if it has none."""
         import pandas as pd
 
-        table = pd.DataFrame({"mean": self.means[score], "error": self.errors[score]}, index=cells)
-        table = table.sort_values("mean", ascending=is_cost(score))
-        return table[~table.index.duplicated()].reindex(range(n_cells))
+        shown = self._representatives(cells)
+        table = pd.DataFrame({"mean": self.means[score], "error": self.errors[score]})
+        return table.iloc[list(shown.values())].set_axis(list(shown)).reindex(range(n_cells))
 
 
 def is_cost(score: str) -> bool:

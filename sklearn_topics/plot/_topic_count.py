@@ -22,6 +22,8 @@ class TopicCountDisplay:
         the standard error of ``name``, drawn as a band.
     chosen : int, optional
         The number to mark.
+    good_range : (int, int), optional
+        The numbers that are about as good, to shade.
 
     Attributes
     ----------
@@ -42,15 +44,22 @@ class TopicCountDisplay:
 
     __module__ = "sklearn_topics.plot"
 
-    def __init__(self, *, scores: pd.DataFrame, chosen: int | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        scores: pd.DataFrame,
+        chosen: int | None = None,
+        good_range: tuple[int, int] | None = None,
+    ) -> None:
         self.scores = scores
         self.chosen = chosen
+        self.good_range = good_range
 
     @classmethod
     def from_estimator(
         cls, search: Any, *, parameter: str = "n_components", ax: Any = None
     ) -> Self:
-        """Plot a fitted search. Where other parameters vary, each point is the best of them.
+        """Plot a fitted search. Where other parameters vary, they are held at the winner's values.
 
         Parameters
         ----------
@@ -71,8 +80,8 @@ class TopicCountDisplay:
         counts, cells = results.levels(results.parameter(parameter))
         columns: dict[str, pd.Series] = {}
         for score in results.means:
-            best = results.best_of(score, cells, len(counts))
-            columns |= {score: best["mean"], f"{score}_se": best["error"]}
+            shown = results.scores_of(score, cells, len(counts))
+            columns |= {score: shown["mean"], f"{score}_se": shown["error"]}
         scores = pd.DataFrame(columns).set_axis(counts)
         return cls(
             scores=scores, chosen=None if results.winner is None else counts[cells[results.winner]]
@@ -94,7 +103,8 @@ class TopicCountDisplay:
         TopicCountDisplay
         """
         scores = selection["scores"].dropna(axis="columns", how="all")
-        return cls(scores=scores, chosen=selection["n_components"]).plot(ax)
+        chosen, good_range = selection["n_components"], selection.get("n_components_range")
+        return cls(scores=scores, chosen=chosen, good_range=good_range).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
@@ -113,6 +123,8 @@ class TopicCountDisplay:
             if self.chosen is not None:
                 place = places[scores.index.get_loc(self.chosen)]
                 panel.axvline(place, color=ORANGE, ls="--", lw=1.2, label=f"chosen: {self.chosen}")
+            if self.good_range is not None and self.good_range[0] < self.good_range[1]:
+                panel.axvspan(*self.good_range, color=ORANGE, alpha=0.1, label="about as good")
             if is_numeric and places.max() > 5 * places.min():
                 panel.set_xscale("log")
                 panel.minorticks_off()

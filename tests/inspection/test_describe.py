@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from numpy.testing import assert_allclose
 from scipy.linalg import block_diag
 from sklearn.decomposition import TruncatedSVD
 from subjects import TEXTS, topic_of, with_topics
 
-from sklearn_topics import NMF
+from sklearn_topics import NMF, ARTMTransformer
+from sklearn_topics.datasets import make_topics
 from sklearn_topics.inspection import describe_topics, top_words
 from sklearn_topics.metrics import coherence
 
@@ -115,3 +117,20 @@ def test_a_topic_that_near_copies_fill_is_junk(n_copies, reason):
     words = ["word" + "s" * number for number in range(80)]
     table = describe_topics(with_topics(topics), X, feature_names=words)
     assert table["junk_reason"].tolist() == [reason, ""]
+
+
+@pytest.mark.parametrize("estimator", [NMF, ARTMTransformer])
+@pytest.mark.parametrize(("n_documents", "length", "binary"), [(400, 100, False), (4000, 6, True)])
+def test_topics_of_shuffled_words_are_no_better_than_chance(estimator, n_documents, length, binary):
+    planted = make_topics(n_documents, n_topics=6, document_length=length, random_state=0)
+    entries = planted.data.tocoo()
+    rows, columns = np.repeat(entries.row, entries.data), np.repeat(entries.col, entries.data)
+
+    def reasons(columns):
+        X = sp.csr_array((np.ones(len(rows)), (rows, columns)), entries.shape)
+        X = X.sign() if binary else X
+        model = estimator(6, random_state=0).fit(X)
+        return describe_topics(model, X, feature_names=planted.feature_names)["junk_reason"]
+
+    assert (reasons(columns) == "").all()
+    assert (reasons(np.random.default_rng(0).permutation(columns)) == "chance").mean() > 0.6

@@ -28,6 +28,7 @@ from sklearn_topics import (
     coherence_scorer,
     edit_topics,
 )
+from sklearn_topics.datasets import make_topics
 from sklearn_topics.inspection import describe_topics, top_words
 from sklearn_topics.text import EqualVarianceTransformer, LogEntropyTransformer, TopicVectorizer
 
@@ -95,9 +96,14 @@ def test_defaults_need_no_arguments():
 
 
 @pytest.mark.parametrize("estimator", [None, decomposition.LatentDirichletAllocation()])
-def test_score_is_the_held_out_likelihood(estimator):
+def test_score_is_the_held_out_gain_over_word_frequencies(estimator):
     model = three_topics(estimator).fit(TEXTS[::2])
-    assert model.perplexity(iter(TEXTS[1::2])) == pytest.approx(np.exp(-model.score(TEXTS[1::2])))
+    seen, new = (model.vectorizer_.transform(TEXTS[start::2]).toarray() for start in (0, 1))
+    unigram = new @ np.log(seen.sum(axis=0) / seen.sum())
+    gains = -new.sum(axis=1) * np.log(model.perplexity(iter(TEXTS[1::2]))) - unigram
+    assert model.score(iter(TEXTS[1::2])) == pytest.approx(gains.mean(), rel=0.01)
+    # Unknown words gain nothing, and lose nothing.
+    assert model.score([f"{text} unicorn" for text in TEXTS[1::2]]) == model.score(TEXTS[1::2])
     assert 4 < model.perplexity(TEXTS[1::2]) < 8
 
 
@@ -301,3 +307,12 @@ def test_a_misspelt_seed_is_offered_the_vectorizers_word():
 def test_a_text_with_no_known_word_has_no_topic(kind):
     main = fitted(kind).predict(["", "cat", "sourdough", " "])
     assert main.tolist() == [-1, topic_of(fitted(kind))["pets"], -1, -1]
+
+
+@pytest.mark.parametrize("estimator", [None, GibbsLDA(), NMF(), LSI()])
+def test_the_score_does_not_reward_dropping_words(estimator):
+    planted = make_topics(600, 400, 8, document_length=30, random_state=0)
+    texts = [" ".join(np.repeat(planted.feature_names, row)) for row in planted.data.toarray()]
+    model = TopicModel(estimator, n_components=8, random_state=0)
+    search = GridSearchCV(model, {"vectorizer__max_features": [20, 300]}, cv=2).fit(texts)
+    assert search.best_params_ == {"vectorizer__max_features": 300}

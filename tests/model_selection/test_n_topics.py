@@ -1,13 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 from pandas.testing import assert_frame_equal
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from subjects import TEXTS
+from subjects import TEXTS, short_texts
 
 from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, EmbeddingTopics, GibbsLDA, TopicModel
 from sklearn_topics.datasets import make_topics
@@ -127,3 +128,22 @@ def test_a_model_without_topics_is_refused(texts):
 )
 def test_default_counts_leave_room_for_seeded_and_background_topics(estimator, fewest):
     assert select_n_topics(TopicModel(estimator), TEXTS).scores.index[0] == fewest
+
+
+def test_short_texts_with_many_skewed_subjects():
+    result = select_n_topics(ARTMTransformer(), short_texts(2400, 120))
+    assert result.n_components == pytest.approx(120, rel=0.25)
+    low, high = result.n_components_range
+    assert 60 <= low <= result.n_components <= high <= 230
+
+
+def test_large_counts_are_not_tried_once_the_scores_fall():
+    result = select_n_topics(PLSA(), make_topics(1000, n_topics=6, random_state=0).data)
+    assert result.n_components == 6
+    assert {5, 6, 8} <= set(result.scores.index)
+    assert result.scores.index.max() == 40
+
+
+def test_copies_do_not_raise_the_count(planted):
+    copied = sp.vstack([planted.data] * 5)
+    assert select_n_topics(ARTMTransformer(), copied, [2, 4, 10, 40]).n_components == 4

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV
+from subjects import short_texts
 
 from sklearn_topics import (
     NMF,
@@ -12,7 +14,7 @@ from sklearn_topics import (
     perplexity_scorer,
 )
 from sklearn_topics.datasets import make_topics
-from sklearn_topics.model_selection import best_tradeoff
+from sklearn_topics.model_selection import DocumentKFold, best_tradeoff
 
 BOTH = {"coherence": coherence_scorer, "perplexity": perplexity_scorer}
 
@@ -123,3 +125,21 @@ def test_an_honest_model_beats_repeated_dead_and_ruined_ones(planted):
     search = GridSearchCV(model, [*spoilers, {}], scoring=BOTH, refit=best_tradeoff, cv=3)
     assert search.fit(planted).best_params_ == {}
     assert np.isfinite(search.cv_results_["mean_test_coherence"]).all()
+
+
+def test_a_clear_minimum_of_perplexity_outweighs_coherence():
+    params, coherence = each("n_components", 20, 40, 80, 160), [0.09, 0.07, 0.05, 0.03]
+    assert choice(params, coherence, [1150, 1060, 1000, 1080]) == 2
+    assert choice(params, coherence, [1150, 1030, 1000, 1010]) == 0
+    assert choice(params, coherence, [1200, 1120, 1050, 1000]) == 0
+
+
+def test_searches_on_short_texts_with_many_subjects():
+    X, model = short_texts(1600, 80), ARTMTransformer(random_state=0)
+    grid, cv = {"n_components": [5, 10, 20, 30, 40, 60, 80, 100, 160]}, DocumentKFold()
+    full = GridSearchCV(model, grid, scoring=BOTH, refit=best_tradeoff, cv=cv)
+    halving = HalvingGridSearchCV(model, grid, cv=cv, random_state=0)
+    for search in full, halving:
+        assert search.fit(X).best_params_["n_components"] == pytest.approx(80, rel=0.25)
+    with pytest.warns(UserWarning, match="too few documents.*min_resources"):
+        halving.set_params(scoring=coherence_scorer).fit(X)

@@ -114,11 +114,15 @@ def test_convergence(stories):
 
 def test_topic_counts_of_a_search(search):
     display = TopicCountDisplay.from_estimator(search)
-    best = pd.DataFrame(search.cv_results_).groupby("param_gibbslda__n_components")
+    results = pd.DataFrame(search.cv_results_)
+    like_winner = results[
+        results["param_gibbslda__max_iter"] == search.best_estimator_[-1].max_iter
+    ]
+    like_winner = like_winner.sort_values("param_gibbslda__n_components")
     coherence, perplexity = display.lines_
     assert coherence.get_xdata().tolist() == [1, 2, 3]
-    np.testing.assert_allclose(coherence.get_ydata(), best["mean_test_coherence"].max())
-    np.testing.assert_allclose(perplexity.get_ydata(), -best["mean_test_perplexity"].max())
+    np.testing.assert_allclose(coherence.get_ydata(), like_winner["mean_test_coherence"])
+    np.testing.assert_allclose(perplexity.get_ydata(), -like_winner["mean_test_perplexity"])
     assert display.chosen == 3
     with pytest.raises(ValueError, match="one Axes or 2"):
         display.plot(plt.subplots(3)[1])
@@ -129,6 +133,29 @@ def test_topic_counts_of_a_selection(stories):
     display = TopicCountDisplay.from_selection(selection)
     assert display.lines_[0].get_ydata().tolist() == selection.scores["coherence"].tolist()
     assert (len(display.axes_), display.chosen) == (4, selection.n_components)
+
+
+def test_the_range_of_good_counts_is_shaded():
+    scores = pd.DataFrame({"coherence": [0.1, 0.3, 0.29]}, [5, 10, 20])
+    selection = {"scores": scores, "n_components": 10, "n_components_range": (10, 20)}
+    (band,) = TopicCountDisplay.from_selection(selection).axes_[0].patches
+    assert (band.get_x(), band.get_width()) == (10, 10)
+
+
+def test_plots_show_the_winner_and_not_a_smaller_vocabulary(stories):
+    grid = {
+        "gibbslda__n_components": [2, 3],
+        "gibbslda__random_state": [0, 1],
+        "countvectorizer__max_features": [5, None],
+    }
+    model, scoring = make_pipeline(CountVectorizer(), GibbsLDA()), {"perplexity": perplexity_scorer}
+    search = GridSearchCV(model, grid, scoring=scoring, refit=lambda _: 7, cv=2).fit(stories.texts)
+    expected = -search.cv_results_["mean_test_perplexity"]
+    assert TopicCountDisplay.from_estimator(search).scores["perplexity"].tolist() == [
+        *expected[5::2]
+    ]
+    shown = SearchHeatmapDisplay.from_estimator(search, y="random_state").scores
+    assert shown.T.to_numpy().ravel().tolist() == [*expected[4:]]
 
 
 def test_search_heat_map(search):
