@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import check_array
 
-from .._core._containers import as_frame, as_list, column_names, get_column
+from .._core._containers import as_frame, column_names, get_column
 from .._core._copies import copy_groups
 from .._core._corpus import Corpus
 from .._core._validation import array_checks, check_structure
@@ -32,8 +32,10 @@ def contents(X: Any, text: Any = None) -> Corpus:
 
 
 def _is_list_of_rows(X: Any) -> bool:
-    first = next(iter(as_list(X[:1])), None) if isinstance(X, list | tuple) else None
-    return np.size(first) > 0 and np.asarray(first).dtype.kind in "biuf" and np.ndim(first) == 1
+    if not isinstance(X, list | tuple) or not X:
+        return False
+    first = np.asarray(X[0])
+    return first.ndim == 1 and first.size > 0 and first.dtype.kind in "biuf"
 
 
 def indexable_input(estimator: Any, X: Any) -> tuple[Any, Corpus]:
