@@ -15,6 +15,7 @@ from .._core._corpus import Corpus
 from .._core._validation import check_structure
 from ..text._tokens import GAP
 from ._measures import as_distributions
+from ._unmixing import Unmixing
 from ._unwrap import FittedTopics
 
 if TYPE_CHECKING:
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
 class Documents:
     """What tables and plots need to know about ``X``, each part computed once and on use."""
 
-    def __init__(self, topics: FittedTopics, X: Any) -> None:
-        self.topics = topics
+    def __init__(self, topics: FittedTopics, X: Any, random_state: Any = 0) -> None:
+        self.topics, self.random_state = topics, random_state
         if isinstance(X, str) and isinstance(next(iter(topics.steps), None), ColumnTransformer):
             raise TypeError(
                 "This model takes a data frame, not a text. Pass a frame of one row, with the "
@@ -102,6 +103,16 @@ class Documents:
         shares = as_distributions(weights)
         shares[self.is_empty] = 0
         return shares
+
+    @cached_property
+    def unmixing(self) -> Unmixing:
+        """Only for a probabilistic model."""
+        return Unmixing.estimate(self.topics, self.counts, self.shares, self.random_state)
+
+    @property
+    def estimated_shares(self) -> np.ndarray:
+        """What prevalence averages: unbiased shares if the model has any, or else ``mixtures``."""
+        return self.unmixing.shares if self.topics.is_probabilistic else self.mixtures
 
     @cached_property
     def embeddings(self) -> np.ndarray:

@@ -1,6 +1,9 @@
 """Read a fitted topic model, and search documents with it."""
 
+from ._correlations import topic_correlations
 from ._describe import describe_topics
+from ._effects import topic_effects
+from ._group_words import words_by_group
 from ._index import DocumentIndex
 from ._matching import match_topics
 from ._novelty import novelty
@@ -18,6 +21,9 @@ __all__ = [
     "similar_words",
     "top_documents",
     "top_words",
+    "topic_correlations",
+    "topic_effects",
     "topic_prevalence",
     "word_topics",
+    "words_by_group",
 ]

@@ -1,6 +1,8 @@
 """What users know about their documents: groups, numbers and dates, one for each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from .._core import _dates
 from .._core._containers import as_pandas, get_column, row_labels
 from .._fitted._documents import Documents
+from .._fitted._words import topic_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,9 +26,31 @@ class Groups:
     codes: np.ndarray
     names: pd.Index
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         return np.bincount(self.codes + 1, minlength=len(self.names) + 1)[1:]
+
+    def members(self) -> Iterator[tuple[int, np.ndarray]]:
+        """Each group that has documents, and their positions."""
+        order = np.argsort(self.codes, kind="stable")
+        stops = np.cumsum(self.sizes) + np.count_nonzero(self.codes < 0)
+        for group in np.flatnonzero(self.sizes).tolist():
+            yield group, order[stops[group] - self.sizes[group] : stops[group]]
+
+
+def by_topic(documents: Documents, name: str, keys: pd.Index, **figures: Any) -> pd.DataFrame:
+    """A row for each key and topic, from arrays of keys by topics."""
+    import pandas as pd
+
+    shape = len(keys), documents.topics.n_topics
+    return pd.DataFrame(
+        {
+            name: keys.repeat(shape[1]),
+            "topic": np.tile(np.arange(shape[1]), len(keys)),
+            "label": topic_labels(documents.topics) * len(keys),
+            **{key: np.broadcast_to(values, shape).ravel() for key, values in figures.items()},
+        }
+    )
 
 
 def read_variable(documents: Documents, values: Any, parameter: str) -> pd.Series:

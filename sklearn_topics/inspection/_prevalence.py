@@ -4,16 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core._validation import check_integer, check_number, make_generator
+from .._core._regression import Estimates, regress
+from .._core._validation import check_number
 from .._fitted._documents import Documents
 from .._fitted._unwrap import unwrap
-from .._fitted._words import topic_labels
-from ._groups import read_groups
+from ._design import Adjustments, indicators
+from ._groups import by_topic, read_groups
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_MAX_POOLS = 1000
 
 
 def topic_prevalence(
@@ -23,14 +22,21 @@ def topic_prevalence(
     *,
     freq: str | None = None,
     bins: Any = None,
+    controls: Any = None,
+    cluster: Any = None,
     confidence: float = 0.95,
-    n_resamples: int = 1000,
+    n_resamples: int | None = None,
     random_state: Any = 0,
     feature_names: Any = None,
 ) -> pd.DataFrame:
-    """Measure each topic's mean share of a document, by group or period.
+    """Measure each topic's prevalence, its mean share of a document, by group or period.
 
-    The intervals come from resampling each group's documents. They take the topics as given.
+    Every document counts alike, whereas ``share`` in :func:`describe_topics` counts tokens.
+
+    For a probabilistic model this is not the mean of ``transform``, which understates differences,
+    but of an unbiased estimate of each document's shares. For NMF it is the mean share of the
+    document's fitted weight that each topic supplies; for LSI, of its squared coordinates; and for
+    an embedding model, of its weights in ``transform``. Read more in the :ref:`manual <effects>`.
 
     Parameters
     ----------
@@ -42,16 +48,21 @@ def topic_prevalence(
         Each document's group, number or date, or the name of a column of ``X``. A Series is
         aligned with the index of ``X``, if it has one. Documents with no group are left out.
     freq : str, optional
-        Gather dates into periods, such as ``"W"``, ``"M"`` or ``"Y"``, each shown by its start.
-        By default, more than 50 different dates are gathered into at most about 50 periods.
+        Group dates by period, such as ``"W"``, ``"M"`` or ``"10Y"``, each shown by its start. By
+        default, more than 50 different dates are grouped into at most about 50 periods.
     bins : int or array-like, optional
-        Gather numbers into intervals, as ``pandas.cut`` does.
+        Group numbers into intervals, as ``pandas.cut`` does.
+    controls : list of str or of array-like, or data frame, optional
+        As in :func:`topic_effects`. Each group's prevalence is then what it would be if its
+        controls were distributed as in all the documents.
+    cluster : str or array-like of shape (n_documents,), optional
+        As in :func:`topic_effects`.
     confidence : float, default=0.95
-        The level of the intervals.
-    n_resamples : int, default=1000
-        The number of bootstrap samples.
+        The level of the intervals, which take the topics as given.
+    n_resamples : ignored
+        The intervals are computed without resampling.
     random_state : int, Generator, RandomState or None, default=0
-        Seeds the resampling.
+        Seeds the short Gibbs chain that corrects a probabilistic model's topics.
     feature_names : array-like of str, optional
         The words for the labels, if the model does not know them.
 
@@ -59,7 +70,8 @@ def topic_prevalence(
     -------
     DataFrame
         One row per group and topic: ``group``, ``topic``, ``label``, ``prevalence``, its bounds
-        ``lower`` and ``upper`` (missing for a group of one), and the group's ``n_documents``.
+        ``lower`` and ``upper`` (missing for a group of one document or cluster), and the group's
+        ``n_documents``. A period or interval without documents has missing values.
 
     Examples
     --------
@@ -76,13 +88,13 @@ def topic_prevalence(
     vet    1.0  0.0
     """
     return prevalence_table(
-        Documents(unwrap(model, feature_names), X),
+        Documents(unwrap(model, feature_names), X, random_state),
         groups,
         freq=freq,
         bins=bins,
+        controls=controls,
+        cluster=cluster,
         confidence=confidence,
-        n_resamples=n_resamples,
-        random_state=random_state,
     )
 
 
@@ -92,54 +104,47 @@ def prevalence_table(
     *,
     freq: str | None = None,
     bins: Any = None,
+    controls: Any = None,
+    cluster: Any = None,
     confidence: float = 0.95,
-    n_resamples: int = 1000,
-    random_state: Any = 0,
 ) -> pd.DataFrame:
     """``topic_prevalence`` for documents that are already transformed."""
-    import pandas as pd
+    confidence = check_number(confidence, "confidence", 0, 1)
+    adjustments = Adjustments.read(documents, controls, cluster)
+    found = read_groups(documents, groups, freq, bins, adjustments.is_complete)
+    shares = documents.estimated_shares
+    estimates = Estimates.missing(len(found.names), shares.shape[1])
+    if adjustments.controls:
+        rows = np.flatnonzero(found.codes >= 0)
+        filled, codes = np.unique(found.codes[rows], return_inverse=True)
+        columns, contrasts = indicators(codes, "groups"), np.eye(len(filled))
+        means = adjustments.regress(columns, contrasts, shares, rows, are_differences=False)
+        estimates.set_row(filled, means)
+    else:
+        for group, rows in found.members():
+            if len(rows) == 1:
+                estimates.values[group] = shares[rows[0]]
+                continue
+            design, clusters = np.ones((len(rows), 1)), adjustments.clusters_of(rows)
+            estimates.set_row(group, regress(design, shares[rows], np.eye(1), clusters))
 
-    tail = (1 - check_number(confidence, "confidence", 0, 1)) / 2
-    n_resamples = check_integer(n_resamples, "n_resamples", 1, 100_000)
-    rng = make_generator(random_state)
-    found = read_groups(documents, groups, freq, bins, documents.mixtures.any(axis=1))
-    names, sizes = found.names, found.sizes
-    rows = np.argsort(found.codes, kind="stable")[-sizes.sum() :]
-
-    n_topics = documents.topics.n_topics
-    means, lower, upper = np.full((3, len(names), n_topics), np.nan)
-    for group, members in enumerate(np.split(rows, np.cumsum(sizes)[:-1])):
-        shares = documents.mixtures[members]
-        means[group] = shares.mean(axis=0) if len(members) else np.nan
-        if len(members) > 1:
-            samples = np.sort(_resampled_means(shares, n_resamples, rng), axis=1)
-            cut = int(tail * (n_resamples - 1))
-            lower[group], upper[group] = samples[:, cut], samples[:, -1 - cut]
-    return pd.DataFrame(
-        {
-            "group": names.repeat(n_topics),
-            "topic": np.tile(np.arange(n_topics), len(names)),
-            "label": topic_labels(documents.topics) * len(names),
-            "prevalence": means.ravel(),
-            # Rounding, or very few samples, must not leave a mean outside its interval.
-            "lower": np.minimum(lower, means).ravel(),
-            "upper": np.maximum(upper, means).ravel(),
-            "n_documents": sizes.repeat(n_topics),
-        }
+    prevalence, margins = _nearest_distributions(estimates.values), estimates.margins(confidence)
+    return by_topic(
+        documents,
+        "group",
+        found.names,
+        prevalence=prevalence,
+        lower=np.clip(np.minimum(prevalence, estimates.values - margins), 0, 1),
+        upper=np.clip(np.maximum(estimates.values, 0) + margins, prevalence, 1),
+        n_documents=found.sizes[:, np.newaxis],
     )
 
 
-def _resampled_means(shares: np.ndarray, n_resamples: int, rng: np.random.Generator) -> np.ndarray:
-    """Topics by bootstrap samples.
+def _nearest_distributions(means: np.ndarray) -> np.ndarray:
+    """An unbiased estimate falls below 0 half of the time where a topic is absent.
 
-    A large group is dealt at random into pools, which are resampled whole: the mean has the same
-    spread, and the cost stops growing with the group.
+    The nearest shares that sum to 1 take an equal amount off each of the others.
     """
-    n_pools = min(len(shares), _MAX_POOLS)
-    starts = np.arange(n_pools) * len(shares) // n_pools
-    totals = np.add.reduceat(rng.permutation(shares), starts)
-    draws = rng.integers(n_pools, size=(n_resamples, n_pools))
-    draws += n_pools * np.arange(n_resamples)[:, np.newaxis]
-    times_drawn = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
-    sums = totals.T @ times_drawn.T.astype(np.float64)
-    return sums / sums.sum(axis=0)
+    sums = np.cumsum(-np.sort(-means, axis=1), axis=1)
+    excess = ((sums - 1) / np.arange(1, means.shape[1] + 1)).max(axis=1, keepdims=True)
+    return np.maximum(means - np.maximum(excess, 0), 0)
