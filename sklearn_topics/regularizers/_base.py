@@ -1,9 +1,11 @@
 """What a regularizer is, and what it sees of the fit."""
 
+import inspect
+import re
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -12,7 +14,7 @@ from sklearn.base import BaseEstimator
 from .._core._corpus import MAX_ENTRY
 from .._core._parallel import Workers
 from .._core._saving import VersionedStateMixin
-from .._core._validation import check_integer, check_number, check_option, is_auto
+from .._core._validation import check_integer, check_number, check_option
 
 MAX_TAU = MAX_ENTRY  # for the same reason: float32
 
@@ -26,6 +28,7 @@ class CorpusScale(NamedTuple):
     """What automatic settings adapt to."""
 
     entry: float  # the mean nonzero of X
+    weighted_entry: float  # the same after the modalities' weights
     words_per_document: float  # distinct ones
 
 
@@ -70,30 +73,56 @@ class Regularizer(VersionedStateMixin, BaseEstimator):
 
     tau: Tau = "auto"
     _: KW_ONLY
-    relative: bool = False
+    relative: bool | None = None
     topics: Topics = "subject"
-    start: int = 0
+    start: int | None = None
     schedule: Schedule = None
 
     # Whether losing topics or words is what the regularizer is for, and so needs no warning.
     _prunes = False
+    # What the settings that are None stand for, unless τ is automatic.
+    _unset: ClassVar[dict[str, Any]] = {"relative": False, "start": 0}
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
-        """What ``tau="auto"`` stands for."""
+        """What ``tau="auto"`` stands for, given the settings that the user has made."""
         return {"tau": 0.1, "relative": True}
 
     def _resolved(self, name: str, scale: CorpusScale) -> Self:
         """A checked copy whose τ is a number."""
         self._check(name)
         resolved = deepcopy(self)  # Each batch of a stream comes here, and ``clone`` is slow.
-        if is_auto(self.tau):
-            resolved.__dict__.update(self._auto_parameters(scale))
+        settings = self._unset
+        if (multiple := auto_multiple(self.tau)) is not None:
+            settings = settings | self._auto_parameters(scale)
+            resolved.tau = multiple * settings.pop("tau")
+            if self._is_set("relative") and self.relative != settings["relative"]:
+                raise ValueError(
+                    f"{name} has no automatic tau with relative={self.relative}. Give {name}__tau "
+                    "a number, or leave relative unset."
+                )
+        resolved.__dict__.update({k: v for k, v in settings.items() if not self._is_set(k)})
         return resolved
 
+    def _is_set(self, name: str) -> bool:
+        """A user's subclass may have a default other than None, and that is no choice either."""
+        if (value := getattr(self, name)) is None:
+            return False
+        parameter = inspect.signature(type(self)).parameters.get(name)
+        is_default = parameter is not None and value == parameter.default
+        return not (is_default and value == self._unset.get(name))
+
+    def _migrate(self, version: int) -> None:
+        """Format 1 could not leave a setting unset, and let an automatic τ override it."""
+        super()._migrate(version)
+        if auto_multiple(self.tau) is not None:
+            unset = {"relative": None, "bounded": None, "start": self.start or None}
+            self.__dict__.update({name: unset[name] for name in self._unset})
+
     def _check(self, name: str) -> None:
-        if not is_auto(self.tau):
+        if auto_multiple(self.tau) is None:
             check_tau(self.tau, f"{name}__tau")
-        check_integer(self.start, f"{name}__start", 0)
+        if self.start is not None:
+            check_integer(self.start, f"{name}__start", 0)
         if self.schedule is not None and not callable(self.schedule):
             if np.ndim(self.schedule) != 1 or len(self.schedule) == 0:
                 raise ValueError(
@@ -106,7 +135,7 @@ class Regularizer(VersionedStateMixin, BaseEstimator):
     def _tau_at(self, n_pass: int) -> float:
         """The τ of a pass, counted from 0."""
         tau = float(self.tau)
-        step = n_pass - int(self.start)
+        step = n_pass - int(self.start or 0)
         if step < 0:
             return 0.0
         if self.schedule is None:
@@ -121,7 +150,7 @@ class Regularizer(VersionedStateMixin, BaseEstimator):
     def _last_change(self) -> int:
         """The pass from which τ is settled, as far as is known beforehand."""
         is_listed = self.schedule is not None and not callable(self.schedule)
-        return int(self.start) + (len(self.schedule) - 1 if is_listed else 0)  # type: ignore[arg-type]
+        return int(self.start or 0) + (len(self.schedule) - 1 if is_listed else 0)  # type: ignore[arg-type]
 
     def _chosen_topics(self, is_background: np.ndarray, name: str) -> np.ndarray:
         if isinstance(self.topics, str):
@@ -132,9 +161,19 @@ class Regularizer(VersionedStateMixin, BaseEstimator):
         return np.unique(np.array(numbers, int))
 
 
+def auto_multiple(tau: Any) -> float | None:
+    """1 for ``"auto"``, 2 for ``"2*auto"`` and so on; None for anything else."""
+    match = isinstance(tau, str) and re.fullmatch(
+        r"(?:(-?\d{1,6}(?:\.\d*)?|-?\.\d+) *\* *)?auto", tau
+    )
+    return float(match[1] or 1) if match else None
+
+
 def check_tau(value: Any, name: str) -> float:
     if isinstance(value, str):
-        raise ValueError(f"{name} must be a number or 'auto', got {value!r}.")
+        raise ValueError(
+            f"{name} must be a number, 'auto' or a multiple such as '2*auto', got {value!r}."
+        )
     return check_number(value, name, -MAX_TAU, MAX_TAU)
 
 
@@ -160,17 +199,19 @@ class PhiRegularizer(Regularizer):
 
     Parameters
     ----------
-    tau : float or "auto", default="auto"
-        The strength τ. ``"auto"`` is a scale-free setting that suits the regularizer.
-    relative : bool, default=False
+    tau : float or str, default="auto"
+        The strength τ. ``"auto"`` is a scale-free setting that suits the regularizer, and
+        ``"2*auto"`` is twice that. It also chooses the settings that are left as None.
+    relative : bool, optional
         If False, a numeric τ multiplies r_wt as it stands, as in BigARTM. If True, the
         additions to each topic are scaled to sum, in absolute value, to τ times its tokens.
+        With a numeric τ, None means False.
     topics : {"subject", "background", "all"} or list of int, default="subject"
         The topics to act on. Subject topics are all but the background ones.
     modalities : str or list of str, optional
-        The modalities to act on; by default, all.
-    start : int, default=0
-        The number of passes to sit out.
+        The modalities to act on; by default, all, unless the regularizer says otherwise.
+    start : int, optional
+        The number of passes to sit out. With a numeric τ, None means 0.
     schedule : list of float or callable, optional
         Factors for τ in the passes from ``start`` on, of which the last holds for the rest; or
         a function from 0, 1, 2, ... to the factor.
@@ -186,6 +227,9 @@ class PhiRegularizer(Regularizer):
     """
 
     modalities: ModalityNames = None
+
+    # Whether it is meant for one modality of labels or time stamps, and would harm the text.
+    _is_for_labels = False
 
     def addition(self, state: FitState) -> np.ndarray | float:
         """The r_wt at τ = 1.
@@ -210,15 +254,17 @@ class ThetaRegularizer(Regularizer):
 
     Parameters
     ----------
-    tau : float or "auto", default="auto"
-        The strength τ. ``"auto"`` is a scale-free setting that suits the regularizer.
-    relative : bool, default=False
+    tau : float or str, default="auto"
+        The strength τ. ``"auto"`` is a scale-free setting that suits the regularizer, and
+        ``"2*auto"`` is twice that. It also chooses the settings that are left as None.
+    relative : bool, optional
         If False, a numeric τ multiplies r_td as it stands, as in BigARTM. If True, the
         additions to each document are scaled to sum, in absolute value, to τ times its tokens.
+        With a numeric τ, None means False.
     topics : {"subject", "background", "all"} or list of int, default="subject"
         The topics to act on. Subject topics are all but the background ones.
-    start : int, default=0
-        The number of passes to sit out.
+    start : int, optional
+        The number of passes to sit out. With a numeric τ, None means 0.
     schedule : list of float or callable, optional
         Factors for τ in the passes from ``start`` on, of which the last holds for the rest; or
         a function from 0, 1, 2, ... to the factor.

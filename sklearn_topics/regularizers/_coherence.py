@@ -30,6 +30,16 @@ class ImproveCoherence(PhiRegularizer):
         See :class:`PhiRegularizer`.
     cooccurrence : array-like or sparse matrix of shape (n_words, n_words), optional
         The matrix C, over the words of the modality.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> pairs = [("mine", ImproveCoherence())]
+    >>> model = ARTMTransformer(5, regularizers=pairs, random_state=0).fit(X)
+    >>> model.regularizers_["mine"]
+    ImproveCoherence(relative=True, start=0, tau=0.2)
     """
 
     cooccurrence: Any = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -27,7 +27,8 @@ class SmoothSparsePhi(PhiRegularizer):
     """Smooth the topics with a positive τ, or make them sparse with a negative one.
 
     The addition is r_wt = c_w, which is 1 unless ``distribution`` gives it. With ``tau="auto"``
-    it sparses from the second pass on, by 0.04 of the mean nonzero of X.
+    it sparses from the second pass on, by 0.04 of the mean nonzero of X times the modality's
+    weight; or, with ``relative=True``, by 0.1.
 
     Parameters
     ----------
@@ -36,13 +37,24 @@ class SmoothSparsePhi(PhiRegularizer):
     distribution : "unigram", dict or array-like of shape (n_words,), optional
         The weights c_w: each word's share of the corpus, a dict from words to weights (0 for
         the others), or a weight for each word of the modality.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> pairs = [("mine", SmoothSparsePhi(0.5))]
+    >>> model = ARTMTransformer(5, regularizers=pairs, tau_phi=0, random_state=0).fit(X)
+    >>> bool(model.components_.all())
+    True
     """
 
     distribution: Any = None
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
         # Before the first pass, even a word's proper topic may hold a tiny count.
-        return {"tau": -0.04 * scale.entry, "relative": False, "start": self.start or 1}
+        tau = -0.1 if self.relative else -0.04 * scale.entry
+        return {"tau": tau, "relative": bool(self.relative), "start": 1}
 
     def addition(self, state: FitState) -> np.ndarray | float:
         if self.distribution is None:
@@ -63,22 +75,37 @@ class DecorrelatePhi(PhiRegularizer):
     """Make the topics differ, by taking from each the words that the others use.
 
     The addition is r_wt = −φ_wt Σ_s φ_ws, over this regularizer's other topics s. With
-    ``tau="auto"`` it is ``bounded``, τ is 0.3, and it acts from the second pass on.
+    ``tau="auto"`` it is ``bounded``, τ is 0.3, and it acts from the second pass on; with
+    ``bounded=False`` or ``relative=True``, τ is a relative 0.03.
 
     Parameters
     ----------
     tau, relative, topics, modalities, start, schedule
         See :class:`PhiRegularizer`.
-    bounded : bool, default=False
+    bounded : bool, optional
         Whether to add r_wt = −n_wt (1 − φ_wt / Σ_s φ_ws) instead, over all its topics s. This is
         scale-free and takes at most τ of any count, where the classic form falls on the most
-        frequent words and can remove them from every topic.
+        frequent words and can remove them from every topic. With a numeric τ, None means False.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> pairs = [("mine", DecorrelatePhi("2*auto", topics=[0, 1]))]
+    >>> model = ARTMTransformer(5, regularizers=pairs, random_state=0).fit(X)
+    >>> model.regularizers_["mine"].tau
+    0.6
     """
 
-    bounded: bool = False
+    bounded: bool | None = None
+
+    _unset: ClassVar[dict[str, Any]] = PhiRegularizer._unset | {"bounded": False}
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
-        return {"tau": 0.3, "relative": False, "bounded": True, "start": self.start or 1}
+        # The classic form has no scale-free τ but a relative one.
+        relative = bool(self.relative or not (self.bounded is None or self.bounded))
+        return {"tau": 0.03 if relative else 0.3, "relative": relative, "bounded": True, "start": 1}
 
     def addition(self, state: FitState) -> np.ndarray:
         phi, counts = state.phi.T, state.counts.T
@@ -103,6 +130,17 @@ class SeedWords(PhiRegularizer):
         The words of topics 0, 1, ..., or a dict from topic numbers to words.
     tau, relative, topics, modalities, start, schedule
         See :class:`PhiRegularizer`.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> names = [f"w{i}" for i in range(200)]
+    >>> pairs = [("mine", SeedWords({2: ["w7"]}, tau="3*auto"))]
+    >>> model = ARTMTransformer(5, regularizers=pairs, feature_names=names, random_state=0).fit(X)
+    >>> names[model.components_[2].argmax()]
+    'w7'
     """
 
     def __init__(
@@ -110,10 +148,10 @@ class SeedWords(PhiRegularizer):
         seed_words: Any,
         tau: Tau = "auto",
         *,
-        relative: bool = False,
+        relative: bool | None = None,
         topics: Topics = "subject",
         modalities: ModalityNames = None,
-        start: int = 0,
+        start: int | None = None,
         schedule: Schedule = None,
     ) -> None:
         super().__init__(
@@ -146,7 +184,7 @@ class BalanceLabels(PhiRegularizer):
 
     The addition is r_wt = c_w n_wt / Σ_s n_ws: each label gains c_w tokens, placed in the topics
     that it already has. c_w is 1 unless ``distribution`` gives it. With ``tau="auto"``, the
-    relative τ is 1.
+    relative τ is 1. Of two modalities it acts by default on the smaller; among more, name one.
 
     Parameters
     ----------
@@ -154,9 +192,22 @@ class BalanceLabels(PhiRegularizer):
         See :class:`PhiRegularizer`.
     distribution : array-like of shape (n_words,), optional
         A weight c_w for each label.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> names = [f"text__{i}" for i in range(190)] + [f"tag__{i}" for i in range(10)]
+    >>> pairs = [("mine", BalanceLabels(modalities="tag"))]
+    >>> model = ARTMTransformer(5, regularizers=pairs, feature_names=names, random_state=0).fit(X)
+    >>> model.predict_modality(X, "tag").shape
+    (300, 10)
     """
 
     distribution: Any = None
+
+    _is_for_labels = True
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
         return {"tau": 1.0, "relative": True}
@@ -185,6 +236,16 @@ class KeepTopWords(PhiRegularizer):
         The most words to keep.
     mass : float, default=0.99
         Keep fewer, if they already hold this share of the topic.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> pairs = [("mine", KeepTopWords(n_words=20, start=3))]
+    >>> model = ARTMTransformer(5, regularizers=pairs, random_state=0).fit(X)
+    >>> int((model.components_ > 0).sum(axis=1).max())
+    20
     """
 
     _prunes = True
@@ -209,13 +270,27 @@ class SmoothOverTime(PhiRegularizer):
 
     The addition is r_wt = φ_wt (sign(φ_w−1,t − φ_wt) + sign(φ_w+1,t − φ_wt)), and 0 at both ends.
     Stamps that are all whole numbers are taken in numeric order, others in the columns' order.
-    With ``tau="auto"``, the relative τ is 0.1.
+    With ``tau="auto"``, the relative τ is 0.1. Of two modalities it acts by default on the
+    smaller; among more, name one.
 
     Parameters
     ----------
     tau, relative, topics, modalities, start, schedule
         See :class:`PhiRegularizer`.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> names = [f"text__{i}" for i in range(190)] + [f"year__{2000 + i}" for i in range(10)]
+    >>> pairs = [("mine", SmoothOverTime(modalities="year"))]
+    >>> model = ARTMTransformer(5, regularizers=pairs, feature_names=names, random_state=0).fit(X)
+    >>> model.components_[:, 190:].sum(axis=1).round(3)  # over the years
+    array([1., 1., 1., 1., 1.])
     """
+
+    _is_for_labels = True
 
     def addition(self, state: FitState) -> np.ndarray:
         if state.words is None or not all(str(word).isdecimal() for word in state.words):

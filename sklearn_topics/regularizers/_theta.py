@@ -15,7 +15,8 @@ class SmoothSparseTheta(ThetaRegularizer):
 
     The addition is r_td = m_t, which is 1 unless ``distribution`` gives it. With ``tau="auto"``
     it sparses, with a ``limit`` of 0.6: τ is minus the mean nonzero of X for documents of up to
-    5 distinct words, and falls in inverse proportion for longer ones.
+    5 distinct words, and falls in inverse proportion for longer ones. With ``relative=True`` it
+    is −0.1.
 
     Parameters
     ----------
@@ -26,15 +27,27 @@ class SmoothSparseTheta(ThetaRegularizer):
     limit : float, optional
         An absolute, negative τ takes from a count at most this share of the document's largest
         count. Under 1, no document can be emptied.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> pairs = [("mine", SmoothSparseTheta(0.5))]
+    >>> model = ARTMTransformer(5, regularizers=pairs, tau_theta=0, random_state=0).fit(X)
+    >>> bool(model.transform(X).all())
+    True
     """
 
     distribution: Any = None
     limit: float | None = None
 
     def _auto_parameters(self, scale: CorpusScale) -> dict[str, Any]:
+        if self.relative:
+            return {"tau": -0.1, "relative": True}
         # A handful of words cannot support a mixture: left free, each word picks its own topic.
-        tau = -scale.entry * min(1, 5 / scale.words_per_document)
-        return {"tau": tau, "relative": False, "limit": 0.6 if self.limit is None else self.limit}
+        tau = -scale.weighted_entry * min(1, 5 / scale.words_per_document)
+        return {"tau": tau, "relative": False, "limit": 0.6}
 
     def addition(self, counts: np.ndarray, topic_totals: np.ndarray) -> np.ndarray:
         if self.distribution is None:
@@ -56,6 +69,16 @@ class SelectTopics(ThetaRegularizer):
     ----------
     tau, relative, topics, start, schedule
         See :class:`ThetaRegularizer`.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.datasets import make_topics
+    >>> X = make_topics(300, 200, 5, random_state=0).data
+    >>> pairs = [("mine", SelectTopics())]
+    >>> model = ARTMTransformer(20, regularizers=pairs, random_state=0).fit(X)
+    >>> len(model.dead_topics_) > 0
+    True
     """
 
     _prunes = True

@@ -10,8 +10,8 @@ from ..._core._dask import AnyCorpus
 from ..._core._modalities import Modalities
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, is_auto
-from ...regularizers._base import Regularizer
-from ...regularizers._phi import SeedWords
+from ...regularizers._base import Regularizer, auto_multiple
+from ...regularizers._phi import SeedWords, SmoothSparsePhi
 from .._priors import DocumentPrior
 from ._base import EMTopicModel
 from ._family import ARTMFamily
@@ -20,6 +20,7 @@ from ._settings import (
     SHORTHANDS,
     NamedRegularizer,
     Settings,
+    corpus_scale,
     has_stop_words,
     resolve_regularizers,
     seeds_of,
@@ -31,23 +32,24 @@ class ARTMTransformer(EMTopicModel):
     """Additive regularization of topic models: EM, with criteria beside the likelihood.
 
     The defaults give sparse, distinct topics on corpora of any size, with no tuning. A number
-    given for a τ means what it does in BigARTM. Read more in the :ref:`manual <artm>`.
+    given for a τ means what it does in BigARTM. To search a τ on any corpus, give multiples of its
+    automatic value, such as ``"0.5*auto"`` and ``"2*auto"``. Read more in the :ref:`manual <artm>`.
 
     Parameters
     ----------
     n_components : int, default=10
         The number of topics, background ones included.
-    tau_phi : float or "auto", default="auto"
+    tau_phi : float or str, default="auto"
         Smooths the topics if positive and makes them sparse if negative; 0 is off.
         See :class:`~sklearn_topics.regularizers.SmoothSparsePhi`.
-    tau_theta : float or "auto", default="auto"
+    tau_theta : float or str, default="auto"
         The same for the documents' mixtures.
         See :class:`~sklearn_topics.regularizers.SmoothSparseTheta`.
-    tau_decorrelation : float or "auto", default="auto"
+    tau_decorrelation : float or str, default="auto"
         Makes the topics differ. See :class:`~sklearn_topics.regularizers.DecorrelatePhi`.
     n_background_topics : int or "auto", default="auto"
         How many of the last topics are smoothed, to gather general words; the three τ act on
-        the others. ``"auto"`` is 1 if all three are ``"auto"``, the corpus still has its stop
+        the others. ``"auto"`` is 1 if any of the three is automatic, the corpus still has its stop
         words, and there are 5 or more topics, none seeded or given by ``init``; otherwise 0.
     regularizers : list of (str, regularizer), default=None
         More regularizers. Their parameters are searchable as ``name__tau`` and so on.
@@ -230,13 +232,15 @@ class ARTMTransformer(EMTopicModel):
             self.background_topics_ = np.arange(first, settings.n_topics)
         background = self.background_topics_.tolist()
         parameters = {name: getattr(self, name) for name in _PARAMETERS}
-        self.regularizers_ = resolve_regularizers(parameters, bool(background), corpus)
+        weights = word_weights(self.modality_weights, settings.modalities)
+        scale = corpus_scale(corpus, weights)
+        self.regularizers_ = resolve_regularizers(parameters, bool(background), scale)
         # A resumed fit places no seeds, but must refuse bad ones too.
         n_subjects = settings.n_topics - len(background)
         seeds_of(self.regularizers_.values(), settings.modalities, n_subjects)
         return replace(
             settings,
-            word_weights=word_weights(self.modality_weights, settings.modalities),
+            word_weights=weights,
             regularizers=self._named_regularizers(settings.n_topics),
             background=background,
             diagnostics=bool(self.diagnostics),
@@ -246,18 +250,22 @@ class ARTMTransformer(EMTopicModel):
         if not is_auto(self.n_background_topics):
             most = self.n_components - 1
             return check_integer(self.n_background_topics, "n_background_topics", 0, most)
-        all_auto = all(is_auto(getattr(self, name)) for name in SHORTHANDS)
+        any_auto = any(auto_multiple(getattr(self, name)) is not None for name in SHORTHANDS)
         # Seeds may claim every topic, and given topics have their places already.
         is_seeded = any(isinstance(item, SeedWords) for item in self._members().values())
         is_free = self.seed_words is None and not is_seeded and isinstance(self.init, str)
-        return int(all_auto and is_free and self.n_components >= 5 and has_stop_words(corpus))
+        return int(any_auto and is_free and self.n_components >= 5 and has_stop_words(corpus))
 
     def _named_regularizers(self, n_topics: int) -> list[NamedRegularizer]:
         is_background = np.bincount(self.background_topics_, minlength=n_topics) > 0
         set_by = {name: name for name in SHORTHANDS if not is_auto(getattr(self, name))}
         set_by |= {name: f"{name}__tau" for name in self._members()}
+        # Counts are weighted, and the automatic sparsing of φ is an amount of them.
+        taus = {"tau_phi": self.tau_phi}
+        taus |= {k: v.tau for k, v in self._members().items() if isinstance(v, SmoothSparsePhi)}
+        weighted = {name for name, tau in taus.items() if auto_multiple(tau)}
         return [
-            NamedRegularizer(name, regularizer, topics, set_by.get(name))
+            NamedRegularizer(name, regularizer, topics, set_by.get(name), name in weighted)
             for name, regularizer in self.regularizers_.items()
             if len(topics := regularizer._chosen_topics(is_background, name))
         ]

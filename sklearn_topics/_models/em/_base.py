@@ -11,8 +11,8 @@ from ..._core._parallel import Workers
 from ..._core._validation import check_integer, make_generator
 from .._priors import DocumentPrior
 from .._probabilistic import ProbabilisticTopicModel
-from ._settings import Settings
-from ._solver import Problem, Solution, solve, update, weigh_words
+from ._settings import Settings, weigh_words
+from ._solver import Problem, Solution, solve, update
 
 _LEAST_MEAN_ENTRY = 1e-30  # below this, expected counts underflow float32
 

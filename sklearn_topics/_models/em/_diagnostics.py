@@ -1,18 +1,21 @@
 """Figures for ``history_``, and the check for topics that regularization has degraded."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ..._core import _diagnostics
 from ..._core._warnings import warn
+from ...regularizers import DecorrelatePhi, SmoothSparsePhi
+from ...regularizers._base import Regularizer
 from ._regularization import Regularization
 
 # Shares of the tokens beyond which a fit counts as degraded. Useful sparsing loses fewer, and stop
 # words alone can put two thirds in the background.
 _MOST_LOST = 0.1
 _MOST_IN_BACKGROUND = 0.75
+_N_SHOWN_WORDS = 5
 
 
 def diagnose(phi: np.ndarray, totals: np.ndarray, background: Collection[int]) -> dict[str, float]:
@@ -47,6 +50,17 @@ def warn_if_degraded(
         symptoms.append(f"{lost:.0%} of the tokens are left with no topic")
     if in_background > _MOST_IN_BACKGROUND:
         symptoms.append(f"{in_background:.0%} of the tokens were pushed into the background")
+    key_words, taken = regularization.key_words, regularization.removed_from_key_words
+    deleted = key_words[~phi[key_words].any(axis=1)]
+    thief = max(suspects, key=lambda item: taken[item.name])
+    if len(deleted) and taken[thief.name] and _is_blunt(thief.regularizer):
+        names = settings.modalities.feature_names
+        shown = (deleted if names is None else names[deleted])[:_N_SHOWN_WORDS].tolist()
+        symptoms.append(
+            f"{len(deleted)} of the {len(key_words)} commonest words are gone from every topic "
+            f"({'columns ' if names is None else ''}{', '.join(map(repr, shown))})"
+        )
+        culprit = thief
     if symptoms:
         setting = f"{culprit.parameter}={culprit.regularizer.tau:g}"
         warn(
@@ -54,3 +68,9 @@ def warn_if_degraded(
             f"{setting}; bring it closer to 0, or use 'auto'.",
             ConvergenceWarning,
         )
+
+
+def _is_blunt(regularizer: Regularizer) -> bool:
+    """Whether it deletes common words only by accident, unlike one that is told which words."""
+    is_targeted = isinstance(getattr(regularizer, "distribution", None), Mapping)
+    return type(regularizer) in (SmoothSparsePhi, DecorrelatePhi) and not is_targeted

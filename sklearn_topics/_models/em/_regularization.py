@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..._core._dask import AnyCorpus
 from ..._core._modalities import Modalities, as_index
 from ..._core._parallel import Workers
 from ..._core._topic_words import map_words
+from ..._core.linalg._ranking import largest
 from ...regularizers import FitState, PhiRegularizer, ThetaRegularizer
 from ...regularizers._base import Regularizer
 from ...regularizers._theta import AFFINE_ADDITIONS
@@ -26,6 +27,8 @@ from .._priors import (
     DocumentPrior,
 )
 from ._settings import NamedRegularizer, Settings
+
+_N_KEY_WORDS = 20  # enough to hold a corpus's main subjects, and all far too common to be noise
 
 
 def regularize_prior(
@@ -47,7 +50,7 @@ def _theta_regularizers(
 ) -> dict[str, tuple[ThetaRegularizer, float, np.ndarray]]:
     return {
         name: (regularizer, tau, topics)
-        for name, regularizer, topics, _ in regularizers
+        for name, regularizer, topics, *_ in regularizers
         if isinstance(regularizer, ThetaRegularizer) and (tau := regularizer._tau_at(n_pass))
     }
 
@@ -100,6 +103,8 @@ class Regularization:
     workers: Workers
     # For each regularizer, the largest share of the tokens that it has tried to remove.
     removed_shares: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    # For each that the user set, the tokens that it has tried to take from the commonest words.
+    removed_from_key_words: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     _caches: dict[tuple[str, int], dict[str, Any]] = field(default_factory=dict)
 
     def add_to_prior(self, prior: DocumentPrior, n_pass: int, totals: np.ndarray) -> DocumentPrior:
@@ -125,13 +130,13 @@ class Regularization:
     ) -> Iterator[tuple[tuple[Any, ...], np.ndarray, np.ndarray]]:
         modalities = self.settings.modalities
         for named in self.settings.regularizers:
-            name, regularizer, topics, _ = named
+            name, regularizer, topics, *_ = named
             if not (
                 isinstance(regularizer, PhiRegularizer) and (tau := regularizer._tau_at(n_pass))
             ):
                 continue
             removed = 0.0
-            for modality in chosen_modalities(regularizer, modalities):
+            for modality in chosen_modalities(regularizer, modalities, name):
                 index = _block_index(modalities.columns[modality], topics)
                 state = self._state(phi[index], counts[index], named, modality)
                 addition = _phi_addition(regularizer, state)
@@ -140,6 +145,10 @@ class Regularization:
                 factors = np.full(len(topics), tau)
                 if regularizer.relative:
                     factors *= sums[modality, topics] / np.where(sizes > 0, sizes, np.inf)
+                elif named.follows_weights and (weights := self.settings.word_weights) is not None:
+                    factors *= weights[modalities.columns[modality]][0]
+                if named.parameter:
+                    self._record_key_words(name, modality, addition, factors)
                 removed += (abs(factors) * sizes - factors * totals).sum() / 2
                 yield index, addition, factors.clip(-1e37, 1e37).astype(np.float32)
             self._record(name, removed)
@@ -163,15 +172,34 @@ class Regularization:
             self.workers,
         )
 
+    @cached_property
+    def key_words(self) -> np.ndarray:
+        """The columns of the commonest words."""
+        return largest(self.word_totals, _N_KEY_WORDS, above=0)
+
+    def _record_key_words(
+        self, name: str, modality: int, addition: np.ndarray, factors: np.ndarray
+    ) -> None:
+        columns = np.flatnonzero(self.settings.modalities.of_column == modality)
+        rows = columns.searchsorted(np.intersect1d(self.key_words, columns, assume_unique=True))
+        self.removed_from_key_words[name] -= np.minimum(addition[rows] * factors, 0).sum()
+
     def _record(self, name: str, removed: float) -> None:
         share = removed / (self.word_totals.sum() or 1)
         self.removed_shares[name] = max(self.removed_shares[name], share)
 
 
-def chosen_modalities(regularizer: PhiRegularizer, modalities: Modalities) -> list[int]:
-    if regularizer.modalities is None:
+def chosen_modalities(regularizer: PhiRegularizer, modalities: Modalities, name: str) -> list[int]:
+    if regularizer.modalities is not None:
+        return sorted(set(map(modalities.position, np.ravel(regularizer.modalities).tolist())))
+    if not regularizer._is_for_labels or len(modalities.names) == 1:
         return list(range(len(modalities.names)))
-    return sorted({modalities.position(name) for name in np.ravel(regularizer.modalities).tolist()})
+    if len(modalities.names) == 2:
+        return [1 - modalities.largest]
+    raise ValueError(
+        f"{type(regularizer).__name__} is meant for one modality. Set {name}__modalities to one "
+        f"of {modalities.names}."
+    )
 
 
 def _block_index(words: slice | np.ndarray, topics: np.ndarray) -> tuple[Any, ...]:

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._core._corpus import Corpus
 from ..._core._dask import AnyCorpus
 from ..._core._modalities import Modalities
 from ..._core._seed_words import Seeds, seed_columns
-from ..._core._validation import check_number, is_auto
+from ..._core._validation import check_number
 from ...regularizers import DecorrelatePhi, SeedWords, SmoothSparsePhi, SmoothSparseTheta
-from ...regularizers._base import CorpusScale, Regularizer, check_tau
+from ...regularizers._base import CorpusScale, Regularizer, auto_multiple, check_tau
 
 SHORTHANDS = {
     "tau_phi": SmoothSparsePhi,
@@ -20,6 +21,9 @@ SHORTHANDS = {
 }
 # Stop words hold about half of a text's tokens, and a filtered corpus's common words far fewer.
 _STOP_WORD_SHARE = 0.15
+# In the corpus's scale, a document counts as at most this many times the 90th percentile's size.
+# That leaves nearly all of an ordinary corpus as it is, and a book among titles counts as a page.
+_MOST_TIMES_USUAL = 10
 
 
 class NamedRegularizer(NamedTuple):
@@ -27,6 +31,7 @@ class NamedRegularizer(NamedTuple):
     regularizer: Regularizer
     topics: np.ndarray
     parameter: str | None  # by which the user set its τ, unless it is automatic
+    follows_weights: bool = False  # whether τ is multiplied by each modality's weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,24 +52,45 @@ class Settings:
 
 
 def resolve_regularizers(
-    parameters: Mapping[str, Any], has_background: bool, corpus: AnyCorpus
+    parameters: Mapping[str, Any], has_background: bool, scale: CorpusScale
 ) -> dict[str, Regularizer]:
     """Checked copies with numeric τ, by the name of the parameter that sets each."""
     regularizers: dict[str, Regularizer] = {}
     for name, kind in SHORTHANDS.items():
-        if is_auto(tau := parameters[name]) or check_tau(tau, name):
+        multiple = auto_multiple(tau := parameters[name])
+        if check_tau(tau, name) if multiple is None else multiple:
             regularizers[name] = kind(tau)
     if has_background:
-        regularizers |= _background_regularizers(is_auto(parameters["tau_phi"]))
+        regularizers |= _background_regularizers(bool(auto_multiple(parameters["tau_phi"])))
     if parameters["seed_words"] is not None:
         regularizers["seed_words"] = SeedWords(parameters["seed_words"])
     regularizers |= _check_pairs(parameters["regularizers"], {*parameters, *regularizers})
-
-    n_entries = max(corpus.n_entries, 1)
-    scale = CorpusScale(
-        float(corpus.word_totals.sum()) / n_entries, n_entries / (corpus.n_filled or 1)
-    )
     return {name: item._resolved(name, scale) for name, item in regularizers.items()}
+
+
+def corpus_scale(corpus: AnyCorpus, word_weights: np.ndarray | None) -> CorpusScale:
+    """The means that automatic settings follow."""
+    plain = corpus if isinstance(corpus, Corpus) else corpus.sample(0, np.random.default_rng(0))
+    entry, n_words = _robust_means(plain)
+    if word_weights is None:
+        return CorpusScale(entry, entry, n_words)
+    return CorpusScale(entry, *_robust_means(weigh_words(word_weights, plain)))
+
+
+def _robust_means(corpus: Corpus) -> tuple[float, float]:
+    """The mean nonzero, and their mean number in a document. No giant document sets either."""
+    sizes = np.array([np.diff(corpus.indptr), corpus.document_totals])
+    sizes = sizes[:, sizes.all(axis=0)]
+    if not sizes.size:
+        return 0.0, 1.0
+    caps = _MOST_TIMES_USUAL * np.quantile(sizes, 0.9, axis=1, method="lower", keepdims=True)
+    n_entries, n_tokens = np.minimum(sizes, caps).mean(axis=1).tolist()
+    return n_tokens / n_entries, n_entries
+
+
+def weigh_words(word_weights: np.ndarray, corpus: Any) -> Any:
+    # Words that the vocabulary has just gained have no topics yet, so any weight will do.
+    return corpus.weighted(word_weights.take(corpus.words, mode="clip"))
 
 
 def _background_regularizers(push_general_words: bool) -> dict[str, Regularizer]:

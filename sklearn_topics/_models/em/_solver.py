@@ -11,6 +11,7 @@ from ..._core._progress import progress
 from ..._core._seed_words import arrange_topics
 from ..._core._topic_words import blend, clip, multiply, normalize, reciprocals, rescale
 from ..._core._validation import is_auto
+from ..._core._warnings import warn_unconverged
 from ..._core.linalg._padded import as_padded, padded_empty
 from .._mixtures import FoldIn
 from .._priors import DocumentPrior
@@ -18,7 +19,7 @@ from .._start import resolve_init
 from ._diagnostics import diagnose, warn_if_degraded
 from ._expectation import expect
 from ._regularization import Regularization
-from ._settings import Settings, seeds_of
+from ._settings import Settings, seeds_of, weigh_words
 from ._stopping import Stopping
 
 # A topic with less than this share of the tokens is dead, whatever smoothing keeps in its φ.
@@ -61,11 +62,6 @@ class Problem:
         self.regularization = Regularization(settings, corpus, word_totals, n_documents, workers)
 
 
-def weigh_words(word_weights: np.ndarray, corpus: Any) -> Any:
-    # Words that the vocabulary has just gained have no topics yet, so any weight will do.
-    return corpus.weighted(word_weights.take(corpus.words, mode="clip"))
-
-
 def solve(
     problem: Problem, start: Solution | Any, prior: DocumentPrior, rng: np.random.Generator
 ) -> tuple[Solution, DocumentPrior]:
@@ -92,6 +88,9 @@ def solve(
         history.append(figures)
         if stopping.is_done(n_pass, figures["perplexity"], phi[:, : settings.n_topics].T):
             break
+    else:
+        if settings.tol:
+            warn_unconverged("EM", settings.max_iter)
     topics = _finished(problem, phi, clip(phi, settings.modalities, workers), totals)
     return Solution(*topics, problem.word_totals, history, first_pass + len(history)), prior
 

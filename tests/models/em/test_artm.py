@@ -76,7 +76,7 @@ def test_the_default_stops_before_too_many_topics_overfit():
 
 @pytest.mark.parametrize("factor", [1e-6, 1e6])
 def test_auto_is_scale_free(planted, factor):
-    start = PLSA(5, max_iter=1, random_state=0).fit(planted.data).components_
+    start = PLSA(5, max_iter=1, tol=0, random_state=0).fit(planted.data).components_
     model = ARTMTransformer(5, init=start, max_iter=8, tol=0)
     scaled = clone(model).fit(planted.data * factor)
     assert_allclose(scaled.components_, model.fit(planted.data).components_, atol=1e-5)
@@ -104,7 +104,9 @@ def test_auto_gathers_stop_words_in_a_background_topic():
     assert_array_equal(model.background_topics_, [5])
     assert model.components_[5, :8].sum() > 0.7
     assert model.components_[:5, :8].sum(axis=1).max() < 0.05
-    assert len(model.set_params(tau_phi=0).fit(X).background_topics_) == 0
+    for name in PLAIN:
+        assert len(clone(model).set_params(**{name: 0}).fit(X).background_topics_) == 1
+    assert len(model.set_params(**PLAIN).fit(X).background_topics_) == 0
 
 
 @pytest.mark.parametrize(
@@ -178,7 +180,7 @@ def test_regularizers_are_searchable(planted):
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"tau_phi": "strong"}, "tau_phi must be a number or 'auto'"),
+        ({"tau_phi": "strong"}, "tau_phi must be a number, 'auto' or a multiple"),
         ({"tau_theta": np.nan}, "tau_theta must be finite"),
         ({"n_background_topics": 5}, "n_background_topics == 5"),
         ({"regularizers": [SmoothSparsePhi()]}, r"\(name, regularizer\) pairs"),
