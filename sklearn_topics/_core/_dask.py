@@ -137,10 +137,15 @@ def _blocks(X: Any) -> list[Any]:
 
 def _persist(blocks: list[Any]) -> list[Any]:
     """A cluster spills what does not fit. Dask's local schedulers do not, so they read again."""
-    from dask.base import get_scheduler, persist
+    import dask
 
-    has_cluster = hasattr(getattr(get_scheduler(), "__self__", None), "scheduler_info")
-    return list(persist(*blocks)) if has_cluster else blocks
+    return list(dask.persist(*blocks)) if _has_cluster() else blocks
+
+
+def _has_cluster() -> bool:
+    from dask.base import get_scheduler
+
+    return hasattr(getattr(get_scheduler(), "__self__", None), "scheduler_info")
 
 
 def _each(blocks: list[Any], function: Callable[[Any], Any]) -> list[Any]:
@@ -181,8 +186,10 @@ def _add(*terms: Any) -> Any:
 def _compute(tasks: list[Any]) -> tuple[Any, ...]:
     import dask
 
-    # The graph holds a topic-word matrix on purpose.
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+    # The graph holds a topic-word matrix on purpose. Without a cluster, ``distributed`` may first
+    # be imported in here, and undoing the setting would then drop all of its own.
+    settings = {"distributed.admin.large-graph-warning-threshold": "1 TB"} if _has_cluster() else {}
+    with dask.config.set(settings):
         return dask.compute(*tasks)
 
 

@@ -45,6 +45,10 @@ class Documents:
         return self.topics.estimator_input(self.X)
 
     @cached_property
+    def covariates(self) -> dict[str, Any]:
+        return self.topics.covariates(self.X)
+
+    @cached_property
     def corpus(self) -> Corpus:
         if self.topics.has_embeddings:
             return Corpus.from_matrix(self.topics.vectorize(self.X))
@@ -88,7 +92,7 @@ class Documents:
         """The model's ``transform``."""
         if not self.topics.has_embeddings:
             check_structure(self._estimator_input)
-        return np.asarray(self.topics.estimator.transform(self._estimator_input))
+        return np.asarray(self.topics.estimator.transform(self._estimator_input, **self.covariates))
 
     @cached_property
     def mixtures(self) -> np.ndarray:
@@ -166,7 +170,10 @@ class Documents:
         """Each document as a string to show, or None if ``X`` is a matrix."""
         X = self.X
         if (frame := as_frame(X)) is not None:
-            texts = longest_texts(frame)
+            is_named = self.topics.text_column is not None
+            texts = (
+                as_texts(self.topics.steps[0].transform(X)) if is_named else longest_texts(frame)
+            )
         elif sp.issparse(X) or (as_column(X) is None and getattr(X, "ndim", 1) != 1):
             return None
         else:

@@ -96,7 +96,8 @@ def input_for(step: Any, X: Any) -> Any:
         if len(names) != 1:
             raise ValueError(
                 f"X is a data frame of {len(names)} columns, but this model takes one column "
-                "of texts. Pass that column, or give a ColumnTransformer a vectorizer for each."
+                "of texts. Pass that column, name it as TopicModel(text=...), or give a "
+                "ColumnTransformer a vectorizer for each."
             )
         X = X[names[0]]
     # The items of an Arrow or polars column are that library's own objects, not strings and lists.

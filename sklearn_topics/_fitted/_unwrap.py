@@ -14,6 +14,7 @@ from .._core._corpus import Corpus
 from .._core._dask import is_dask
 from .._core._modalities import Modalities
 from .._models._family import Family
+from ..text._columns import ColumnSelector
 from ._adapters import family_of
 from ._pipelines import apply_steps, flatten, input_for, output_names
 
@@ -188,13 +189,26 @@ class FittedTopics:
         """Documents by words: the estimator's input or, for an embedding model, word counts."""
         return apply_steps(self.counting_steps, self.as_input(X))
 
+    def covariates(self, X: Any) -> dict[str, Any]:
+        """The keyword arguments that go with ``estimator_input`` to the estimator's methods."""
+        for position, step in enumerate(self.steps):
+            if isinstance(step, ColumnSelector):
+                return step.covariates(apply_steps(self.steps[:position], X))
+        return {}
+
+    @property
+    def text_column(self) -> Any:
+        """The name of the user's column of texts, if the model was told it."""
+        first = next(iter(self.steps), None)
+        return first.text if isinstance(first, ColumnSelector) else None
+
     def read_matrix(self, X: Any, *, non_negative: bool = False) -> Corpus:
         """Validate documents by words against the model's columns."""
         return self.family.read_matrix(X, non_negative=non_negative)
 
     def transform(self, X: Any) -> np.ndarray:
         """Documents by topics, whatever follows the estimator in a pipeline."""
-        return np.asarray(self.estimator.transform(self.estimator_input(X)))
+        return np.asarray(self.estimator.transform(self.estimator_input(X), **self.covariates(X)))
 
     def predict(self, X: Any) -> np.ndarray:
         """Each document's main topic, or -1 if it has no word that a topic has."""

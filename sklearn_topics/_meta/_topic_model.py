@@ -26,7 +26,7 @@ from .._fitted._unwrap import unwrap
 from .._models.em._artm import ARTMTransformer
 from ..metrics._perplexity import likelihood_gain, perplexity
 from ..metrics._scorers import coherence_scorer
-from ..text import TopicVectorizer
+from ..text import ColumnSelector, TopicVectorizer
 
 # Parameters of TopicModel that stand for the estimator's own.
 _SHORTCUTS = ("n_components", "random_state")
@@ -63,6 +63,9 @@ class TopicModel(
         The number of topics. None leaves the estimator's own.
     random_state : int or RandomState, default=None
         The seed. None leaves the estimator's own.
+    text : str, default=None
+        The column of texts, if ``X`` is a data frame. Every function that takes the model then
+        takes that frame, and can name its other columns.
 
     Attributes
     ----------
@@ -70,6 +73,8 @@ class TopicModel(
         The fitted copy of the vectorizer.
     estimator_ : estimator
         The fitted copy of the estimator.
+    columns_ : ColumnSelector or None
+        Reads the data frame, if any column is named.
 
     Examples
     --------
@@ -83,6 +88,10 @@ class TopicModel(
 
     __module__ = "sklearn_topics"
 
+    columns_: ColumnSelector | None
+    vectorizer_: Any
+    estimator_: Any
+
     def __init__(
         self,
         estimator: Any = None,
@@ -90,11 +99,13 @@ class TopicModel(
         *,
         n_components: int | None = None,
         random_state: Any = None,
+        text: Any = None,
     ) -> None:
         self.estimator = estimator
         self.vectorizer = vectorizer
         self.n_components = n_components
         self.random_state = random_state
+        self.text = text
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the vocabulary and the topics.
@@ -111,8 +122,7 @@ class TopicModel(
         -------
         self
         """
-        vectorizer, counts, estimator = self._prepare(X, y)
-        self.vectorizer_, self.estimator_ = vectorizer, estimator.fit(counts, y)
+        self._start("fit", X, y)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
@@ -128,9 +138,8 @@ class TopicModel(
         -------
         ndarray of shape (n_documents, n_components)
         """
-        vectorizer, counts, estimator = self._prepare(X, y)
-        self.vectorizer_, self.estimator_ = vectorizer, estimator.fit(counts, y)
-        return _as_array(estimator.transform(counts))
+        counts, covariates = self._start("fit", X, y)
+        return _as_array(self.estimator_.transform(counts, **covariates))
 
     @available_if(_estimator_has("partial_fit"))
     def partial_fit(self, X: Any, y: Any = None) -> Self:
@@ -149,10 +158,11 @@ class TopicModel(
         self
         """
         if hasattr(self, "estimator_"):
-            self.estimator_ = self._resumed().partial_fit(self._vectorize(X), y)
+            self.estimator_ = self._resumed().partial_fit(
+                self._vectorize(X), y, **self._covariates(X)
+            )
         else:
-            vectorizer, counts, estimator = self._prepare(X, y)
-            self.vectorizer_, self.estimator_ = vectorizer, estimator.partial_fit(counts, y)
+            self._start("partial_fit", X, y)
         return self
 
     def grow_vocabulary(self, X: Any) -> Self:
@@ -175,7 +185,7 @@ class TopicModel(
                     "PLSA, ARTMTransformer, GibbsLDA or LSI."
                 )
         if hasattr(self, "estimator_"):
-            vectorizer = copy(self.vectorizer_).grow_vocabulary(X)
+            vectorizer = copy(self.vectorizer_).grow_vocabulary(self._texts(X))
             self.estimator_.grow_vocabulary(vectorizer.get_feature_names_out())
             self.vectorizer_ = vectorizer
         return self
@@ -192,7 +202,7 @@ class TopicModel(
         ndarray of shape (n_documents, n_components)
         """
         counts = self._vectorize(X)
-        return _as_array(self.estimator_.transform(counts))
+        return _as_array(self.estimator_.transform(counts, **self._covariates(X)))
 
     def predict(self, X: Any) -> np.ndarray:
         """Give each document the number of its heaviest topic.
@@ -339,7 +349,22 @@ class TopicModel(
         return _default(name) if part is None else part
 
     def _fitted_parts(self) -> list[Any] | None:
-        return [self.vectorizer_, self.estimator_] if hasattr(self, "estimator_") else None
+        if not hasattr(self, "estimator_"):
+            return None
+        parts = self.columns_, self.vectorizer_, self.estimator_
+        return [part for part in parts if part is not None]
+
+    def _start(self, method: str, X: Any, y: Any) -> tuple[Any, dict[str, Any]]:
+        """Fit every part. Returns the matrix and the covariates."""
+        columns = self._fit_columns(X, y)
+        covariates = {} if columns is None else columns.covariates(X)
+        vectorizer, counts, estimator = self._prepare(X, y)
+        getattr(estimator, method)(counts, y, **covariates)
+        self.columns_, self.vectorizer_, self.estimator_ = columns, vectorizer, estimator
+        return counts, covariates
+
+    def _fit_columns(self, X: Any, y: Any = None) -> ColumnSelector | None:
+        return None if self.text is None else ColumnSelector(self.text).fit(X, y)
 
     def _prepare(self, X: Any, y: Any = None) -> tuple[Any, Any, Any]:
         for name in ("estimator", "vectorizer"):
@@ -360,7 +385,8 @@ class TopicModel(
         vectorizer = clone(self._part("vectorizer"))
         if family_of(estimator).prefers_weights and is_auto(getattr(vectorizer, "weighting", None)):
             vectorizer.set_params(weighting="equal_variance")
-        counts = vectorizer.fit_transform(input_for(vectorizer, X), y)
+        texts = ColumnSelector(self.text).transform(X)
+        counts = vectorizer.fit_transform(input_for(vectorizer, texts), y)
         if "feature_names" in last.get_params():
             words = _words_at_last_step(vectorizer, counts, estimator, y)
             last.set_params(feature_names=last.feature_names if words is None else words)
@@ -399,7 +425,19 @@ class TopicModel(
 
     def _vectorize(self, X: Any) -> Any:
         check_is_fitted(self)
-        return self.vectorizer_.transform(input_for(self.vectorizer_, X))
+        return self.vectorizer_.transform(input_for(self.vectorizer_, self._texts(X)))
+
+    def _texts(self, X: Any) -> Any:
+        return X if self.columns_ is None else self.columns_.transform(X)
+
+    def _covariates(self, X: Any) -> dict[str, Any]:
+        return {} if self.columns_ is None else self.columns_.covariates(X)
+
+    def _migrate(self, version: int) -> None:
+        super()._migrate(version)
+        self.text = None
+        if hasattr(self, "estimator_"):
+            self.columns_ = None
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         if not hasattr(self, "estimator_"):

@@ -1,3 +1,4 @@
+from ._columns import ColumnSelector as ColumnSelector
 from ._embed import EmbeddedTexts as EmbeddedTexts
 from ._embed import embed as embed
 from ._vectorizer import TopicVectorizer as TopicVectorizer

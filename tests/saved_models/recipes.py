@@ -6,6 +6,7 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from sklearn import decomposition
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
@@ -34,6 +35,7 @@ DATA = {
     "counts": make_topics(N_DOCUMENTS, 24, 3, topic_word_prior=0.5, random_state=0).data.toarray(),
     "texts": _texts(),
 }
+DATA["frame"] = pd.DataFrame({"body": DATA["texts"]})
 
 
 def encode(texts):
@@ -80,6 +82,7 @@ UNFITTED = {
     "LSI": ("counts", lambda: topics.LSI(3, random_state=0)),
     "NMF": ("counts", lambda: topics.NMF(3, alpha_W=0.001, l1_ratio=0.5, random_state=0)),
     "TopicModel": ("texts", lambda: topics.TopicModel(n_components=3, random_state=0)),
+    "covariates": ("frame", lambda: topics.TopicModel(n_components=3, text="body", random_state=0)),
     "stems_and_phrases": (
         "texts",
         lambda: topics.TopicModel(
