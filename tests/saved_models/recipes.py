@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 import sklearn_topics as topics
 from sklearn_topics import regularizers
+from sklearn_topics._fitted._unwrap import unwrap
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.text import LogEntropyTransformer, TopicVectorizer
 
@@ -121,6 +122,10 @@ def outputs(model, X):
     for method in ("score", "predict", "outlier_score"):
         if hasattr(model, method):
             results[method] = getattr(model, method)(X)
+    if "score" in results and isinstance(model, topics.TopicModel):
+        # The files hold the score of the estimator inside, which was once the model's own.
+        inner = unwrap(model)
+        results["score"] = inner.family.score(inner.vectorize(X))
     if getattr(model, "modality_weights", None):
         results["predict_modality"] = model.predict_modality(X, "year")
     return {name: np.asarray(result).tolist() for name, result in results.items()}
