@@ -22,12 +22,18 @@ def cluster_documents(
     corpus: Corpus, n_clusters: int, rng: np.random.Generator, workers: Workers
 ) -> np.ndarray:
     """Each document's cluster, or -1 if it has no common word. Some clusters may go unused."""
+    return clusters_and_fit(corpus, n_clusters, rng, workers)[0]
+
+
+def clusters_and_fit(
+    corpus: Corpus, n_clusters: int, rng: np.random.Generator, workers: Workers
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same, and the share of each document's squared norm that the SVD keeps."""
     if not corpus.n_entries:
-        return np.full(corpus.n_documents, -1)
+        return np.full(corpus.n_documents, -1), np.zeros(corpus.n_documents)
+    weights = _tfidf(corpus, n_clusters)
     n_dimensions = min(n_clusters, _MAX_DIMENSIONS)
-    points, strengths = rough_projections(
-        _tfidf(corpus, n_clusters), n_dimensions, _SVD_PASSES, rng, workers
-    )
+    points, strengths = rough_projections(weights, n_dimensions, _SVD_PASSES, rng, workers)
     points = np.ascontiguousarray(points)
     # Unlike random seeds, rotated axes seldom miss a small subject or split a large one.
     centers = simple_rotation(points / strengths.astype(np.float32), workers).T.astype(np.float32)
@@ -39,7 +45,15 @@ def cluster_documents(
             centers = _add_centers(points, centers, n_clusters - len(centers), rng)
         labels = _nearest(points, centers, workers)
     labels[~points.any(axis=1)] = -1
-    return labels
+    squared_norms = weights.with_counts(weights.counts**2).document_totals
+    return labels, np.einsum("ij,ij->i", points, points) / (squared_norms + 1e-30)
+
+
+def membership(labels: np.ndarray, n_clusters: int | None = None) -> sp.csr_array:
+    """Clusters by documents, with a 1 for each member. The label -1 belongs to none."""
+    members = np.flatnonzero(labels >= 0)
+    shape = (labels.max() + 1 if n_clusters is None else n_clusters, len(labels))
+    return sp.csr_array((np.ones(len(members), np.float32), (labels[members], members)), shape)
 
 
 def _tfidf(corpus: Corpus, n_clusters: int) -> Corpus:

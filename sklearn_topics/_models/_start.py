@@ -9,7 +9,7 @@ from .._core._dask import AnyCorpus
 from .._core._parallel import Workers, single_threaded_blas
 from .._core._validation import check_option
 from .._core.linalg._padded import as_padded, padded_empty
-from ._kmeans import cluster_documents
+from ._rare_subjects import cluster_with_rare_subjects
 
 SAMPLED_DOCUMENTS_PER_TOPIC = 20  # at least, so that a cluster is more than a few documents
 _UNIGRAM_SHARE = 0.3  # of each first topic, since EM cannot give weight to a word that has none
@@ -35,7 +35,7 @@ def initial_topics(
     """A padded array of words by topics, from clusters of a bounded sample of the documents."""
     sample = corpus.sample(SAMPLED_DOCUMENTS_PER_TOPIC * n_topics, rng)
     with single_threaded_blas():
-        labels = cluster_documents(sample, n_topics, rng, workers)
+        labels = cluster_with_rare_subjects(sample, n_topics, rng, workers)
         totals = np.bincount(labels + 1, sample.document_totals, n_topics + 1)[1:]
         phi = _noisy_unigram(corpus, np.where(totals > 0, _UNIGRAM_SHARE, 1), rng, workers)
     factors = (1 - _UNIGRAM_SHARE) / np.where(totals > 0, totals, 1)

@@ -7,7 +7,7 @@ import numpy as np
 from .._fitted._documents import Documents
 from .._fitted._residuals import Residuals
 from .._fitted._unwrap import unwrap
-from .._models.embedding._geometry import membership
+from .._models._kmeans import membership
 
 # Well-explained tokens added to each document, so that a word or two cannot top the ranking.
 _PSEUDO_TOKENS = 2

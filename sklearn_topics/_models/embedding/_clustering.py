@@ -16,7 +16,8 @@ from ..._core._parallel import Workers
 from ..._core._validation import check_integer, check_number, check_option, is_auto
 from ..._core.linalg._dense import row_blocks, unit_rows
 from ..._core.linalg._svd import rough_projections
-from ._geometry import leading_axes, membership
+from .._kmeans import membership
+from ._geometry import leading_axes
 
 DEFAULTS: dict[str, dict[str, Any]] = {
     # UMAP's usual 15 neighbours. More steps or neighbours blur small subjects into large ones.

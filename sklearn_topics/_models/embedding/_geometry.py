@@ -2,23 +2,16 @@
 
 import numpy as np
 import scipy.linalg
-import scipy.sparse as sp
 
 from ..._core._parallel import Workers
 from ..._core.linalg._dense import inner_products, row_blocks, unit_rows
+from .._kmeans import membership
 
 NOISE = -1
 # A typical document gives its own topic this many times the weight of all others together.
 _TYPICAL_ODDS = 4
 # Many times the dimensions, so that more documents would hardly change the covariance.
 _ROWS_FOR_AXES = 10_000
-
-
-def membership(labels: np.ndarray, n_clusters: int | None = None) -> sp.csr_array:
-    """Clusters by documents, with a 1 for each member. Noise belongs to none."""
-    members = np.flatnonzero(labels != NOISE)
-    shape = (labels.max() + 1 if n_clusters is None else n_clusters, len(labels))
-    return sp.csr_array((np.ones(len(members), np.float32), (labels[members], members)), shape)
 
 
 def centroids(embeddings: np.ndarray, labels: np.ndarray) -> np.ndarray:

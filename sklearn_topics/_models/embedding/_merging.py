@@ -5,7 +5,8 @@ from scipy.cluster import hierarchy
 from sklearn.cluster import DBSCAN, KMeans
 
 from ..._core.linalg._dense import unit_rows
-from ._geometry import NOISE, centroids, membership, relabel
+from .._kmeans import membership
+from ._geometry import NOISE, centroids, relabel
 
 # Closer than this by cosine distance, two vectors differ only by rounding.
 SAME_DIRECTION = 1e-5

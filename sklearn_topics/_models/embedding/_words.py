@@ -10,7 +10,8 @@ from ..._core._parallel import Workers
 from ..._core.linalg._dense import unit_rows
 from ..._core.linalg._ranking import top_word_indices
 from ...text._encoders._encoding import encode
-from ._geometry import NOISE, membership
+from .._kmeans import membership
+from ._geometry import NOISE
 
 # As in Top2Vec.
 _N_NEAREST = 50
