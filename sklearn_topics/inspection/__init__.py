@@ -2,10 +2,12 @@
 
 from ._correlations import topic_correlations
 from ._describe import describe_topics
+from ._describe_documents import describe_documents
 from ._effects import topic_effects
 from ._group_words import words_by_group
 from ._index import DocumentIndex
 from ._matching import match_topics
+from ._naming import name_topics
 from ._novelty import novelty
 from ._prevalence import topic_prevalence
 from ._similar_words import similar_words
@@ -15,8 +17,10 @@ from ._word_topics import word_topics
 
 __all__ = [
     "DocumentIndex",
+    "describe_documents",
     "describe_topics",
     "match_topics",
+    "name_topics",
     "novelty",
     "similar_words",
     "top_documents",
