@@ -53,7 +53,7 @@ def run_suite(name, bench):
     suite = import_module(f"{suites.__name__}.{name}")
     for row in suite.rows(bench):
         if not bench.peer_quality_only:
-            report.save(bench.results, suite.__doc__.splitlines()[0].rstrip("."), row)
+            report.save(bench.results, name, suite.__doc__.splitlines()[0].rstrip("."), row)
             print(*filter(None, report.cells(row)), *report.notes(row), sep=" | ", file=sys.stderr)
 
 

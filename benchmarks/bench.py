@@ -110,7 +110,7 @@ class Bench:
         # Quality does not depend on the machine's load, so it is kept from one run to the next.
         path = self.results / "peer_quality.json"
         keys = {seed: f"{_name(request)} {version} seed {seed}" for seed in request["seeds"]}
-        records = []
+        records, is_unjudged = [], not read_json(path).keys() >= set(keys.values())
         if timed and not self.peer_quality_only:
             records = launch(time_limit=self.peer_seconds)
             if may_choose_threads and job.try_one_thread and request["threads"] > 1:
@@ -119,11 +119,9 @@ class Bench:
                     again = launch(threads=1, time_limit=self.peer_seconds)
                     records = min(records, again, key=_typical)
             update_json(path, {keys[r["seed"]]: r["quality"] for r in records if r["quality"]})
-        elif request["judged"] and self.peer_seconds == math.inf:
-            for seed, key in keys.items():
-                if key not in read_json(path):
-                    print(f"Judging {key}", file=sys.stderr)
-                    update_json(path, {key: launch(seeds=[seed])[0]["quality"]})
+        elif request["judged"] and self.peer_seconds == math.inf and is_unjudged:
+            print(f"Judging {_name(request)}", file=sys.stderr)
+            update_json(path, {keys[r["seed"]]: r["quality"] for r in launch()})
 
         qualities = list(filter(None, map(read_json(path).get, keys.values())))
         result = _summarize(label, records) if records else Measurement(label)

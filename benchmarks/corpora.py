@@ -82,16 +82,23 @@ class Corpus:
     def train_labels(self):
         return np.array(self.labels)[self._part("train_rows")]
 
+    @property
+    def test_labels(self):
+        """None unless the corpus has labels."""
+        return self._part("test_labels")
+
     def _field(self, field):
         with lzma.open(self.path, "rt", encoding="utf-8") as lines:
-            return [json.loads(line)[field] for line in lines]
+            return [json.loads(line).get(field) for line in lines]
 
     def prepare(self):
         """Count and split the documents once, so that no peer's process has to."""
-        if not (self.cache / "prepared").exists():
-            for name, value in split(*self._counts_and_words()).items():
+        if not (self.cache / "test_labels").exists():
+            parts = split(*self._counts_and_words())
+            labels = self.labels if self.path.suffix == ".xz" else [None]
+            parts["test_labels"] = None if None in labels else np.take(labels, parts["test_rows"])
+            for name, value in parts.items():
                 (self.cache / name).write_bytes(pickle.dumps(value))
-            (self.cache / "prepared").touch()
         return self
 
     def _part(self, name):
@@ -141,4 +148,5 @@ def split(counts, words):
         "test": counts[is_test][:, seen].sorted_indices(),
         "words": np.asarray(words, dtype=str)[seen],
         "train_rows": train_rows,
+        "test_rows": np.flatnonzero(is_test),
     }

@@ -16,7 +16,7 @@ from pathlib import Path
 from time import perf_counter
 
 from .corpora import Corpus
-from .judge import judge
+from .judge import judge, seed_agreement
 
 
 def peer(name, package=None, *, program=None, try_one_thread=True):
@@ -78,7 +78,7 @@ def _peak_megabytes():
 
 def run_seeds(job, corpus, parameters, seeds, threads, time_limit, judged):
     """Run a job with each seed, for as long as the time limit for all of them allows."""
-    records = []
+    records, fits = [], []
     for seed in seeds:
         run = Run(corpus, seed, threads, time_limit / len(seeds))
         result = job(run, **parameters)
@@ -87,10 +87,13 @@ def run_seeds(job, corpus, parameters, seeds, threads, time_limit, judged):
         elif isinstance(result, dict):
             quality = {figure: float(value) for figure, value in result.items()}
         else:
-            quality = judge(result, corpus.train, corpus.test)
+            quality = judge(result, corpus.train, corpus.test, corpus.test_labels)
+            fits.append((quality, result))
         records.append(vars(run) | {"corpus": None, "quality": quality})
         if sum(record["seconds"] for record in records) > time_limit:
             break
+    for quality, topics in fits if len(fits) > 1 else ():
+        quality["seed agreement"] = seed_agreement(topics, [t for q, t in fits if q is not quality])
     return records
 
 

@@ -6,14 +6,17 @@ Nothing here uses sklearn_topics, so that no library marks its own work.
 from itertools import pairwise
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import adjusted_mutual_info_score
+from sklearn.metrics.pairwise import cosine_similarity
 
 BACK_OFF = 0.001  # the share of each topic that is replaced by the corpus's word frequencies
 PRIOR_TOKENS = 2  # spread evenly over the topics of each document
 N_ITERATIONS = 30
 
 
-def judge(topics, train, test):
-    """All the figures for an array of topics by words."""
+def judge(topics, train, test, test_labels=None):
+    """All the figures for one array of topics by words."""
     topics = np.asarray(topics, dtype=float)
     ranking = np.argsort(-topics, axis=1)
     return {
@@ -21,16 +24,28 @@ def judge(topics, train, test):
         "NPMI": npmi(ranking[:, :10], train),
         "diversity": np.unique(ranking[:, :25]).size / ranking[:, :25].size,
         "zeros": float(np.mean(topics == 0)),
-    }
+    } | ({} if test_labels is None else {"AMI": label_agreement(topics, train, test, test_labels)})
+
+
+def label_agreement(topics, train, test, labels):
+    """The adjusted mutual information of test documents' labels with their largest topics."""
+    table = _smoothed(topics, train)
+    main = [
+        _fit_mixture(table[test.indices[start:stop]], test.data[start:stop]).argmax()
+        for start, stop in pairwise(test.indptr)
+    ]
+    return float(adjusted_mutual_info_score(labels, main))
+
+
+def seed_agreement(topics, others):
+    """The mean cosine of the topics with those of each other fit, paired one to one."""
+    cosines = [cosine_similarity(topics, other) for other in others]
+    return float(np.mean([c[linear_sum_assignment(c, maximize=True)].mean() for c in cosines]))
 
 
 def perplexity(topics, train, test):
     """A coin shows or hides each test token; the shown ones choose the document's mixture."""
-    frequencies = np.bincount(train.indices, train.data, train.shape[1]) / train.data.sum()
-    totals = topics.sum(axis=1, keepdims=True)
-    topics = np.divide(topics, totals, out=np.zeros_like(topics), where=totals > 0)
-    table = np.ascontiguousarray(((1 - BACK_OFF) * topics + BACK_OFF * frequencies).T)
-
+    table = _smoothed(topics, train)
     shown = np.random.default_rng(1).binomial(test.data.astype(int, casting="safe"), 0.5)
     hidden = test.data - shown
     log_likelihood = 0.0
@@ -39,6 +54,13 @@ def perplexity(topics, train, test):
         mixture = _fit_mixture(rows, shown[start:stop])
         log_likelihood += hidden[start:stop] @ np.log(rows @ mixture)
     return float(np.exp(-log_likelihood / hidden.sum()))
+
+
+def _smoothed(topics, train):
+    frequencies = np.bincount(train.indices, train.data, train.shape[1]) / train.data.sum()
+    totals = topics.sum(axis=1, keepdims=True)
+    topics = np.divide(topics, totals, out=np.zeros_like(topics), where=totals > 0)
+    return np.ascontiguousarray(((1 - BACK_OFF) * topics + BACK_OFF * frequencies).T)
 
 
 def _fit_mixture(rows, counts):

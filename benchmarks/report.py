@@ -3,6 +3,7 @@
 import math
 import platform
 import re
+import tomllib
 from collections import defaultdict
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -16,36 +17,45 @@ from sklearn_topics import _kernels
 from .bench import read_json, update_json
 from .rows import Row
 
-COLUMNS = ("Work", "Setting", "Ours", "Peer", "Ratio (spread)", "Target", "Quality", "Verdict")
+# The figures of quality that have a column each.
+FIGURES = {
+    "perplexity": "Perplexity",
+    "NPMI": "NPMI",
+    "AMI": "Labels (AMI)",
+    "seed agreement": "Seeds",
+}
+COLUMNS = ("Work", "Setting", "Ours", "Peer", "Ratio (spread)", *FIGURES.values(), "Quality")
+# For those who run the benchmarks. The manual leaves them out.
+TARGET_COLUMNS = ("Target", "Verdict")
 SMALLER_UNITS = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"))
 
 
-def save(results, title, row):
+def save(results, suite, title, row):
     """Add a row to the saved ones, in place of any earlier measurement of it."""
-    entry = {"title": title, "machine": describe_machine(), "row": asdict(row)}
+    entry = {"suite": suite, "title": title, "machine": describe_machine(), "row": asdict(row)}
     update_json(results / "rows.json", {f"{title} | {row.work} | {row.setting}": entry})
 
 
 def write(results):
-    """Write tables.rst and quality_against_time.png from all saved rows, and return the tables."""
+    """Write each suite's table and the plot from all saved rows, and return the tables."""
     entries = read_json(results / "rows.json").values()
     suites = defaultdict(list)
     for entry in entries:
-        suites[entry["title"]].append(Row.from_json(entry["row"]))
-    machines = "; and on ".join(dict.fromkeys(entry["machine"] for entry in entries))
-    parts = [f"Measured on {machines}."] if entries else []
-    text = "\n\n".join(parts + [_table(title, rows) for title, rows in suites.items()]) + "\n"
-    (results / "tables.rst").write_text(text, "utf-8")
+        suites[entry["suite"]].append(entry)
+    for name, own in suites.items():
+        (results / f"{name}.rst").write_text(_table(own, COLUMNS), "utf-8")
     if find_spec("matplotlib"):
-        _plot([row for rows in suites.values() for row in rows], results)
-    return text
+        _plot([Row.from_json(entry["row"]) for entry in entries], results)
+    return "\n".join(_table(own, COLUMNS + TARGET_COLUMNS) for own in suites.values())
 
 
 def describe_machine():
     info = Path("/proc/cpuinfo")
     model = info.exists() and re.search(r"model name\s*: (.*)", info.read_text())
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))
     return (
-        f"{joblib.cpu_count()} cores of {model[1] if model else platform.machine()} "
+        f"version {project['project']['version']} on {joblib.cpu_count()} cores of "
+        f"{model[1] if model else platform.machine()} "
         f"({_kernels.instruction_set}), {platform.system()}, Python {platform.python_version()}"
     )
 
@@ -61,8 +71,9 @@ def cells(row):
         _cost(row.ours),
         ": ".join(filter(None, (row.peer.label, _cost(row.peer)))),
         ratio,
+        *(_compared(row, figure) for figure in FIGURES),
+        ", ".join(_other_figures(row)),
         "" if row.target is None else f"{_round(row.target)}×",
-        ", ".join(_qualities(row)),
         row.verdict,
     )
 
@@ -88,24 +99,30 @@ def _cost(measurement):
     return f"{_round(value / scale)} {unit}"
 
 
-def _qualities(row):
-    """Our figure, then the peer's: those with goals, or else the main ones."""
-    figures = [goal.figure for goal in row.goals] or [
-        figure for figure in row.ours.quality if figure not in ("diversity", "zeros")
-    ]
-    for figure in dict.fromkeys(figures):
-        if figure in row.ours.quality:
-            values = [side.quality.get(figure, math.nan) for side in (row.ours, row.peer)]
-            shown = [_round(v, 4 if v > 1 else 3) for v in values if not math.isnan(v)]
-            yield f"{figure} {' vs '.join(shown)}"
+def _compared(row, figure):
+    """Our figure, then the peer's."""
+    if figure not in row.ours.quality:
+        return ""
+    values = [side.quality.get(figure, math.nan) for side in (row.ours, row.peer)]
+    return " vs ".join(_round(v, 4 if v > 1 else 3) for v in values if not math.isnan(v))
 
 
-def _table(title, rows):
+def _other_figures(row):
+    """Those without a column. The judge's diversity and zeros show only if they have a goal."""
+    minor = {"diversity", "zeros"} - {goal.figure for goal in row.goals}
+    for figure in row.ours.quality:
+        if figure not in FIGURES and figure not in minor:
+            yield f"{figure} {_compared(row, figure)}"
+
+
+def _table(entries, columns):
     """A reStructuredText table, which reads well as plain text too, and its numbered notes."""
-    numbers, lines = {}, [COLUMNS]
+    title, rows = entries[-1]["title"], [Row.from_json(entry["row"]) for entry in entries]
+    machines = "; and with ".join(dict.fromkeys(entry["machine"] for entry in entries))
+    numbers, lines = {}, [columns]
     for row in sorted(rows, key=lambda row: [other.work for other in rows].index(row.work)):
         marks = [str(numbers.setdefault(note, len(numbers) + 1)) for note in notes(row)]
-        work, setting, *rest = cells(row)
+        work, setting, *rest = cells(row)[: len(columns)]
         lines.append((work, f"{setting} [{', '.join(marks)}]" if marks else setting, *rest))
     columns = [column for column in zip(*lines, strict=True) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
@@ -114,7 +131,8 @@ def _table(title, rows):
         "  ".join(map(str.ljust, line, widths)).rstrip() for line in zip(*columns, strict=True)
     )
     footer = [f"{number}. {note.rstrip('.')}." for note, number in numbers.items()]
-    return "\n".join([f".. rubric:: {title}", "", rule, header, rule, *body, rule, "", *footer])
+    opening = [f".. rubric:: {title}", "", f"Measured with {machines}.", ""]
+    return "\n".join([*opening, rule, header, rule, *body, rule, "", *footer]).rstrip() + "\n"
 
 
 def _plot(rows, results):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 
 from benchmarks import bench, corpora, report, suites
 from benchmarks.job import peer, run_seeds
-from benchmarks.judge import judge
+from benchmarks.judge import judge, seed_agreement
 from benchmarks.rows import Measurement, Row, at_least, at_most, fastest
 
 
@@ -31,6 +32,15 @@ def test_split_and_judge_agree_with_the_referee(kos, referee):
     assert figures["perplexity"] == pytest.approx(referee.perplexity(topics, train, test), 1e-9)
     assert figures["NPMI"] == pytest.approx(referee.npmi(topics, train), 1e-9)
     assert figures["diversity"] == referee.diversity(topics)
+
+
+def test_agreement_with_labels_and_between_seeds():
+    topics = np.kron(np.eye(3), np.ones(4))
+    labels = np.arange(30) % 3
+    counts = sp.csr_matrix(topics[labels].astype(int))
+    assert judge(topics[::-1], counts, counts, labels)["AMI"] == pytest.approx(1)
+    assert judge(topics, counts, counts, np.sort(labels))["AMI"] < 0
+    assert seed_agreement(topics, [topics[::-1], np.roll(topics, 2, axis=1)]) == pytest.approx(0.75)
 
 
 @pytest.mark.parametrize("name", [module.name for module in pkgutil.iter_modules(suites.__path__)])
@@ -101,10 +111,13 @@ def test_partial_runs_merge_and_later_rows_win(tmp_path):
     other = Measurement("peer", [6, 6], quality=quality)
     for setting, seconds in (("first", 1), ("second", 0.003), ("first", 2)):
         ours = Measurement("ours", [seconds] * 2, quality=quality)
-        report.save(tmp_path, "Suite", Row("work", setting, ours, other, target=5))
+        report.save(tmp_path, "suite", "Suite", Row("work", setting, ours, other, target=5))
     lines = [line.split() for line in report.write(tmp_path).splitlines() if line[:4] == "work"]
     assert [line[1:4] + line[7:8] + line[-1:] for line in lines] == [
         ["first", "2", "s", "3×", "ratio"],
         ["second", "3", "ms", "2,000×", "met"],
     ]
+    assert not {"Target", "Verdict", "met"} & set(
+        (tmp_path / "suite.rst").read_text("utf-8").split()
+    )
     assert (tmp_path / "quality_against_time.png").exists()
