@@ -95,19 +95,26 @@ def check_score(model, X):
         assert -np.inf < model.score(X) <= (1e-5 if isinstance(model, PROBABILISTIC) else 1)
 
 
-def check_learning(model, X, more, n_modalities=1):
+def learns(method, X):
+    """Whether it does, rather than refuse entries that are too small for single precision."""
     try:
-        model.fit(X)
+        method(X)
     except ValueError as error:
         if "Scale X up" not in str(error):
             raise
         assert Corpus.from_matrix(X).counts.mean(dtype=float) < 1e-30
+        return False
+    return True
+
+
+def check_learning(model, X, more, n_modalities=1):
+    if not learns(model.fit, X):
         return
     check_fit(model, n_modalities)
     check_transform(model, more)
     check_score(model, more)
-    if hasattr(model, "partial_fit"):
-        check_fit(model.partial_fit(more), n_modalities)
+    if hasattr(model, "partial_fit") and learns(model.partial_fit, more):
+        check_fit(model, n_modalities)
         check_transform(model, X)
 
 
@@ -257,6 +264,7 @@ PARAMETERS = {
     "max_doc_update_iter": one_of(1, np.int8(127), 2**31),
     "tol": SIZES,
     "total_samples": SIZES,
+    "half_life": SIZES,
     "warm_start": st.just(True),
     "n_jobs": one_of(1, 3, -1000, 10**12),
     "random_state": one_of(0, 2**64),

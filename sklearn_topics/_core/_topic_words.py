@@ -68,21 +68,33 @@ def multiply(
 
 def clip(array: np.ndarray, modalities: Modalities, workers: Workers) -> np.ndarray:
     """Raise negative entries to 0, and return the sums."""
-    return blend(array, array, np.zeros((len(modalities.names), 0)), modalities, workers)
+
+    def step(rows: slice) -> np.ndarray:
+        return _kernels.m_step.clip(array[rows], modalities.of_column[rows], len(modalities.names))
+
+    return np.sum(map_words(step, array, workers), axis=0)
 
 
 def blend(
     array: np.ndarray,
-    other: np.ndarray,
-    factors: np.ndarray,
+    phi: np.ndarray,
+    masses: np.ndarray,
+    weights: tuple[np.ndarray, np.ndarray],
     modalities: Modalities,
     workers: Workers,
+    prior: np.ndarray | float = 0,
 ) -> np.ndarray:
-    """Add ``other`` times ``factors``, which are by modality and topic, and then ``clip``."""
-    factors = factors.astype(np.float32)
+    """Add to a batch's counts the earlier ones, ``phi * masses - prior``, and return the sums.
+
+    ``masses`` are by modality and topic. ``weights`` holds each word's factor for the earlier
+    counts, and for the batch's. Negative results become 0.
+    """
+    masses, phi = masses.astype(array.dtype), np.ascontiguousarray(phi)
+    by_word = np.array(np.broadcast_arrays(prior, *weights), array.dtype)
 
     def step(rows: slice) -> np.ndarray:
-        return _kernels.m_step.blend(array[rows], other[rows], modalities.of_column[rows], factors)
+        of_word = modalities.of_column[rows]
+        return _kernels.m_step.blend(array[rows], phi[rows], of_word, masses, *by_word[:, rows])
 
     return np.sum(map_words(step, array, workers), axis=0)
 

@@ -3,7 +3,16 @@ from numpy import ndarray
 def multiply(
     array: ndarray, factors: ndarray, scale: float, modalities: ndarray, n_modalities: int
 ) -> ndarray: ...
-def blend(array: ndarray, other: ndarray, modalities: ndarray, factors: ndarray) -> ndarray: ...
+def clip(array: ndarray, modalities: ndarray, n_modalities: int) -> ndarray: ...
+def blend(
+    array: ndarray,
+    phi: ndarray,
+    modalities: ndarray,
+    masses: ndarray,
+    prior: ndarray,
+    kept: ndarray,
+    added: ndarray,
+) -> ndarray: ...
 def rescale(
     source: ndarray,
     out: ndarray,

@@ -53,18 +53,11 @@ def multiply(
     return result
 
 
-def blend(
-    float[:, ::1] array,
-    const floating[:, ::1] other,
-    const int32_t[::1] modalities,
-    const float[:, ::1] factors,
-):
-    """Add ``other`` times ``factors`` to the padded ``array``, clip at 0, and return the sums."""
-    result = np.zeros((factors.shape[0], array.shape[1]))
+def clip(float[:, ::1] array, const int32_t[::1] modalities, Py_ssize_t n_modalities):
+    """Raise the negative entries of the padded ``array`` to 0, and return the sums."""
+    result = np.zeros((n_modalities, array.shape[1]))
     cdef double[:, ::1] sums = result
-    cdef Py_ssize_t word, t, width = array.shape[1], n_blended = factors.shape[1]
-    cdef const floating *source
-    cdef const float *factor
+    cdef Py_ssize_t word, t, width = array.shape[1]
     cdef float *row
     cdef double *total
     cdef unsigned mode
@@ -72,13 +65,48 @@ def blend(
         mode = flush_denormals()
         for word in range(array.shape[0]):
             row, total = &array[word, 0], &sums[modalities[word], 0]
-            if n_blended:
-                source, factor = &other[word, 0], &factors[modalities[word], 0]
-                for t in range(n_blended):
-                    row[t] += <float>source[t] * factor[t]
             for t in range(width // LANES):
                 vstore(row + t * LANES, vmax(vfill(0), vload(row + t * LANES)))
             for t in range(width):
+                total[t] += row[t]
+        restore_denormals(mode)
+    return result
+
+
+def blend(
+    floating[:, ::1] array,
+    const other_floating[:, ::1] phi,
+    const int32_t[::1] modalities,
+    const floating[:, ::1] masses,
+    const floating[::1] prior,
+    const floating[::1] kept,
+    const floating[::1] added,
+):
+    """Set ``array`` to ``added * array + kept * (phi * masses - prior)``, and return the sums.
+
+    ``masses`` are by modality and topic, and the last three by word. Neither the bracket nor the
+    result goes below 0.
+    """
+    result = np.zeros((masses.shape[0], array.shape[1]))
+    cdef double[:, ::1] sums = result
+    cdef Py_ssize_t word, t
+    cdef const other_floating *source
+    cdef const floating *mass
+    cdef floating *row
+    cdef floating of_word, keep, add, value
+    cdef double *total
+    cdef unsigned mode
+    with nogil:
+        mode = flush_denormals()
+        for word in range(array.shape[0]):
+            row, total = &array[word, 0], &sums[modalities[word], 0]
+            source, mass = &phi[word, 0], &masses[modalities[word], 0]
+            of_word, keep, add = prior[word], kept[word], added[word]
+            for t in range(phi.shape[1]):
+                value = <floating>source[t] * mass[t] - of_word
+                value = add * row[t] + keep * (value if value > 0 else <floating>0)
+                row[t] = value if value > 0 else <floating>0
+            for t in range(phi.shape[1]):
                 total[t] += row[t]
         restore_denormals(mode)
     return result

@@ -57,7 +57,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from one more batch of documents.
 
-        The first call is a ``fit``, so make its batch a large and varied one.
+        The first call is a ``fit``. Read more in the :ref:`manual <streaming>`.
 
         Parameters
         ----------

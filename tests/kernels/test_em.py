@@ -150,8 +150,10 @@ def test_passes_over_arrays(dtype, monkeypatch):
     sums = _topic_words.multiply(table, as_padded(other), 3, *context)
     expected = 3 * values * other
     assert_allclose(sums[:, :21], by_modality @ expected, atol=1e-4)
-    sums = _topic_words.blend(table, other.astype(dtype), factors, *context)
-    expected = (expected + other * factors[of_word]).clip(0)
+    kept, added, prior = rng.random((3, 700, 1))
+    weights = kept[:, 0], added[:, 0]
+    sums = _topic_words.blend(table, other.astype(dtype), factors, weights, *context, prior[:, 0])
+    expected = (added * expected + kept * (other * factors[of_word] - prior).clip(0)).clip(0)
     assert_allclose(sums[:, :21], by_modality @ expected, atol=1e-4)
     _topic_words.normalize(table, sums, *context)
     assert_allclose(table[:, :21], expected / sums[of_word, :21], atol=1e-8, rtol=1e-5)

@@ -10,7 +10,7 @@ from ..._core._dask import AnyCorpus
 from ..._core._modalities import Modalities
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, is_auto
-from ...regularizers._base import Regularizer, auto_multiple
+from ...regularizers._base import CorpusScale, Regularizer, auto_multiple
 from ...regularizers._phi import SeedWords, SmoothSparsePhi
 from .._priors import DocumentPrior
 from ._base import EMTopicModel
@@ -22,6 +22,7 @@ from ._settings import (
     Settings,
     corpus_scale,
     has_stop_words,
+    lacks_word,
     resolve_regularizers,
     seeds_of,
     word_weights,
@@ -78,6 +79,9 @@ class ARTMTransformer(EMTopicModel):
     total_samples : int, default=None
         For ``partial_fit``: the number of documents in the corpus, to which each batch is
         scaled. By default, the number seen so far.
+    half_life : float, default=None
+        For ``partial_fit``: a document's weight halves each time that this many more have been
+        seen, so that the topics follow recent text. By default nothing is forgotten.
     warm_start : bool, default=False
         Whether ``fit`` continues from the fitted topics.
     random_state : int, RandomState or Generator, default=None
@@ -150,6 +154,7 @@ class ARTMTransformer(EMTopicModel):
         max_doc_update_iter: int = 10,
         tol: float = 1e-3,
         total_samples: int | None = None,
+        half_life: float | None = None,
         warm_start: bool = False,
         random_state: Any = None,
         n_jobs: int | None = -1,
@@ -170,6 +175,7 @@ class ARTMTransformer(EMTopicModel):
         self.max_doc_update_iter = max_doc_update_iter
         self.tol = tol
         self.total_samples = total_samples
+        self.half_life = half_life
         self.warm_start = warm_start
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -225,7 +231,7 @@ class ARTMTransformer(EMTopicModel):
     def _modalities(self) -> Modalities:
         return Modalities.from_names(self._column_names(), self.n_features_in_)
 
-    def _settings(self, corpus: AnyCorpus, dtype: type, resume: bool) -> Settings:
+    def _settings(self, corpus: AnyCorpus, dtype: type, resume: bool, share: float = 1) -> Settings:
         settings = super()._settings(corpus, dtype, resume)
         if not (resume and is_auto(self.n_background_topics)):
             first = settings.n_topics - self._count_background_topics(corpus)
@@ -233,7 +239,10 @@ class ARTMTransformer(EMTopicModel):
         background = self.background_topics_.tolist()
         parameters = {name: getattr(self, name) for name in _PARAMETERS}
         weights = word_weights(self.modality_weights, settings.modalities)
-        scale = corpus_scale(corpus, weights)
+        own = np.array(corpus_scale(corpus, weights))
+        earlier = getattr(self, "_scale", None)
+        self._scale: Any = own if earlier is None else share * own + (1 - share) * earlier
+        scale = CorpusScale(*self._scale.tolist())
         self.regularizers_ = resolve_regularizers(parameters, bool(background), scale)
         # A resumed fit places no seeds, but must refuse bad ones too.
         n_subjects = settings.n_topics - len(background)
@@ -245,6 +254,19 @@ class ARTMTransformer(EMTopicModel):
             background=background,
             diagnostics=bool(self.diagnostics),
         )
+
+    def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
+        # In a sorted stream, the first subject's own name looks like a stop word.
+        if is_auto(self.n_background_topics) and len(self.background_topics_):
+            word = self.components_[self.background_topics_[0], : len(self.word_totals_)].argmax()
+            if lacks_word(corpus, int(word), self.word_totals_):
+                self.background_topics_ = self.background_topics_[:0]
+        super()._update(corpus, workers)
+
+    def _reserved_topics(self) -> list[int]:
+        n_subjects = len(self.components_) - len(self.background_topics_)
+        seeds = seeds_of(self.regularizers_.values(), self._modalities(), n_subjects)
+        return [*self.background_topics_, *(topic for topic, _ in seeds)]
 
     def _count_background_topics(self, corpus: AnyCorpus) -> int:
         if not is_auto(self.n_background_topics):
@@ -291,6 +313,7 @@ class ARTMTransformer(EMTopicModel):
         if (coefficients := self.__dict__.pop("_mixture_terms", None)) is not None:
             has_additions = self.__dict__.pop("_has_mixture_additions")
             self._theta_coefficients = None if has_additions else coefficients
+            self._scale = None
 
 
 # Each batch of a stream reads them, and ``get_params`` is slow.

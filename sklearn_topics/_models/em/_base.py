@@ -10,14 +10,14 @@ from ..._core._memory import check_memory
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, make_generator
 from .._priors import DocumentPrior
-from .._probabilistic import ProbabilisticTopicModel
+from .._streams import Batch, StreamingTopicModel
 from ._settings import Settings, weigh_words
 from ._solver import Problem, Solution, solve, update
 
 _LEAST_MEAN_ENTRY = 1e-30  # below this, expected counts underflow float32
 
 
-class EMTopicModel(ProbabilisticTopicModel):
+class EMTopicModel(StreamingTopicModel):
     """Fits by EM. ``ARTMTransformer`` adds its regularizers to the ``_settings``."""
 
     init: Any
@@ -25,11 +25,7 @@ class EMTopicModel(ProbabilisticTopicModel):
     random_state: Any
     verbose: int
 
-    history_: dict[str, list[float]]
     n_iter_: int
-    n_samples_seen_: int
-    word_totals_: np.ndarray
-    _n_documents: float  # that the totals stand for
 
     _fits_in_blocks = True
 
@@ -62,18 +58,15 @@ class EMTopicModel(ProbabilisticTopicModel):
     def _fit_first_batch(self, corpus: AnyCorpus, dtype: type, workers: Workers) -> None:
         self._fit(corpus, dtype, False, workers, self.total_samples)
 
-    def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
-        settings = self._settings(corpus, self.components_.dtype.type, resume=True)
-        n_earlier, n_seen = self.n_samples_seen_, self.n_samples_seen_ + corpus.n_documents
-        n_documents = self.total_samples or n_seen
-        earlier = self._solution(scale=n_documents / self._n_documents)
-        word_totals = (earlier.word_totals * n_earlier + corpus.word_totals * n_documents) / n_seen
-        problem = Problem(corpus, settings, word_totals, n_documents, workers)
-        solution, prior = update(problem, earlier, self._initial_prior(corpus, True), n_seen)
-        self.n_samples_seen_ = n_seen
-        self._store(solution, prior, problem)
+    def _learn_batch(self, batch: Batch, workers: Workers) -> None:
+        settings = self._settings(batch.corpus, self.components_.dtype.type, True, batch.share)
+        problem = Problem(batch.corpus, settings, batch.word_totals, batch.n_documents, workers)
+        prior = self._initial_prior(batch.corpus, True)
+        earlier = self._solution(scale=batch.n_documents / self._n_documents)
+        self._store(*update(problem, earlier, prior, batch), problem)
 
-    def _settings(self, corpus: AnyCorpus, dtype: type, resume: bool) -> Settings:
+    def _settings(self, corpus: AnyCorpus, dtype: type, resume: bool, share: float = 1) -> Settings:
+        """In a stream, the corpus is only a ``share`` of the documents."""
         n_topics, n_words = self._check_common_parameters(resume), corpus.n_words
         n_inner = check_integer(self.max_doc_update_iter, "max_doc_update_iter", 1, 100_000)
         check_memory(20 * n_topics * n_words, f"Fitting {n_topics:,} topics of {n_words:,} words")
@@ -82,12 +75,11 @@ class EMTopicModel(ProbabilisticTopicModel):
 
     def _solution(self, scale: float = 1) -> Solution:
         """Undo ``_store``, for a corpus ``scale`` times as large."""
-        word_totals = np.pad(self.word_totals_, (0, self.n_features_in_ - len(self.word_totals_)))
-        totals = scale * self.topic_totals_
-        return Solution(self.components_, totals, scale * word_totals, [], self.n_iter_)
+        totals = scale * self.topic_totals_, scale * self._padded(self.word_totals_)
+        return Solution(self.components_, *totals, [], self.n_iter_)
 
     def _store(self, solution: Solution, prior: DocumentPrior, problem: Problem) -> None:
-        blank = [np.nan] * self.n_iter_
+        blank = [np.nan] * len(self.history_.get("perplexity", ()))
         self.components_, self.topic_totals_, self.word_totals_, history, self.n_iter_ = solution
         self.dead_topics_ = np.flatnonzero(self.topic_totals_ == 0)
         self.history_ = {
@@ -102,7 +94,8 @@ class EMTopicModel(ProbabilisticTopicModel):
         # Regularizers may have emptied every topic.
         return bool(self.word_totals_.any())
 
+    def _as_learned(self, corpus: Corpus) -> Corpus:
+        return corpus if self._word_weights is None else weigh_words(self._word_weights, corpus)
+
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
-        if self._word_weights is not None:
-            corpus = weigh_words(self._word_weights, corpus)
-        return super()._transform(corpus, workers)
+        return super()._transform(self._as_learned(corpus), workers)

@@ -26,6 +26,9 @@ class PLSA(EMTopicModel):
     total_samples : int, default=None
         For ``partial_fit``: the number of documents in the corpus, to which each batch is
         scaled. By default, the number seen so far.
+    half_life : float, default=None
+        For ``partial_fit``: a document's weight halves each time that this many more have been
+        seen, so that the topics follow recent text. By default nothing is forgotten.
     warm_start : bool, default=False
         Whether ``fit`` continues from the fitted topics.
     random_state : int, RandomState or Generator, default=None
@@ -81,6 +84,7 @@ class PLSA(EMTopicModel):
         max_doc_update_iter: int = 10,
         tol: float = 1e-3,
         total_samples: int | None = None,
+        half_life: float | None = None,
         warm_start: bool = False,
         random_state: Any = None,
         n_jobs: int | None = -1,
@@ -92,6 +96,7 @@ class PLSA(EMTopicModel):
         self.max_doc_update_iter = max_doc_update_iter
         self.tol = tol
         self.total_samples = total_samples
+        self.half_life = half_life
         self.warm_start = warm_start
         self.random_state = random_state
         self.n_jobs = n_jobs

@@ -153,6 +153,14 @@ def word_weights(modality_weights: Any, modalities: Modalities) -> np.ndarray | 
     return weights[modalities.of_column]
 
 
+def lacks_word(batch: AnyCorpus, word: int, word_totals: np.ndarray) -> bool:
+    """Whether the batch shows that a word is no stop word, however common it has been so far."""
+    expected = batch.n_entries * word_totals[word] / word_totals.sum()
+    found = batch.n_entries * batch.word_totals[word] / batch.word_totals.sum()
+    # A true stop word's rate varies far less between subjects, and chance never goes so low.
+    return bool(found + 1 < expected / 10)
+
+
 def has_stop_words(corpus: AnyCorpus) -> bool:
     """Whether a few words hold many of the tokens and, unlike a subject's, are spread evenly."""
     totals, frequencies = corpus.word_totals, corpus.document_frequencies

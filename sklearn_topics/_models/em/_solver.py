@@ -16,6 +16,7 @@ from ..._core.linalg._padded import as_padded, padded_empty
 from .._mixtures import FoldIn
 from .._priors import DocumentPrior
 from .._start import resolve_init
+from .._streams import Batch
 from ._diagnostics import diagnose, warn_if_degraded
 from ._expectation import expect
 from ._regularization import Regularization
@@ -24,9 +25,6 @@ from ._stopping import Stopping
 
 # A topic with less than this share of the tokens is dead, whatever smoothing keeps in its φ.
 _DEAD_SHARE = 1e-12
-# The online statistics remember about the last 1 / _FORGETTING of the stream: more forgetting
-# sheds early mistakes sooner, and leaves noisier topics.
-_FORGETTING = 4
 # Online, each word is weighed as if it had also occurred this often, evenly over the topics. So a
 # zero need not last, and a rare word is not pinned to the topics of its first documents.
 _PRIOR_OCCURRENCES = 100
@@ -96,26 +94,28 @@ def solve(
 
 
 def update(
-    problem: Problem, earlier: Solution, prior: DocumentPrior, n_seen: int
+    problem: Problem, earlier: Solution, prior: DocumentPrior, batch: Batch
 ) -> tuple[Solution, DocumentPrior]:
-    """One step of online EM, on the last batch of ``n_seen`` documents.
+    """One step of online EM: the batch's n_wt + r_wt join φ n_t.
 
-    φ n_t moves toward the batch's n_wt + r_wt. The batch is scaled to the corpus, so τ means what
-    it does offline, and its weight does not depend on how the stream is cut.
+    The batch is scaled to the corpus for the regularizers, so that τ means what it does offline.
     """
     settings, word_totals = problem.settings, problem.regularization.word_totals
     modalities, workers = settings.modalities, problem.workers
-    weight = 1 - (1 - problem.corpus.n_documents / n_seen) ** _FORGETTING
     phi = np.ascontiguousarray(earlier.components.T)
     floored = _floored(problem, phi, earlier.totals > 0)
     counts, sums, prior, figures = _regularized_counts(
-        problem, floored, earlier.totals, prior, earlier.n_iter, weight
+        problem, floored, earlier.totals, prior, earlier.n_iter, batch.prior_weight
     )
     del floored  # before the new topics are allocated
-    kept = (1 - weight) * earlier.totals
-    totals = kept + weight * sums.sum(axis=0)[: len(kept)]
     shares = modalities.totals(word_totals) / (word_totals.sum() or 1)
-    sums = blend(counts, phi, np.outer(shares, kept / weight), modalities, workers)
+    added = batch.added * (problem.corpus.n_documents / problem.n_documents)
+    # The totals leave out what regularizers add, so they cannot be read from the result.
+    kept = (batch.kept * shares[modalities.of_column]).astype(phi.dtype) @ phi
+    own = problem.corpus.word_totals
+    totals = kept * batch.topic_totals + own @ added / (own.sum() or 1) * sums.sum(0)[: len(kept)]
+    masses = np.outer(shares, batch.topic_totals)
+    sums = blend(counts, phi, masses, (batch.kept, added), modalities, workers)
     topics = _finished(problem, counts, sums, totals)
     if settings.diagnostics:
         normalize(counts, sums, modalities, workers)

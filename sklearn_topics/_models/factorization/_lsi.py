@@ -15,6 +15,7 @@ from ..._core.linalg._dense import inner_products
 from ..._core.linalg._padded import multiply
 from ..._core.linalg._svd import truncated_svd
 from .._base import MAX_TOPICS, GrowingVocabularyMixin
+from .._streams import remembered
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 from ._family import LSIFamily
 from ._update import update_svd
@@ -55,6 +56,9 @@ class LSI(GrowingVocabularyMixin, Factorization):
     tol : float or "auto", default="auto"
         Stop when no singular value changes by this share in a pass. ``"auto"`` is 0.02 for a
         large problem, and falls to 1e-6 for one so small that passes cost next to nothing.
+    half_life : float, default=None
+        For ``partial_fit``: a document's weight halves each time that this many more have been
+        seen, so that the topics follow recent text. By default nothing is forgotten.
     random_state : int, RandomState, Generator or None, default=None
         Seeds the start. A seed fixes the result at any ``n_jobs``.
     n_jobs : int or None, default=-1
@@ -113,6 +117,7 @@ class LSI(GrowingVocabularyMixin, Factorization):
         *,
         max_iter: int = 50,
         tol: float | str = "auto",
+        half_life: float | None = None,
         random_state: Any = None,
         n_jobs: int | None = -1,
         verbose: int = 0,
@@ -120,6 +125,7 @@ class LSI(GrowingVocabularyMixin, Factorization):
         self.n_components = n_components
         self.max_iter = max_iter
         self.tol = tol
+        self.half_life = half_life
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -165,6 +171,7 @@ class LSI(GrowingVocabularyMixin, Factorization):
             if reset:
                 self._forget_documents()
             earlier = self.components_
+            self._fade(corpus.n_documents)
             self._absorb(corpus, workers)
             if hasattr(self, "topic_names_"):
                 self._move_names(earlier, workers)
@@ -175,7 +182,15 @@ class LSI(GrowingVocabularyMixin, Factorization):
         self.singular_values_ = np.zeros(0)
         self.mean_ = np.zeros(self.n_features_in_)
         self.n_samples_seen_ = 0
-        self._squared_norm = 0.0
+        self._squared_norm = self._n_documents = 0.0
+
+    def _fade(self, n_new: int) -> None:
+        """Weigh the earlier documents against the new ones, which each count as 1."""
+        weights = [remembered(n, self.half_life) for n in (n_new, self.n_samples_seen_ + n_new)]
+        n_earlier = n_new * (weights[1] - weights[0]) / weights[0]
+        kept = n_earlier / self._n_documents if self._n_documents else 0
+        self.singular_values_ = np.sqrt(kept) * self.singular_values_
+        self._squared_norm, self._n_documents = kept * self._squared_norm, n_earlier
 
     def _absorb(self, corpus: AnyCorpus, workers: Workers) -> None:
         moments = corpus.total(Moments.of, workers)
@@ -230,22 +245,29 @@ class LSI(GrowingVocabularyMixin, Factorization):
         return max(_LOOSE_TOL * min(work_per_pass / _CHEAP_PASS, 1) ** 3, _TIGHT_TOL)
 
     def _explain_variance(self, moments: Moments) -> None:
-        earlier_totals = self.n_samples_seen_ * self.mean_
+        earlier_totals = self._n_documents * self.mean_
         totals = moments.word_totals.copy()
         totals[: len(earlier_totals)] += earlier_totals  # The vocabulary may have grown.
         self.n_samples_seen_ += moments.n_documents
+        self._n_documents += moments.n_documents
         self._squared_norm += moments.squared_norm
-        self.mean_ = totals / self.n_samples_seen_
+        self.mean_ = totals / self._n_documents
 
         mean_weights = np.einsum("tw,w", self.components_, self.mean_)
-        variances = self.singular_values_**2 / self.n_samples_seen_ - mean_weights**2
-        total = max(self._squared_norm / self.n_samples_seen_ - squared_norm(self.mean_), 0.0)
+        variances = self.singular_values_**2 / self._n_documents - mean_weights**2
+        total = max(self._squared_norm / self._n_documents - squared_norm(self.mean_), 0.0)
         self.explained_variance_ = np.clip(variances, 0, total)
         self.explained_variance_ratio_ = self.explained_variance_ / (total or 1)
 
     @property
     def _n_fitted_topics(self) -> int:
         return len(self.singular_values_)
+
+    def _migrate(self, version: int) -> None:
+        super()._migrate(version)
+        self.half_life = None
+        if hasattr(self, "components_"):
+            self._n_documents = self.n_samples_seen_
 
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
         projections = multiply(*self._gather_words(corpus), workers)

@@ -36,7 +36,6 @@ class Chain(ABC):
         self._n_topics = priors.n_topics
         self._lengths = corpus.document_totals / unit
         self._length_histogram = np.unique(self._lengths, return_counts=True)
-        self._frozen_totals = np.zeros(1)
         self._sample_sum, self._n_samples = np.zeros((corpus.n_words, self._n_topics)), 0
 
     def _adopt(self, priors: Priors) -> None:
@@ -55,15 +54,12 @@ class Chain(ABC):
             prior = prior.fitted(self._document_histogram(), self._unit, *self._length_histogram)
         elif prior.learns:
             prior = prior.updated(self.document_statistics())
-        self._adopt(self.priors._replace(document=prior, word=self.learned_word_prior()))
-
-    def learned_word_prior(self) -> np.ndarray:
-        if not self.priors.learn_word:
-            return self.priors.word
-        n_words, totals = len(self._beta), np.maximum(self._topic_totals, 0)
-        histogram, n_others = self._word_histogram(), self._frozen_totals.sum()
-        beta = learn_word_prior(self._beta[0], n_words, histogram, totals, n_others)
-        return np.full(n_words, beta * self._unit)
+        word = self.priors.word
+        if self.priors.learn_word:
+            _, counts, frequencies = self._word_histogram()
+            totals = np.maximum(self._topic_totals, 0)
+            word = self._unit * learn_word_prior(self._beta, counts, frequencies, totals)
+        self._adopt(self.priors._replace(document=prior, word=word))
 
     def document_statistics(self) -> np.ndarray:
         """What the document prior learns from."""

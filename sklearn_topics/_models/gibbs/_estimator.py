@@ -9,26 +9,18 @@ from ..._core._dask import AnyCorpus
 from ..._core._memory import check_memory
 from ..._core._parallel import Workers
 from ..._core._seed_words import Seeds, seed_columns
-from ..._core._topic_words import rescale
+from ..._core._topic_words import blend, rescale
 from ..._core._validation import check_option, is_auto, make_generator
 from .._priors import DocumentPrior
-from .._probabilistic import ProbabilisticTopicModel
+from .._streams import Batch, StreamingTopicModel
 from ._counts import FrozenCounts
 from ._grid import token_unit
 from ._priors import FIRST_WORD_PRIOR, Priors, check_prior, document_prior
 from ._seeding import add_seed_counts, seed_mass
-from ._solver import (
-    BATCH_SWEEPS,
-    Estimate,
-    Settings,
-    Step,
-    fading,
-    sample_blocks,
-    solve,
-)
+from ._solver import FEWEST_DOCUMENTS_FOR_PRIORS, Estimate, Settings, solve, update
 
 
-class GibbsLDA(ProbabilisticTopicModel):
+class GibbsLDA(StreamingTopicModel):
     """Latent Dirichlet allocation by collapsed Gibbs sampling.
 
     The chain starts from clusters of documents, learns both priors as it runs, and is averaged
@@ -64,6 +56,9 @@ class GibbsLDA(ProbabilisticTopicModel):
     total_samples : int, default=None
         For ``partial_fit``: the number of documents in the corpus. The model then holds no
         more than that many documents' counts, however many passes are made.
+    half_life : float, default=None
+        For ``partial_fit``: a document's weight halves each time that this many more have been
+        seen, so that the topics follow recent text. By default nothing is forgotten.
     warm_start : bool, default=False
         Whether ``fit`` starts from the fitted topics and priors.
     random_state : int, RandomState or Generator, default=None
@@ -83,6 +78,8 @@ class GibbsLDA(ProbabilisticTopicModel):
         β, as learned or given.
     topic_totals_ : ndarray of shape (n_components,)
         The tokens in each topic.
+    word_totals_ : ndarray of shape (n_words,)
+        The tokens of each word.
     dead_topics_ : ndarray of int
         Topics that no token took. They show the corpus's word frequencies, and get weight 0.
     algorithm_ : {"full", "importance"}
@@ -115,8 +112,6 @@ class GibbsLDA(ProbabilisticTopicModel):
 
     __module__ = "sklearn_topics"
 
-    history_: dict[str, list[Any]]
-
     def __init__(
         self,
         n_components: int = 10,
@@ -130,6 +125,7 @@ class GibbsLDA(ProbabilisticTopicModel):
         max_iter: int = 1000,
         tol: float = 3e-4,
         total_samples: int | None = None,
+        half_life: float | None = None,
         warm_start: bool = False,
         random_state: Any = None,
         n_jobs: int | None = -1,
@@ -145,13 +141,24 @@ class GibbsLDA(ProbabilisticTopicModel):
         self.max_iter = max_iter
         self.tol = tol
         self.total_samples = total_samples
+        self.half_life = half_life
         self.warm_start = warm_start
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _fit(self, corpus: AnyCorpus, dtype: type, resume: bool, workers: Workers) -> None:
-        settings, priors = self._settings(resume), self._priors(corpus, resume)
+    def _fit(
+        self,
+        corpus: AnyCorpus,
+        dtype: type,
+        resume: bool,
+        workers: Workers,
+        learn_priors: bool = True,
+    ) -> None:
+        settings, priors = (
+            replace(self._settings(resume), learn_priors=learn_priors),
+            self._priors(corpus, resume),
+        )
         estimate, self.algorithm_ = solve(
             corpus,
             FrozenCounts.whole(self._counts(settings.seeds, workers)) if resume else self.init,
@@ -161,30 +168,52 @@ class GibbsLDA(ProbabilisticTopicModel):
             workers,
         )
         if not resume:
-            self.history_ = {"perplexity": [], "averaged": []}
-        self._store(estimate, settings.seeds, dtype, workers)
-        self.n_samples_seen_ = corpus.n_documents
+            self.history_, self.n_iter_ = {"perplexity": [], "averaged": []}, 0
+        self._store(estimate, np.einsum("wt->t", estimate.counts), settings.seeds, dtype, workers)
+        self.n_samples_seen_ = self._n_documents = corpus.n_documents
+        self.word_totals_ = corpus.word_totals
 
-    def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
-        seeds, priors = self._settings(resume=True).seeds, self._priors(corpus, resume=True)
-        seed = int(make_generator(self.random_state).integers(2**62)) + self.n_samples_seen_
-        earlier = self._counts(seeds, workers, float)
-        kept = fading(self.n_samples_seen_, corpus.n_documents, self.total_samples)
-        n_tokens = corpus.word_totals.sum()
-        share = n_tokens / (n_tokens + kept * self.topic_totals_.sum())
-        step = Step(earlier.astype("f"), priors, Settings("full", seeds, BATCH_SWEEPS), seed, False)
-        estimate = sample_blocks(corpus, step, workers, share)
-        np.add(estimate.counts, kept * earlier, out=estimate.counts)
-        self._store(estimate, seeds, self.components_.dtype.type, workers)
-        self.n_samples_seen_ += corpus.n_documents
+    def _fit_first_batch(self, corpus: AnyCorpus, dtype: type, workers: Workers) -> None:
+        n_topics = self._check_common_parameters(resume=False)
+        learn_priors = corpus.n_documents >= FEWEST_DOCUMENTS_FOR_PRIORS * n_topics
+        self._fit(corpus, dtype, False, workers, learn_priors)
+
+    def _learn_batch(self, batch: Batch, workers: Workers) -> None:
+        seeds, priors = self._settings(True).seeds, self._priors(batch.corpus, resume=True)
+        rng, earlier = make_generator(self.random_state), self._counts(seeds, workers)
+        estimate = update(batch, earlier, priors, seeds, self.n_samples_seen_, rng, workers)
+        del earlier
+        # The earlier counts are read again, since single precision would lose a small batch.
+        counts, weights = estimate.counts, (batch.kept, batch.added)
+        masses = self._masses(seeds)[None] * (batch.topic_totals > 0)
+        context = self._modalities(), workers, self._padded(self.topic_word_prior_)
+        (totals,) = blend(counts, self.components_.T, masses, weights, *context)
+        add_seed_counts(counts, seeds, -batch.kept * self.topic_totals_.sum())
+        for topic, _ in seeds:
+            totals[topic] = counts[:, topic].sum()
+        self._store(estimate, totals, seeds, self.components_.dtype.type, workers)
+        self.word_totals_, self._n_documents = batch.word_totals, batch.n_documents
+
+    def _corpus_size(self, n_remembered: float) -> float:
+        # Counts that were scaled up would claim more certainty than the priors allow.
+        return min(n_remembered, self.total_samples or np.inf)
+
+    def _reserved_topics(self) -> list[int]:
+        return [topic for topic, _ in self._seeds()]
+
+    def _seeds(self) -> Seeds:
+        names = self._column_names()
+        return (
+            []
+            if self.seed_words is None
+            else seed_columns(self.seed_words, names, self.n_components)
+        )
 
     def _settings(self, resume: bool) -> Settings:
         n_topics, n_words = self._check_common_parameters(resume), self.n_features_in_
         check_memory(16 * n_topics * n_words, f"Sampling {n_topics:,} topics of {n_words:,} words")
         algorithm = check_option(self.algorithm, "algorithm", ("auto", "full", "importance"))
-        names = self._column_names()
-        seeds = [] if self.seed_words is None else seed_columns(self.seed_words, names, n_topics)
-        return Settings(algorithm, seeds, self.max_iter, self.tol, self.verbose)
+        return Settings(algorithm, self._seeds(), self.max_iter, self.tol, self.verbose)
 
     def _priors(self, corpus: AnyCorpus, resume: bool) -> Priors:
         word, learn_word = self.topic_word_prior, is_auto(self.topic_word_prior)
@@ -206,15 +235,16 @@ class GibbsLDA(ProbabilisticTopicModel):
     def _fitted_prior(self) -> DocumentPrior:
         return DocumentPrior(self.doc_topic_prior_)
 
-    def _store(self, estimate: Estimate, seeds: Seeds, dtype: type, workers: Workers) -> None:
+    def _store(
+        self, estimate: Estimate, totals: np.ndarray, seeds: Seeds, dtype: type, workers: Workers
+    ) -> None:
         """Keep the posterior mean of the topics. This uses up the estimate's counts."""
         weights, priors, log_likelihoods, averaged = estimate
-        totals = np.einsum("wt->t", weights)
         self.history_ = {
             "perplexity": self.history_["perplexity"] + np.exp(-log_likelihoods).tolist(),
             "averaged": self.history_["averaged"] + averaged.tolist(),
         }
-        self.n_iter_ = len(self.history_["perplexity"])
+        self.n_iter_ += len(averaged)
         self._store_prior(priors.document)
         self.topic_word_prior_ = priors.word
         self.topic_totals_, self.dead_topics_ = totals, np.flatnonzero(totals == 0)
@@ -232,12 +262,11 @@ class GibbsLDA(ProbabilisticTopicModel):
         masses[[topic for topic, _ in seeds]] += seed_mass(self.topic_totals_.sum(), len(masses))
         return masses
 
-    def _counts(self, seeds: Seeds, workers: Workers, dtype: type = np.float32) -> np.ndarray:
+    def _counts(self, seeds: Seeds, workers: Workers) -> np.ndarray:
         """Undo ``_store``."""
-        counts: np.ndarray = np.empty(self.components_.shape[::-1], dtype)
+        counts = np.empty(self.components_.shape[::-1], np.float32)
         masses = self._masses(seeds) * (self.topic_totals_ > 0)
-        # Words that the vocabulary has just gained had no prior.
-        prior = np.pad(self.topic_word_prior_, (0, len(counts) - len(self.topic_word_prior_)))
+        prior = self._padded(self.topic_word_prior_)
         rescale(self.components_.T, counts, masses, self._modalities(), workers, prior, -1)
         add_seed_counts(counts, seeds, -self.topic_totals_.sum())
         return counts
@@ -248,3 +277,5 @@ class GibbsLDA(ProbabilisticTopicModel):
         if hasattr(self, "components_"):
             # Format 1 did not record its sampler, but under 600 topics there was only one.
             self.algorithm_ = "full" if len(self.components_) < 600 else "auto"
+            self.word_totals_ = self.topic_totals_ @ self.components_
+            self._n_documents = self.n_samples_seen_

@@ -18,6 +18,8 @@ _MIN_BATCHED_TOKENS = 5000
 _COUNTS_PER_TOKEN = 4  # reading this many counts in order costs as much as adding one token
 # A larger corpus scores only some of its tokens, which is precise enough and saves time.
 _FULLY_SCORED_TOKENS = 500_000
+# Added to α in a block's first sweep, or a short document would cling to its random topics.
+_FIRST_SMOOTHING = 0.3
 
 
 class FullChain(Chain):
@@ -41,7 +43,7 @@ class FullChain(Chain):
         unit = max(token_unit(corpus), 1e-20 * start.topic_totals.max() if start else 0)
         super().__init__(corpus, unit, priors, rng, workers)
         self._grid = make_grid(corpus, self._n_topics, unit, rng, workers)
-        limits = self._lengths + self._alpha_limit
+        limits = self._lengths + self._alpha_limit + _FIRST_SMOOTHING
         self._documents = FixedPointCounts(limits, self._n_topics, workers)
         self._grid.map(lambda cell: self._documents.add_tokens(cell.documents, cell), workers)
         self._has_priors, self._total_weight = False, self._lengths.sum()
@@ -54,6 +56,11 @@ class FullChain(Chain):
         self._make_word_counts(corpus, start)
         if start is not None:
             # The documents find their topics before the tokens join the words' counts.
+            if keep_start:
+                alpha, self._alpha = self._alpha, self._alpha + _FIRST_SMOOTHING
+                self._sweep(np.zeros(self._n_topics), move_words=False)
+                self._set_priors(False)
+                self._alpha = alpha
             for _ in range(1 if keep_start else START_SWEEPS):
                 self._sweep(np.zeros(self._n_topics), move_words=False)
             if not keep_start:

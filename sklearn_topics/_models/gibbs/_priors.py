@@ -95,17 +95,17 @@ def check_prior(prior: Any, name: str, size: int, item: str) -> np.ndarray:
 
 
 def learn_word_prior(
-    prior: Any, n_words: int, histogram: Histogram, topic_totals: np.ndarray, n_other_tokens: float
-) -> float:
-    """Move a symmetric β towards the most likely for the topics' word counts."""
-    counts, positions = np.unique(histogram.counts, return_inverse=True)
-    frequencies = np.bincount(positions, histogram.frequencies)
+    by_word: np.ndarray, counts: np.ndarray, frequencies: np.ndarray, topic_totals: np.ndarray
+) -> np.ndarray:
+    """Move a symmetric β towards the most likely for a histogram of the topics' word counts."""
+    prior, n_words = by_word[0], len(by_word)
+    counts, positions = np.unique(counts, return_inverse=True)
+    frequencies = np.bincount(positions, frequencies)
     for _ in range(_ITERATIONS):
         losses = n_words * _rise(n_words * prior, topic_totals).sum()
         prior = _step(prior, frequencies @ _rise(prior, counts), losses)
-    mean_topic = (topic_totals.sum() + n_other_tokens) / len(topic_totals)
-    ceiling = max(_MAX_WORD_PRIOR_SHARE * mean_topic / n_words, FIRST_WORD_PRIOR)
-    return min(float(prior), ceiling)
+    ceiling = max(_MAX_WORD_PRIOR_SHARE * topic_totals.mean() / n_words, FIRST_WORD_PRIOR)
+    return np.full(n_words, min(prior, ceiling))
 
 
 def _step(prior: np.ndarray, gains: np.ndarray, losses: Any) -> np.ndarray:

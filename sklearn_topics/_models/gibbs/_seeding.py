@@ -1,20 +1,27 @@
 """Seed words, as a lasting prior and as a start."""
 
+from typing import Any
+
 import numpy as np
 
 from ..._core._corpus import Corpus
 from ..._core._seed_words import Seeds, arrange_topics
 
 
-def seed_mass(n_tokens: float, n_topics: int) -> float:
+def seed_mass(n_tokens: Any, n_topics: int) -> Any:
     """The pseudo-counts that one topic's seed words share: a tenth of an average topic."""
     return 0.1 * n_tokens / n_topics
 
 
-def add_seed_counts(counts: np.ndarray, seeds: Seeds, n_tokens: float) -> None:
-    """Add the pseudo-counts for a corpus of ``n_tokens``, or remove them if that is negative."""
+def add_seed_counts(counts: np.ndarray, seeds: Seeds, n_tokens: Any) -> None:
+    """Add the pseudo-counts for a corpus of ``n_tokens``, or remove them if that is negative.
+
+    It may be an array, by word.
+    """
     for topic, words in seeds:
-        each = seed_mass(n_tokens, counts.shape[1]) / len(words)
+        each = seed_mass(np.broadcast_to(n_tokens, len(counts))[words], counts.shape[1]) / len(
+            words
+        )
         counts[words, topic] = np.maximum(counts[words, topic] + each, 0)
 
 

@@ -16,25 +16,31 @@ from ..._core._parallel import Workers
 from ..._core._progress import progress
 from ..._core._seed_words import Seeds
 from .._start import SAMPLED_DOCUMENTS_PER_TOPIC, resolve_init
+from .._streams import Batch
 from ._chain import Chain
 from ._counts import FrozenCounts, row_sums
 from ._full import FullChain
 from ._grid import token_unit
 from ._importance import ImportanceChain, choose_algorithm
-from ._priors import Priors
+from ._priors import Priors, learn_word_prior
 from ._seeding import steer_start
 
-SWEEPS_PER_PRIOR_UPDATE = 10  # as in MALLET and tomotopy; an update costs about one sweep
+_SWEEPS_PER_UPDATE = 10  # of the priors, as in tomotopy; an update costs about one sweep
 _WINDOW = 20  # sweeps whose log-likelihoods are averaged, so that noise cannot end the burn-in
 _AVERAGED_SHARE = 0.4  # of the sweeps; more smooths the topics, but leaves less time to find them
 # On a cluster each pass sends the counts to every worker, so the passes are few and long.
 _PASSES, _AVERAGED_PASSES, _PASS_SWEEPS = 6, 3, 20
-BATCH_SWEEPS = 4  # a stream gains more from another pass than from a longer chain for each batch
+_BATCH_SWEEPS = 4  # a stream gains more from another pass than from a longer chain for each batch
 # Earlier batches' counts are never redrawn. At full strength they would lock in early mistakes.
-_TRUST = 0.3
+_TRUST = 0.15
 # For the same reason, a word is drawn as if this share of its tokens, up to one for each topic,
 # had also been spread evenly over the topics.
-_FLOOR_SHARE = 0.1
+_FLOOR_SHARE = 0.15
+# For each topic. Priors learned from less are so far off that a stream does not recover.
+FEWEST_DOCUMENTS_FOR_PRIORS = 10
+_GROWTH_PER_UPDATE = (
+    1.3  # of a stream, between updates of β; it changes slowly and reads all counts
+)
 
 
 @dataclass(frozen=True)
@@ -113,10 +119,7 @@ def _run_chain(chain: Chain, settings: Settings) -> Estimate:
         if sweep > n_sweeps:
             break
         log_likelihoods.append(chain.sweep())
-        if (
-            settings.learn_priors
-            and sweep % SWEEPS_PER_PRIOR_UPDATE == SWEEPS_PER_PRIOR_UPDATE // 2
-        ):
+        if settings.learn_priors and sweep % _SWEEPS_PER_UPDATE == _SWEEPS_PER_UPDATE // 2:
             chain.learn_priors()
         if sweep > burn_in:
             chain.keep_sample()
@@ -147,6 +150,39 @@ class Step(NamedTuple):
     is_counted: bool  # whether the counts include the block's own, from an earlier pass
 
 
+def update(
+    batch: Batch,
+    counts: np.ndarray,
+    priors: Priors,
+    seeds: Seeds,
+    n_earlier: int,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Estimate:
+    """A batch's own counts, given the ``counts`` of the earlier documents."""
+    corpus, n_topics = batch.corpus, priors.n_topics
+    n_seen = n_earlier + corpus.n_documents
+    weight = batch.prior_weight * n_seen / (n_seen + FEWEST_DOCUMENTS_FOR_PRIORS * n_topics)
+    settings, seed = Settings("full", seeds, _BATCH_SWEEPS), int(rng.integers(2**62)) + n_earlier
+    step = Step(counts, priors._replace(word=_TRUST * priors.word), settings, seed, False)
+    estimate, word = _sample_blocks(corpus, step, workers, weight), priors.word
+    stages, unit = np.log([n_earlier, n_seen]) // np.log(_GROWTH_PER_UPDATE), token_unit(corpus)
+    # A batch on a wholly different scale does not tell what the earlier tokens weigh.
+    if priors.learn_word and stages[0] < stages[1] and unit > 1e-3 * word[0]:
+        word = _word_prior_of(counts, word, unit, rng)
+    return estimate._replace(priors=estimate.priors._replace(word=word))
+
+
+def _word_prior_of(
+    counts: np.ndarray, prior: np.ndarray, unit: float, rng: np.random.Generator
+) -> np.ndarray:
+    """β from averaged counts. Rounded at random, they are like those of one sample."""
+    tokens = counts[counts > 1e-3 * unit] / np.float64(unit)
+    histogram = np.unique(np.floor(tokens + rng.random(len(tokens))), return_counts=True)
+    totals = np.einsum("wt->t", counts, dtype=float) / unit
+    return unit * learn_word_prior(prior / unit, *histogram, totals)
+
+
 def _refine_on_blocks(
     corpus: AnyCorpus,
     start: Estimate,
@@ -161,44 +197,38 @@ def _refine_on_blocks(
     mean = np.zeros(counts.shape)
     for number in progress(range(_PASSES), settings.verbose, "Sampling blocks", "pass"):
         step = Step(counts.astype(np.float32), priors, short, int(rng.integers(2**62)), number > 0)
-        counts, _, *latest = sample_blocks(corpus, step, workers)
+        counts, _, *latest = _sample_blocks(corpus, step, workers)
         history = list(map(np.append, history, latest, strict=True))
         if number >= _PASSES - _AVERAGED_PASSES:
             mean += counts / _AVERAGED_PASSES
     return Estimate(mean, priors, *history)
 
 
-def sample_blocks(corpus: AnyCorpus, step: Step, workers: Workers, weight: float = 0) -> Estimate:
+def _sample_blocks(corpus: AnyCorpus, step: Step, workers: Workers, weight: float = 0) -> Estimate:
     """The corpus's own counts, given those of other documents.
 
-    The priors move by ``weight`` towards those that suit it.
+    The document prior moves by ``weight`` towards the one that suits it.
     """
     dtype = np.float64 if isinstance(corpus, Corpus) else np.float32  # half as much to send
-    own, *sums, statistics = corpus.total(partial(_sample_block, step=step, dtype=dtype), workers)
-    log_likelihoods, learned_word = (total / corpus.word_totals.sum() for total in sums)
-    document, word, learn_word = step.priors
-    if weight and document.learns:
-        document = document.updated(statistics, weight)
-    learned = Priors(document, word + weight * learn_word * (learned_word - word), learn_word)
+    own, sums, statistics = corpus.total(partial(_sample_block, step=step, dtype=dtype), workers)
+    log_likelihoods, priors = sums / corpus.word_totals.sum(), step.priors
+    if weight and priors.document.learns:
+        priors = priors._replace(document=priors.document.updated(statistics, weight))
     averaged = np.arange(len(log_likelihoods)) >= _longest_burn_in(len(log_likelihoods))
-    return Estimate(own.astype(float, copy=False), learned, log_likelihoods, averaged)
+    return Estimate(own.astype(float, copy=False), priors, log_likelihoods, averaged)
 
 
 def _sample_block(block: Corpus, step: Step, dtype: type, workers: Workers) -> tuple[Any, ...]:
-    """The counts; the log-likelihoods and β, times the tokens; and the statistics for α."""
+    """The counts, the log-likelihoods times the tokens, and the document prior's statistics."""
     if not block.n_entries:
-        return np.zeros(step.counts.shape, dtype), 0, 0, 0
+        return np.zeros(step.counts.shape, dtype), 0, 0
     rng = np.random.default_rng([step.seed, block.n_entries])
     others, seeds = _other_counts(block, step), step.settings.seeds
     chain = FullChain(block, others, step.priors, seeds, rng, workers, keep_start=True)
     counts, _, log_likelihoods, _ = _run_chain(chain, step.settings)
-    learns, n_tokens = step.settings.learn_priors, block.word_totals.sum()
-    return (
-        counts.astype(dtype, copy=False),
-        n_tokens * log_likelihoods,
-        n_tokens * chain.learned_word_prior() if learns else 0,
-        chain.document_statistics() if learns and step.priors.document.learns else 0,
-    )
+    learns = step.settings.learn_priors and step.priors.document.learns
+    statistics = chain.document_statistics() if learns else 0
+    return counts.astype(dtype, copy=False), block.word_totals.sum() * log_likelihoods, statistics
 
 
 def _other_counts(block: Corpus, step: Step) -> FrozenCounts:
@@ -209,14 +239,3 @@ def _other_counts(block: Corpus, step: Step) -> FrozenCounts:
         shares, seen = np.full(len(own), _TRUST), totals + own
         floors = _FLOOR_SHARE * seen / (1 + seen / (n_topics * token_unit(block)))
     return FrozenCounts(step.counts, n_topics, shares, floors / n_topics, shares * totals + floors)
-
-
-def fading(n_earlier: int, n_new: int, total_samples: float | None) -> float:
-    """The share of a stream's counts that outlasts a new batch.
-
-    Later documents were drawn under better topics, so each weighs as its place in the stream. That
-    keeps half of the stream's counts, until they amount to the whole corpus.
-    """
-    if total_samples is None or n_earlier < 2 * total_samples:
-        return n_earlier / (n_earlier + n_new)
-    return max(1 - n_new / total_samples, 0)

@@ -27,7 +27,7 @@ def test_five_streamed_passes_match_the_fit(total_samples):
         model.partial_fit(X[start : start + 100])
     assert model.perplexity(HELD_OUT) < 1.02 * lda().fit(X).perplexity(HELD_OUT)
     assert model.n_samples_seen_ == 3000
-    assert model.topic_totals_.sum() / X.sum() == pytest.approx(1 if total_samples else 2.6, 0.1)
+    assert model.topic_totals_.sum() / X.sum() == pytest.approx(1 if total_samples else 5, 0.01)
 
 
 @pytest.mark.parametrize("is_counted", [False, True])
@@ -56,7 +56,7 @@ def test_words_that_come_late_are_learned():
 
 def test_a_small_batch_still_counts_after_billions_of_tokens():
     model = lda(1, topic_word_prior=0.01).fit(np.array([[2.0**40, 2.0**40]]))
-    model.n_samples_seen_ = 10**15
+    model.n_samples_seen_ = model._n_documents = 10**15
     model.partial_fit(np.array([[1000, 0]]))
     counts = model.components_[0] * model.topic_totals_
     assert counts[0] - counts[1] == pytest.approx(1000, abs=1)
@@ -65,9 +65,9 @@ def test_a_small_batch_still_counts_after_billions_of_tokens():
 def test_the_counts_are_recovered_from_the_fitted_topics():
     words = PLANTED.feature_names
     model = lda(seed_words=[words[:3]], feature_names=words).fit(X)
-    counts = model._counts([(0, np.arange(3))], Workers(1), float)
-    assert_allclose(counts.sum(axis=0), model.topic_totals_)
-    assert_allclose(counts.sum(axis=1), X.sum(axis=0), atol=1e-8)
+    counts = model._counts([(0, np.arange(3))], Workers(1))
+    assert_allclose(counts.sum(axis=0), model.topic_totals_, rtol=1e-5)
+    assert_allclose(counts.sum(axis=1), X.sum(axis=0), atol=1e-3)
 
 
 def test_empty_batches_change_nothing():
