@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from sklearn.base import clone
 from sklearn.utils import check_array
 
 from .._core._containers import as_frame, column_names, get_column
@@ -69,3 +70,10 @@ def split_keeping_copies(
         )
     folds = groups % n_splits
     return ((order[folds != fold], order[folds == fold]) for fold in range(n_splits))
+
+
+def fit_copy(estimator: Any, X: Any, **parameters: Any) -> Any:
+    """Fit a clone quietly, with those of these parameters that it has."""
+    own = estimator.get_params(deep=False)
+    wanted = {"verbose": 0} | parameters
+    return clone(estimator).set_params(**{k: v for k, v in wanted.items() if k in own}).fit(X)

@@ -11,6 +11,7 @@ from ._naming import name_topics
 from ._novelty import novelty
 from ._prevalence import topic_prevalence
 from ._similar_words import similar_words
+from ._stability import topic_stability
 from ._top_documents import top_documents
 from ._top_words import top_words
 from ._word_topics import word_topics
@@ -28,6 +29,7 @@ __all__ = [
     "topic_correlations",
     "topic_effects",
     "topic_prevalence",
+    "topic_stability",
     "word_topics",
     "words_by_group",
 ]

@@ -10,6 +10,7 @@ from .._fitted._unwrap import FittedTopics, unwrap
 from .._fitted._words import top_columns, topic_labels
 from ..metrics._cooccurrence import stack_top_words, word_coherence
 from ._junk import junk_reasons
+from ._stability import check_stability, measure_stability
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +28,7 @@ def describe_topics(
     frequency_weight: float | None = None,
     modality: str | None = None,
     feature_names: Any = None,
+    stability: Any = False,
 ) -> pd.DataFrame:
     """Tabulate the topics: their words, size and quality.
 
@@ -39,6 +41,9 @@ def describe_topics(
         there is no ``n_documents`` or ``coherence``, and less junk is found.
     top_n, method, frequency_weight, modality, feature_names
         Choose the words shown, as in :func:`top_words`.
+    stability : bool or array-like of shape (n_topics,), default=False
+        Whether to add the column ``stability``, which needs ``X`` and takes about as long as five
+        fits; or a result of :func:`topic_stability`, to show as it is.
 
     Returns
     -------
@@ -60,6 +65,8 @@ def describe_topics(
             The smoothed NPMI of its ten most probable words: above 0 if they go together.
         exclusivity
             The mean part of those words' weight that is this topic's, from 0 to 1.
+        stability
+            Only on request: near 1 if refits find the topic again, and near 0 if they do not.
         junk, junk_reason
             Whether it looks like no subject, and why.
 
@@ -78,7 +85,15 @@ def describe_topics(
     """
     topics = unwrap(model, feature_names)
     documents = None if X is None else Documents(topics, X)
-    return topic_table(topics, documents, top_n, method, frequency_weight, modality)
+    table = topic_table(topics, documents, top_n, method, frequency_weight, modality)
+    if isinstance(stability, bool | np.bool_):
+        if not stability:
+            return table
+        if documents is None:
+            raise ValueError("stability=True needs X, the documents that the model was fitted on.")
+        stability = measure_stability(documents)
+    table.insert(table.columns.get_loc("junk"), "stability", check_stability(stability, topics))
+    return table
 
 
 def topic_table(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from itertools import batched, pairwise, product
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.utils import Bunch
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -14,7 +14,7 @@ from .._core._progress import progress
 from .._core._validation import check_integer, make_generator, rereadable
 from .._fitted._adapters import family_of
 from .._fitted._pipelines import prepare
-from .._fitted._resampling import indexable_input, split_keeping_copies
+from .._fitted._resampling import fit_copy, indexable_input, split_keeping_copies
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._models._base import MAX_TOPICS
 from ..inspection._matching import best_pairs, topic_similarities
@@ -74,7 +74,7 @@ def select_n_topics(
     cv : int, optional
         The number of folds. By default 3, or 2 from 10,000 documents on.
     random_state : int, RandomState, Generator or None, default=0
-        Fixes the folds, and the fits of a model that has no seed of its own.
+        Fixes the folds, and the fits of a model that has no integer seed of its own.
     n_jobs : int, default=-1
         The number of threads, which does not change the result.
     verbose : int, default=0
@@ -114,8 +114,15 @@ def select_n_topics(
         cv = 3 if corpus.n_documents < TWO_FOLD_DOCUMENTS else 2
     rng = make_generator(random_state)
     splits = split_keeping_copies(corpus, check_integer(cv, "cv", 2), rng)
+    own_seed = getattr(estimator, "random_state", None)
+    if not isinstance(own_seed, Integral):  # Threads cannot share a generator.
+        own_seed = None
     folds = [
-        (_with_seed(estimator, rng), documents[training], documents[held_out])
+        (
+            documents[training],
+            documents[held_out],
+            rng.integers(2**31) if own_seed is None else own_seed,
+        )
         for training, held_out in splits
     ]
     fewest = max(family_of(estimator).fewest_topics, COUNTS[0])
@@ -126,7 +133,7 @@ def select_n_topics(
     rows: dict[int, dict[str, float]] = {}
     counts = given or _nearest(allowed, FIRST_COUNTS)
     while counts:
-        rows |= _cross_validate(counts, folds, n_threads, verbose)
+        rows |= _cross_validate(estimator, counts, folds, n_threads, verbose)
         scores = pd.DataFrame.from_dict(rows, orient="index").sort_index()
         tried = scores.index.to_numpy()
         best, good = _choose(scores)
@@ -145,12 +152,6 @@ def _check_counts(n_components: Any) -> list[int]:
             f"n_components must list the counts to try, such as [10, 20, 40]; got {n_components!r}."
         )
     return sorted({check_integer(count, "n_components", 1, MAX_TOPICS) for count in counts})
-
-
-def _with_seed(estimator: Any, rng: np.random.Generator) -> Any:
-    seed = int(rng.integers(2**31))
-    needs_seed = estimator.get_params(deep=False).get("random_state", 0) is None
-    return clone(estimator).set_params(random_state=seed) if needs_seed else estimator
 
 
 def _choose(scores: pd.DataFrame) -> tuple[int, np.ndarray]:
@@ -188,14 +189,18 @@ def _next_counts(
 
 
 def _cross_validate(
-    counts: list[int], folds: list[tuple[Any, Any, Any]], n_threads: int, verbose: int
+    estimator: Any,
+    counts: list[int],
+    folds: list[tuple[Any, Any, Any]],
+    n_threads: int,
+    verbose: int,
 ) -> dict[int, dict[str, float]]:
     # The largest go first, so that no thread ends alone on a long fit.
     counts = counts[::-1]
     tasks = list(product(counts, folds))
     n_jobs = -(-n_threads // len(tasks))
     fits = Parallel(n_threads, prefer="threads", return_as="generator")(
-        delayed(_fit_and_score)(n_topics, *fold, n_jobs) for n_topics, fold in tasks
+        delayed(_fit_and_score)(estimator, n_topics, *fold, n_jobs) for n_topics, fold in tasks
     )
     steps = progress(counts, verbose, "Choosing the number of topics", "count")
     by_count = batched(fits, len(folds), strict=True)
@@ -203,12 +208,11 @@ def _cross_validate(
 
 
 def _fit_and_score(
-    n_topics: int, estimator: Any, training: Any, held_out: Any, n_jobs: int
+    estimator: Any, n_topics: int, training: Any, held_out: Any, seed: Any, n_jobs: int
 ) -> tuple[FittedTopics, float, float, float]:
-    estimator = clone(estimator).set_params(n_components=n_topics)
-    if "n_jobs" in estimator.get_params(deep=False):
-        estimator.set_params(n_jobs=n_jobs)
-    topics = unwrap(estimator.fit(training))
+    topics = unwrap(
+        fit_copy(estimator, training, n_components=n_topics, random_state=seed, n_jobs=n_jobs)
+    )
     top = top_word_array(topics, 10, None)
     corpus = topics.read_matrix(topics.vectorize(held_out))
     coherence = model_coherence(top, Windows.of_documents(corpus))
