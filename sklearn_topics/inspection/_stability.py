@@ -76,7 +76,7 @@ def measure_stability(
     """``topic_stability`` for documents that are already read."""
     n_splits, rng = check_integer(n_splits, "n_splits", 1), make_generator(random_state)
     topics, estimator = documents.topics, clone(documents.topics.estimator)
-    if np.ndim(getattr(estimator, "init", None)) == 2:  # Refits must find the topics unaided.
+    if np.ndim(getattr(estimator, "init", 0)) == 2:  # Refits must find the topics unaided.
         estimator.set_params(init="auto")
     if not topics.has_embeddings:
         topics.read_matrix(documents._estimator_input)

@@ -19,9 +19,11 @@ def shuffled(X):
 
 
 @pytest.mark.parametrize("estimator", [ARTMTransformer, GibbsLDA, NMF])
-@pytest.mark.parametrize("X", [PLANTED.data, short_texts(1500, 5)], ids=["long", "short"])
-def test_planted_topics_are_stable_and_those_of_shuffled_words_are_not(estimator, X):
-    model, noise = estimator(5, random_state=0), shuffled(X)
+@pytest.mark.parametrize(
+    ("X", "n_topics"), [(PLANTED.data, 5), (short_texts(2000, 10), 10)], ids=["long", "short"]
+)
+def test_planted_topics_are_stable_and_those_of_shuffled_words_are_not(estimator, X, n_topics):
+    model, noise = estimator(n_topics, random_state=0), shuffled(X)
     assert topic_stability(model.fit(X), X).min() > 0.9
     assert topic_stability(model.fit(noise), noise).mean() < 0.3
 
@@ -44,7 +46,7 @@ def test_neither_copies_nor_a_given_start_make_noise_stable():
 
 
 def test_every_kind_of_model_finds_its_main_subject_again(model):
-    stability = topic_stability(model, iter(["", *TEXTS]), n_splits=2)
+    stability = topic_stability(model, iter(["", *TEXTS]))
     assert stability.shape == (3,)
     assert ((stability >= 0) & (stability <= 1)).all()
     assert stability[topic_of(model)["pets"]] > 0.8
