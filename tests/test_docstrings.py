@@ -1,4 +1,4 @@
-"""Run the examples of public names, which pytest misses once ``__module__`` is the public path."""
+"""Every public name has an example. pytest misses those whose ``__module__`` is the public path."""
 
 import doctest
 import inspect
@@ -10,9 +10,10 @@ import sklearn_topics
 TOP_LEVEL = [getattr(sklearn_topics, name) for name in sklearn_topics.__all__]
 MODULES = [sklearn_topics, *filter(inspect.ismodule, TOP_LEVEL)]
 PUBLIC = {
-    f"{module.__name__}.{name}": getattr(module, name)
+    f"{module.__name__}.{name}": item
     for module in MODULES
     for name in module.__all__
+    if not inspect.ismodule(item := getattr(module, name))
 }
 # Classes, and the functions that a fitted search holds.
 SAVED = [
@@ -23,6 +24,11 @@ SAVED = [
 ]
 
 
+@pytest.mark.parametrize("name", PUBLIC)
+def test_every_public_name_has_an_example(name):
+    assert doctest.DocTestParser().get_examples(PUBLIC[name].__doc__)
+
+
 @pytest.mark.parametrize("name", SAVED)
 def test_what_is_saved_has_its_public_path_and_working_examples(name):
     kind = PUBLIC[name]
@@ -30,4 +36,4 @@ def test_what_is_saved_has_its_public_path_and_working_examples(name):
     runner = doctest.DebugRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
     for test in doctest.DocTestFinder().find(kind, module=False, globs={kind.__name__: kind}):
         runner.run(test)
-    assert runner.failures == 0
+    assert runner.tries > 0

@@ -122,7 +122,14 @@ def make_coherence_scorer(
 
 @dataclass(frozen=True, eq=False)
 class CoherenceScorer(VersionedStateMixin):
-    """What :func:`~sklearn_topics.make_coherence_scorer` returns."""
+    """What :func:`~sklearn_topics.make_coherence_scorer` returns.
+
+    Examples
+    --------
+    >>> from sklearn_topics import make_coherence_scorer
+    >>> make_coherence_scorer("umass", top_n=5)
+    CoherenceScorer(measure='umass', top_n=5, window='auto', modality=None)
+    """
 
     __module__ = "sklearn_topics.metrics"
 

@@ -54,6 +54,18 @@ class FitState:
         Returns a sample of the documents, as a sparse array of these words' counts.
     cache : dict
         A place for whatever is worth keeping until the next pass.
+
+    Examples
+    --------
+    >>> from sklearn_topics import ARTMTransformer
+    >>> from sklearn_topics.regularizers import PhiRegularizer
+    >>> class Watch(PhiRegularizer):
+    ...     def addition(self, state):
+    ...         print(state.counts.shape, state.word_totals)
+    ...         return 0
+    >>> model = ARTMTransformer(2, regularizers=[("watch", Watch())], max_iter=1, tol=0)
+    >>> _ = model.fit([[2, 1, 0], [0, 1, 3]])
+    (2, 3) [2. 2. 3.]
     """
 
     phi: np.ndarray

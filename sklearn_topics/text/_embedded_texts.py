@@ -23,6 +23,13 @@ class EmbeddedTexts(VersionedStateMixin, Sequence[str]):
         Rows of unit length, or of zeros for blank texts.
     encoder : str, object or None
         What made the embeddings, if known. A name or a folder ends in ``@`` and its revision.
+
+    Examples
+    --------
+    >>> from sklearn_topics.text import embed
+    >>> X = embed(["cat", "dog", "tax"], embeddings=[[3, 4], [1, 1], [0, 2]])
+    >>> list(X[[2, 0]]), X[2:].embeddings.tolist()
+    (['tax', 'cat'], [[0.0, 1.0]])
     """
 
     __module__ = "sklearn_topics.text"
