@@ -52,7 +52,7 @@ def topic_stability(
     Returns
     -------
     ndarray of shape (n_topics,)
-        Near 1 for a topic that every refit finds, and near 0 for one that they match no better
+        Near 1 for a topic that the refits find, and near 0 for one that they match no better
         than chance, or that is dead.
 
     Examples
@@ -100,7 +100,9 @@ def measure_stability(
     pairs = zip(steps, batched(refits, 2, strict=True), strict=True)
     figures = np.array([_compare(topics, *pair) for _, pair in pairs])
     chance = figures[n_splits:, 0].max(axis=0, initial=0)
-    found, agreed = np.maximum(figures[:n_splits].mean(axis=0) - chance, 0) / (1 - chance + 1e-9)
+    # The median forgives one half that happened to hold too little of a small subject.
+    typical = np.median(figures[:n_splits], axis=0)
+    found, agreed = np.maximum(typical - chance, 0) / (1 - chance + 1e-9)
     # The Spearman-Brown formula: from the agreement of two halves to that of two whole corpora.
     return np.minimum(found, 2 * agreed / (1 + agreed))
 
