@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._core._cooccurrence import stack_top_words, word_coherence
 from .._fitted._documents import Documents
 from .._fitted._measures import exclusivity
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._fitted._words import top_columns, topic_labels
-from ..metrics._cooccurrence import stack_top_words, word_coherence
 from ._junk import junk_reasons
 from ._stability import check_stability, measure_stability
 

@@ -4,11 +4,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .._core._coherence import MEASURES
+from .._core._cooccurrence import Windows, stack_top_words
 from .._core._validation import check_integer, check_option, is_auto
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._fitted._words import top_columns
-from ._cooccurrence import Windows, stack_top_words
-from ._measures import MEASURES
 from ._tokens import reads_text, sliding_windows
 
 CV_WINDOW = 110  # part of the definition of C_v, as in gensim

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from .._core._coherence import MEASURES
+from .._core._cooccurrence import Windows
 from .._core._saving import VersionedStateMixin
 from .._core._validation import rereadable
 from .._core._warnings import warn
 from .._fitted._unwrap import unwrap
 from ._coherence import Window, check_settings, read_windows, top_word_array, window_size
-from ._cooccurrence import Windows
-from ._measures import MEASURES
 from ._perplexity import perplexity
 
 

@@ -10,10 +10,10 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import FeatureUnion
 from sklearn.utils import _safe_indexing
 
+from .._core._cooccurrence import Windows
 from .._fitted._pipelines import flatten
 from .._fitted._unwrap import FittedTopics
 from .._kernels.cooccurrence import look_up
-from ._cooccurrence import Windows
 
 _SEQUENCES = (list, tuple, np.ndarray)
 

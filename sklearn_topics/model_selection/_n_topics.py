@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils import Bunch
 from sklearn.utils.parallel import Parallel, delayed
 
+from .._core._cooccurrence import Windows
 from .._core._parallel import Workers
 from .._core._progress import progress
 from .._core._validation import check_integer, make_generator, rereadable
@@ -19,7 +20,6 @@ from .._fitted._unwrap import FittedTopics, unwrap
 from .._models._base import MAX_TOPICS
 from ..inspection._matching import best_pairs, topic_similarities
 from ..metrics._coherence import top_word_array
-from ..metrics._cooccurrence import Windows
 from ..metrics._perplexity import perplexity, unigram_log_likelihood
 from ..metrics._scorers import model_coherence
 from ..metrics._structure import diversity

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from sklearn_topics._core._cooccurrence import Windows
 from sklearn_topics._kernels.cooccurrence import look_up
-from sklearn_topics.metrics._cooccurrence import Windows
 
 N_WORDS = 5
 TOP = np.array([[0, 1, 2], [2, 0, -1], [-1, -1, -1], [3, 2, 1]])

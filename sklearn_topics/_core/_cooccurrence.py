@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._core._corpus import Corpus
 from .._kernels import cooccurrence
-from ._measures import smoothed_npmi
+from ._coherence import smoothed_npmi
+from ._corpus import Corpus
 
 # The array of counts has n_topics * top_n**2 cells, and the measures make a few copies of it.
 MAX_CELLS = 10**8
