@@ -14,6 +14,7 @@ import scipy.sparse as sp
 from scipy.linalg import pinvh
 
 from .._core._parallel import single_threaded_blas
+from .._core._warnings import warn
 from .._models.gibbs._estimator import GibbsLDA
 from ._measures import as_distributions
 from ._unwrap import FittedTopics
@@ -24,8 +25,16 @@ _SWEEPS = 50
 # A topic with fewer tokens in these documents keeps part of the model's words, in proportion,
 # since a chain on so little text would only add noise.
 _TOKENS_TO_REESTIMATE = 2000
+_LEAST_TRUST = 0.1  # below this part of those tokens, the model's topics are taken as they are
 # Two topics whose cosine is within this of 1 cannot be told apart, and divide their total evenly.
 _SMALLEST_EIGENVALUE = 0.01
+# A topic fitted to pure noise reached at most 0.45 of the largest variance that noise allows, in
+# simulations with 20 to 200 tokens a document, 500 to 10,000 documents and up to 20 such topics.
+_NOISE_STRENGTH = 0.5
+# Weak topics of real text can be as low, but shade into the strong ones without such a gap.
+_NOISE_GAP = 1.5
+# The share of its tokens that a topic's words would identify. A steady footer is above it.
+_NOISE_DISTINCTNESS = 0.25
 
 
 @dataclass(frozen=True)
@@ -46,16 +55,73 @@ class Unmixing:
         columns = np.arange(counts.shape[1])[topics.modality_columns()]
         columns = columns[topics.components[np.ix_(living, columns)].any(axis=0)]
         counts = counts[:, columns] if len(columns) < counts.shape[1] else counts
-        word_scores = np.zeros((len(columns), topics.n_topics))
-        if counts.nnz:
-            phi = as_distributions(topics.components[np.ix_(living, columns)])
+        if not counts.nnz:
+            return cls._from_scores(counts, np.zeros((len(columns), topics.n_topics)))
+
+        def using(kept: np.ndarray) -> Self:
+            phi = as_distributions(topics.components[np.ix_(kept, columns)])
+            kept_sizes = as_distributions(sizes[np.newaxis, kept])[0]
             n_jobs = getattr(topics.estimator, "n_jobs", -1)
-            phi = _reestimated(phi, counts, sizes[living], random_state, n_jobs)
-            word_scores[:, living] = _left_inverse(phi, sizes[living])
+            phi = _reestimated(phi, counts, kept_sizes, random_state, n_jobs)
+            word_scores = np.zeros((len(columns), topics.n_topics))
+            word_scores[:, kept] = _left_inverse(phi, kept_sizes)
+            return cls._from_scores(counts, word_scores)
+
+        unmixing = using(living)
+        subjects = np.setdiff1d(living, topics.background_topics)
+        if _trust(counts, sizes).max() < _LEAST_TRUST or not (surplus := unmixing._noise_topics(subjects)):
+            return unmixing
+        warn(
+            f"The topics {surplus} vary no more among these documents than topics fitted to noise "
+            "do. Their words are credited to the other topics, so their prevalence and effects are "
+            "0. If these are the training documents, the model has more topics than they support."
+        )
+        return using(np.setdiff1d(living, surplus))
+
+    @classmethod
+    def _from_scores(cls, counts: sp.csr_array, word_scores: np.ndarray) -> Self:
         lengths = counts.sum(axis=1, dtype=np.float64)[:, np.newaxis]
         shares = counts @ word_scores
         shares /= np.where(lengths > 0, lengths, 1)
         return cls(shares, counts, word_scores)
+
+    def _noise_topics(self, candidates: np.ndarray) -> list[int]:
+        """The topics that stand apart as fitted to noise, and shrink the effects of real ones.
+
+        A topic's strength is the variance of its true share over the largest that sampling noise
+        gives any direction, the edge of the Marchenko-Pastur law. The weakest is removed first,
+        since each half of a duplicated topic is weak only while the other is there.
+        """
+        if (moments := self.second_moments()) is None:
+            return []
+        word_totals, n_documents = self.counts.sum(axis=0), self.shares.any(axis=1).sum()
+        n_tokens = word_totals.sum(dtype=np.float64)
+        ratio = np.count_nonzero(word_totals) / n_documents
+        edge = (2 * np.sqrt(ratio) + ratio) * n_documents / max(n_tokens, self.counts.nnz)
+        means = self.shares.sum(axis=0) / n_documents
+        variances = moments - np.outer(means, means)
+        noise = (self.word_scores.T * (word_totals / n_tokens)) @ self.word_scores
+
+        removed: list[int] = []
+        n_apart, strongest = 0, 0.0
+        while len(candidates):
+            own_noise = np.maximum(noise.diagonal()[candidates], 1e-12)
+            strengths = variances.diagonal()[candidates] / own_noise / edge
+            if strengths.min() > max(_NOISE_GAP * strongest, _NOISE_STRENGTH):
+                n_apart = len(removed)
+            is_weak = strengths < _NOISE_STRENGTH
+            is_weak &= means[candidates] / own_noise < _NOISE_DISTINCTNESS
+            if not is_weak.any():
+                break
+            weakest = np.where(is_weak, strengths, np.inf).argmin()
+            topic, strongest = int(candidates[weakest]), max(strongest, strengths[weakest])
+            # What the other topics' scores would be without this one.
+            parts = noise[topic] / own_noise[weakest]
+            means = means - parts * means[topic]
+            variances, noise = (_without(matrix, topic, parts) for matrix in (variances, noise))
+            removed.append(topic)
+            candidates = np.delete(candidates, weakest)
+        return sorted(removed[:n_apart])
 
     def second_moments(self) -> np.ndarray | None:
         """The mean of θθᵀ over the documents, or None if none has two different words.
@@ -74,6 +140,19 @@ class Unmixing:
         return all_pairs - (self.word_scores.T * (weights @ squares)) @ self.word_scores
 
 
+def _without(moments: np.ndarray, topic: int, parts: np.ndarray) -> np.ndarray:
+    """The second moments of scores from which ``parts`` of one topic's score are subtracted."""
+    moments = moments - np.outer(parts, moments[topic])
+    return moments - np.outer(moments[:, topic], parts)
+
+
+def _trust(counts: sp.csr_array, sizes: np.ndarray) -> np.ndarray:
+    """How far the documents suffice to estimate each topic, from 0 to 1."""
+    # Weights such as TF-IDF stand for at least a token each.
+    n_tokens = max(counts.sum(dtype=np.float64), counts.nnz)
+    return np.minimum(sizes * n_tokens / _TOKENS_TO_REESTIMATE, 1)
+
+
 def _reestimated(
     phi: np.ndarray, counts: sp.csr_array, sizes: np.ndarray, random_state: Any, n_jobs: int | None
 ) -> np.ndarray:
@@ -82,10 +161,8 @@ def _reestimated(
     EM and sparsing make topics sharper than they are, which shrinks every difference in shares,
     and a model of one topic per document blurs them, which inflates it.
     """
-    # Weights such as TF-IDF stand for at least a token each.
-    n_tokens = max(counts.sum(dtype=np.float64), counts.nnz)
-    trust = np.minimum(sizes * n_tokens / _TOKENS_TO_REESTIMATE, 1)[:, np.newaxis]
-    if len(phi) == 1 or trust.max() < 0.1:
+    trust = _trust(counts, sizes)[:, np.newaxis]
+    if len(phi) == 1 or trust.max() < _LEAST_TRUST:
         return phi
     chain = GibbsLDA(
         len(phi), init=phi, max_iter=_SWEEPS, tol=0, random_state=random_state, n_jobs=n_jobs
