@@ -1,20 +1,23 @@
 """Least squares for many outcomes at once, with standard errors that hold in small samples.
 
-The errors are the bias-reduced sandwich estimates, HC2 or with clusters CR2, and each has the
-Satterthwaite degrees of freedom of Bell and McCaffrey. The usual clustered errors are far too
-small with a few clusters or uneven ones, which is how authors and sources come.
+The errors are the bias-reduced sandwich estimates, HC2 or with clusters CR2, and each has
+Satterthwaite's degrees of freedom. Both allow for an effect of each cluster, whose size is
+estimated. The usual clustered errors are far too small with a few clusters or uneven ones, which is
+how authors and sources come.
 """
 
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
+
+from .linalg._ranking import largest
 
 _TOLERANCE = 1e-9  # for squared lengths that should be 0, among those of about 1
 # Only the most influential clusters' pairs are counted in the degrees of freedom, which keeps the
 # cost linear. Beyond that many, a t distribution is all but normal.
-_PAIRED_CLUSTERS = 500
+_PAIRED_CLUSTERS = 200
 
 
 class Estimates(NamedTuple):
@@ -22,11 +25,12 @@ class Estimates(NamedTuple):
 
     values: np.ndarray
     errors: np.ndarray
-    degrees_of_freedom: np.ndarray  # a column
+    degrees_of_freedom: np.ndarray
+    least_errors: np.ndarray  # no interval is narrower than a normal one with this error
 
     @classmethod
     def missing(cls, n_contrasts: int, n_outcomes: int) -> Self:
-        return cls(*(np.full((n_contrasts, n), np.nan) for n in (n_outcomes, n_outcomes, 1)))
+        return cls(*np.full((4, n_contrasts, n_outcomes), np.nan))
 
     def set_row(self, row: Any, estimates: Estimates) -> None:
         for whole, part in zip(self, estimates, strict=True):
@@ -34,14 +38,16 @@ class Estimates(NamedTuple):
 
     def margins(self, confidence: float) -> np.ndarray:
         """Half the width of each interval."""
-        with np.errstate(invalid="ignore"):
-            return self.errors * stdtrit(self.degrees_of_freedom, (1 + confidence) / 2)
+        level = (1 + confidence) / 2
+        own = self.errors * stdtrit(self.degrees_of_freedom, level)
+        return np.maximum(own, self.least_errors * ndtri(level))
 
     def p_values(self) -> np.ndarray:
         """Two-sided, and adjusted by Holm's method for all the tests that could be made."""
         # Rounding alone must not be significant where an outcome never varies.
-        ratios = np.abs(self.values) / np.maximum(self.errors, 1e-12)
-        p_values = 2 * stdtr(self.degrees_of_freedom, -ratios).ravel()
+        ratios = -np.abs(self.values) / np.maximum([self.errors, self.least_errors], 1e-12)
+        p_values = 2 * np.maximum(stdtr(self.degrees_of_freedom, ratios[0]), ndtr(ratios[1]))
+        p_values = p_values.ravel()
         order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
         adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
         p_values[order] = np.minimum(adjusted, 1)
@@ -62,8 +68,8 @@ def regress(
 ) -> Estimates:
     """Estimate each row of ``contrasts`` times the coefficients. Columns may be redundant.
 
-    With ``at_least_pooled``, no error is less than the classical one. A small group that happens
-    to miss a rare topic has hardly any spread of its own, and would seem to differ for certain.
+    With ``at_least_pooled``, no interval is narrower than the classical one. A small group that
+    happens to miss a rare topic has hardly any spread of its own, and would seem sure to differ.
     """
     basis, contrasts = _orthonormalize(design, contrasts)
     coefficients = basis.T @ outcomes
@@ -76,19 +82,18 @@ def regress(
         members = sp.csr_array((np.ones(len(basis)), (clusters, np.arange(len(basis)))))
         adjusted = _adjust_for_leverage(basis, members)
 
-    variances = np.empty((len(contrasts), outcomes.shape[1]))
-    degrees = np.empty((len(contrasts), 1))
+    totals = None if clusters is None else members @ basis
+    components = _variance_components(residuals, members)
+    variances, degrees = np.empty((2, len(contrasts), outcomes.shape[1]))
     for row, contrast in enumerate(contrasts):
         weights = adjusted @ contrast
         summing = sp.csr_array((weights[members.indices], members.indices, members.indptr))
         scores = summing @ residuals
-        variances[row] = np.einsum("ij,ij->j", scores, scores)
-        degrees[row] = _degrees_of_freedom(members @ weights**2, summing @ basis, contrast)
-    if at_least_pooled:
-        pooled = np.einsum("ij,ij->j", residuals, residuals) / max(np.subtract(*basis.shape), 1)
-        variances = np.maximum(variances, np.outer(np.square(contrasts).sum(axis=1), pooled))
-    errors = np.where(np.isnan(degrees), np.nan, np.sqrt(variances))
-    return Estimates(contrasts @ coefficients, errors, degrees)
+        factors, degrees[row] = _calibrate(summing, basis, totals, contrast, components)
+        variances[row] = factors * np.einsum("ij,ij->j", scores, scores)
+    pooled = np.einsum("ij,ij->j", residuals, residuals) / max(np.subtract(*basis.shape), 1)
+    least = np.outer(np.square(contrasts).sum(axis=1), pooled) * at_least_pooled
+    return Estimates(contrasts @ coefficients, np.sqrt(variances), degrees, np.sqrt(least))
 
 
 def _orthonormalize(design: np.ndarray, contrasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -119,13 +124,51 @@ def _adjust_for_leverage(basis: np.ndarray, members: sp.csr_array) -> np.ndarray
     return adjusted
 
 
-def _degrees_of_freedom(squares: np.ndarray, fitted: np.ndarray, contrast: np.ndarray) -> float:
-    """tr(B)² / tr(B²), for the clusters' scores' covariance B = diag(squares) − fitted fittedᵀ."""
-    diagonal = squares - np.einsum("ij,ij->i", fitted, fitted)
+def _variance_components(residuals: np.ndarray, members: sp.csr_array) -> np.ndarray:
+    """Two rows that sum to 1: each outcome's share of variance within and between clusters."""
+    sizes, between = np.diff(members.indptr), np.zeros(residuals.shape[1])
+    if len(sizes) < len(residuals):
+        squared_means = np.square(members @ residuals / sizes[:, np.newaxis])
+        within = np.einsum("ij,ij->j", residuals, residuals) - sizes @ squared_means
+        within = np.maximum(within / (len(residuals) - len(sizes)), 0)
+        between = np.maximum(squared_means.mean(axis=0) - within * np.mean(1 / sizes), 0)
+        between = np.minimum(between / np.maximum(within + between, 1e-300), 1 - 1e-6)
+    return np.array([1 - between, between])
+
+
+def _calibrate(
+    summing: sp.csr_array,
+    basis: np.ndarray,
+    totals: np.ndarray | None,
+    contrast: np.ndarray,
+    components: np.ndarray,
+) -> tuple[Any, Any]:
+    """For each outcome, the factor that makes the sandwich unbiased, and its degrees of freedom.
+
+    The sandwich is the sum of the squared scores ``summing @ residuals``. If their covariance is
+    Ω, its mean is tr(Ω) and it has tr(Ω)² / tr(Ω²) degrees of freedom. Ω is a mix of two parts,
+    from the documents' own errors and from the clusters'. Off its diagonal, each is left @ rightᵀ.
+    """
+    fitted = summing @ basis
+    own, left, right = [summing.power(2).sum(axis=1)], [fitted], [-fitted]
+    true_variances = [contrast @ contrast]
+    if totals is not None:
+        sums = summing.sum(axis=1)
+        scaled = sums[:, np.newaxis] * totals
+        own.append(sums**2)
+        left.append(np.hstack([fitted, scaled]))
+        right.append(np.hstack([fitted @ (totals.T @ totals) - scaled, -fitted]))
+        true_variances.append(np.square(totals @ contrast).sum())
+    parts = range(len(own))
+    diagonals = np.array([own[i] + np.einsum("ij,ij->i", left[i], right[i]) for i in parts])
+    traces, components = diagonals.sum(axis=1), components[: len(own)]
     # The trace falls short if part of the estimate rests on one cluster, which leaves no residual.
-    if diagonal.sum() < 0.999 * (contrast @ contrast):
-        return np.nan
-    if len(fitted) > _PAIRED_CLUSTERS:
-        fitted = fitted[np.argpartition(diagonal, -_PAIRED_CLUSTERS)[-_PAIRED_CLUSTERS:]]
-    pairs = np.square(fitted.T @ fitted).sum() - np.square(np.square(fitted).sum(axis=1)).sum()
-    return diagonal.sum() ** 2 / (diagonal @ diagonal + max(pairs, 0))
+    if traces[0] < 0.999 * true_variances[0]:
+        return np.nan, np.nan
+    paired = largest(diagonals.sum(axis=0), _PAIRED_CLUSTERS)
+    is_pair = ~np.eye(len(paired), dtype=bool)
+    pairs = np.array([(left[i][paired] @ right[i][paired].T)[is_pair] for i in parts])
+    squares = diagonals @ diagonals.T + pairs @ pairs.T
+    means = traces @ components
+    degrees = means**2 / np.einsum("ik,ij,jk->k", components, squares, components)
+    return true_variances @ components / means, degrees

@@ -109,14 +109,11 @@ class Documents:
         return shares
 
     @cached_property
-    def unmixing(self) -> Unmixing:
-        """Only for a probabilistic model."""
-        return Unmixing.estimate(self.topics, self.counts, self.shares, self.random_state)
-
-    @property
     def estimated_shares(self) -> np.ndarray:
         """What prevalence averages: unbiased shares if the model has any, or else ``mixtures``."""
-        return self.unmixing.shares if self.topics.is_probabilistic else self.mixtures
+        if not self.topics.is_probabilistic:
+            return self.mixtures
+        return Unmixing.corrected(self.topics, self.counts, self.shares, self.random_state).shares
 
     @cached_property
     def embeddings(self) -> np.ndarray:

@@ -33,8 +33,8 @@ _SMALLEST_EIGENVALUE = 0.01
 _NOISE_STRENGTH = 0.5
 # Weak topics of real text can be as low, but shade into the strong ones without such a gap.
 _NOISE_GAP = 1.5
-# The share of its tokens that a topic's words would identify. A steady footer is above it.
-_NOISE_DISTINCTNESS = 0.25
+# The share of its tokens that a topic's words would identify. A steady footer has nearly 1.
+_NOISE_DISTINCTNESS = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,40 +46,39 @@ class Unmixing:
     word_scores: np.ndarray  # words by topics; a document's shares are its tokens' mean score
 
     @classmethod
-    def estimate(
+    def of_model(cls, topics: FittedTopics, counts: sp.csr_array, sizes: np.ndarray) -> Self:
+        """By the model's topics as they are. ``sizes`` are their rough shares of the tokens."""
+        living, phi, counts = _readable_part(topics, counts)
+        return cls._solve(phi, living, counts, sizes)
+
+    @classmethod
+    def corrected(
         cls, topics: FittedTopics, counts: sp.csr_array, sizes: np.ndarray, random_state: Any
     ) -> Self:
-        """``sizes`` are the topics' approximate shares of the tokens."""
-        living = np.setdiff1d(np.arange(topics.n_topics), topics.dead_topics)
-        # Another modality may hold the very labels whose effect is wanted.
-        columns = np.arange(counts.shape[1])[topics.modality_columns()]
-        columns = columns[topics.components[np.ix_(living, columns)].any(axis=0)]
-        counts = counts[:, columns] if len(columns) < counts.shape[1] else counts
-        if not counts.nnz:
-            return cls._from_scores(counts, np.zeros((len(columns), topics.n_topics)))
-
-        def using(kept: np.ndarray) -> Self:
-            phi = as_distributions(topics.components[np.ix_(kept, columns)])
-            kept_sizes = as_distributions(sizes[np.newaxis, kept])[0]
-            n_jobs = getattr(topics.estimator, "n_jobs", -1)
-            phi = _reestimated(phi, counts, kept_sizes, random_state, n_jobs)
-            word_scores = np.zeros((len(columns), topics.n_topics))
-            word_scores[:, kept] = _left_inverse(phi, kept_sizes)
-            return cls._from_scores(counts, word_scores)
-
-        unmixing = using(living)
-        subjects = np.setdiff1d(living, topics.background_topics)
-        if _trust(counts, sizes).max() < _LEAST_TRUST or not (surplus := unmixing._noise_topics(subjects)):
+        """By topics that are re-estimated on these documents, without those fitted to noise."""
+        kept, phi, counts = _readable_part(topics, counts)
+        if len(kept) < 2 or _trust(counts, sizes).max() < _LEAST_TRUST:
+            return cls._solve(phi, kept, counts, sizes)
+        chain = GibbsLDA(max_iter=_SWEEPS, tol=0, random_state=random_state)
+        chain.set_params(n_jobs=getattr(topics.estimator, "n_jobs", -1))
+        unmixing = cls._solve(_reestimated(phi, counts, sizes[kept], chain), kept, counts, sizes)
+        if not (surplus := unmixing._noise_topics(np.setdiff1d(kept, topics.background_topics))):
             return unmixing
         warn(
             f"The topics {surplus} vary no more among these documents than topics fitted to noise "
             "do. Their words are credited to the other topics, so their prevalence and effects are "
             "0. If these are the training documents, the model has more topics than they support."
         )
-        return using(np.setdiff1d(living, surplus))
+        phi, kept = phi[~np.isin(kept, surplus)], np.setdiff1d(kept, surplus)
+        return cls._solve(_reestimated(phi, counts, sizes[kept], chain), kept, counts, sizes)
 
     @classmethod
-    def _from_scores(cls, counts: sp.csr_array, word_scores: np.ndarray) -> Self:
+    def _solve(
+        cls, phi: np.ndarray, kept: np.ndarray, counts: sp.csr_array, sizes: np.ndarray
+    ) -> Self:
+        word_scores = np.zeros((counts.shape[1], len(sizes)))
+        if counts.nnz:
+            word_scores[:, kept] = _left_inverse(phi, sizes[kept])
         lengths = counts.sum(axis=1, dtype=np.float64)[:, np.newaxis]
         shares = counts @ word_scores
         shares /= np.where(lengths > 0, lengths, 1)
@@ -140,6 +139,20 @@ class Unmixing:
         return all_pairs - (self.word_scores.T * (weights @ squares)) @ self.word_scores
 
 
+def _readable_part(
+    topics: FittedTopics, counts: sp.csr_array
+) -> tuple[np.ndarray, np.ndarray, sp.csr_array]:
+    """The living topics' numbers, and they and the counts in the words that they use."""
+    living = np.setdiff1d(np.arange(topics.n_topics), topics.dead_topics)
+    # Another modality may hold the very labels whose effect is wanted.
+    columns = np.arange(counts.shape[1])[topics.modality_columns()]
+    phi = topics.components[np.ix_(living, columns)]
+    if not (is_used := phi.any(axis=0)).all():
+        columns, phi = columns[is_used], phi[:, is_used]
+    counts = counts[:, columns] if len(columns) < counts.shape[1] else counts
+    return living, as_distributions(phi), counts
+
+
 def _without(moments: np.ndarray, topic: int, parts: np.ndarray) -> np.ndarray:
     """The second moments of scores from which ``parts`` of one topic's score are subtracted."""
     moments = moments - np.outer(parts, moments[topic])
@@ -150,11 +163,11 @@ def _trust(counts: sp.csr_array, sizes: np.ndarray) -> np.ndarray:
     """How far the documents suffice to estimate each topic, from 0 to 1."""
     # Weights such as TF-IDF stand for at least a token each.
     n_tokens = max(counts.sum(dtype=np.float64), counts.nnz)
-    return np.minimum(sizes * n_tokens / _TOKENS_TO_REESTIMATE, 1)
+    return np.minimum(as_distributions(sizes[np.newaxis])[0] * n_tokens / _TOKENS_TO_REESTIMATE, 1)
 
 
 def _reestimated(
-    phi: np.ndarray, counts: sp.csr_array, sizes: np.ndarray, random_state: Any, n_jobs: int | None
+    phi: np.ndarray, counts: sp.csr_array, sizes: np.ndarray, chain: GibbsLDA
 ) -> np.ndarray:
     """The topics after a short Gibbs chain from them, which learns its priors.
 
@@ -162,12 +175,8 @@ def _reestimated(
     and a model of one topic per document blurs them, which inflates it.
     """
     trust = _trust(counts, sizes)[:, np.newaxis]
-    if len(phi) == 1 or trust.max() < _LEAST_TRUST:
-        return phi
-    chain = GibbsLDA(
-        len(phi), init=phi, max_iter=_SWEEPS, tol=0, random_state=random_state, n_jobs=n_jobs
-    )
-    return trust * chain.fit(counts).components_ + (1 - trust) * phi
+    chain.set_params(n_components=len(phi), init=phi).fit(counts)
+    return trust * chain.components_ + (1 - trust) * phi
 
 
 def _left_inverse(phi: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._fitted._documents import Documents
+from .._fitted._unmixing import Unmixing
 from .._fitted._unwrap import unwrap
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ _POLISH_ITERATIONS = 50
 _SMALLEST_LIFT = 1e-3
 
 
-def topic_correlations(model: Any, X: Any, *, random_state: Any = 0) -> pd.DataFrame:
+def topic_correlations(model: Any, X: Any) -> pd.DataFrame:
     """Measure which topics occur together more, or less, than unrelated ones do.
 
     Shares sum to one, so their plain correlations are negative even for independent topics. Here
@@ -31,8 +32,6 @@ def topic_correlations(model: Any, X: Any, *, random_state: Any = 0) -> pd.DataF
         A fitted topic model, or a Pipeline or fitted search that holds one.
     X : iterable of str, data frame or matrix
         Documents, as the model takes them. Empty ones are left out.
-    random_state : int, Generator, RandomState or None, default=0
-        As in :func:`topic_prevalence`.
 
     Returns
     -------
@@ -51,17 +50,19 @@ def topic_correlations(model: Any, X: Any, *, random_state: Any = 0) -> pd.DataF
     """
     import pandas as pd
 
-    documents = Documents(unwrap(model), X, random_state)
-    shares = documents.estimated_shares
-    shares = shares[shares.any(axis=1)]
-    if len(shares) < 2:
-        raise ValueError(f"Correlations need several documents with words; X has {len(shares)}.")
-    moments = shares.T @ shares / len(shares)
+    documents = Documents(unwrap(model), X)
+    if (n_filled := np.count_nonzero(~documents.is_empty)) < 2:
+        raise ValueError(f"Correlations need several documents with words; X has {n_filled}.")
     if documents.topics.is_probabilistic:
-        moments = documents.unmixing.second_moments()
+        # Not by re-estimated topics: LDA assumes independence, and would absorb the correlations.
+        unmixing = Unmixing.of_model(documents.topics, documents.counts, documents.shares)
+        shares, moments = unmixing.shares, unmixing.second_moments()
         if moments is None:
             raise ValueError("No document in X has two different words that the model knows.")
-    means = shares.mean(axis=0)
+    else:
+        shares = documents.mixtures
+        moments = shares.T @ shares / max(shares.sum(), 1)
+    means = shares.sum(axis=0) / max(shares.sum(), 1)
     varying = np.flatnonzero((means > 1e-6) & (moments.diagonal() > means**2 + 1e-9))
     correlations = np.full(moments.shape, np.nan)
     if len(varying):

@@ -9,6 +9,7 @@ from .._core._containers import column_names, get_column
 from .._core._dates import find_dates
 from .._core._memory import check_memory
 from .._core._regression import Estimates, NotEstimableError, regress
+from .._core._validation import check_number
 from .._fitted._documents import Documents
 from ._groups import read_variable
 
@@ -21,6 +22,7 @@ MAX_CATEGORIES = 1000
 # twice, and few enough for a few hundred documents.
 _N_KNOTS = 5
 _DOCUMENTS_FOR_A_CURVE = 50  # with fewer, a number is a straight line
+_NUMBERS = "integer", "floating", "mixed-integer-float", "decimal"
 
 
 @dataclass(frozen=True)
@@ -77,21 +79,29 @@ class Adjustments:
 
 
 def read_regressor(documents: Documents, values: Any, parameter: str) -> pd.Series:
-    """A named variable: floats for numbers and, in years, for dates; otherwise categories."""
+    """A named variable: floats for numbers and, in years, for dates; otherwise categories.
+
+    ``attrs["unit"]`` says which of the first two it is.
+    """
     import pandas as pd
 
     column = read_variable(documents, values, parameter).infer_objects()
     name = parameter if column.name is None else column.name
     if (dates := find_dates(column, str(name))) is not None:
         column = 1970 + (dates - pd.Timestamp(0, unit="s")) / pd.Timedelta(days=365.2425)
+        column.attrs = {"unit": "year"}
     elif pd.api.types.infer_dtype(column) in _NUMBERS:
         column = pd.Series(pd.to_numeric(column).to_numpy(np.float64, na_value=np.nan))
+        column.attrs = {"unit": "unit"}
         if np.isinf(column).any():
             raise ValueError(f"{name} holds an infinite number. Correct it, or make it missing.")
     return column.rename(name)
 
 
-_NUMBERS = "integer", "floating", "mixed-integer-float", "decimal"
+def check_confidence(confidence: Any) -> float:
+    if not 0 < check_number(confidence, "confidence") < 1:
+        raise ValueError(f"confidence must lie between 0 and 1, such as 0.95, got {confidence}.")
+    return float(confidence)
 
 
 def indicators(codes: np.ndarray, name: Any) -> np.ndarray:

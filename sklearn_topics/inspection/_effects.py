@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._core._regression import Estimates, regress
-from .._core._validation import check_number
 from .._fitted._documents import Documents
 from .._fitted._unwrap import unwrap
-from ._design import Adjustments, indicators, read_regressor
+from ._design import Adjustments, check_confidence, indicators, read_regressor
 from ._groups import by_topic, read_groups, read_variable
 
 if TYPE_CHECKING:
@@ -65,7 +64,8 @@ def topic_effects(
         One row per term and topic: ``topic``, ``label``, ``term`` (the category, or the name of
         the number), ``effect``, its bounds ``lower`` and ``upper``, and ``p_value``, which Holm's
         method adjusts for all the rows. A category of one document or one cluster has no bounds or
-        p-value. ``attrs`` holds ``"reference"``, ``"n_documents"`` and ``"n_clusters"``.
+        p-value. ``attrs`` holds the ``"reference"`` or the ``"unit"``, ``"n_documents"`` and
+        ``"n_clusters"``.
 
     Examples
     --------
@@ -103,7 +103,7 @@ def effects_table(
     """``topic_effects`` for documents that are already transformed."""
     import pandas as pd
 
-    confidence = check_number(confidence, "confidence", 0, 1)
+    confidence = check_confidence(confidence)
     values = (read_regressor if reference is None else read_variable)(
         documents, variable, "variable"
     )
@@ -135,6 +135,7 @@ def effects_table(
     clusters = adjustments.clusters_of(rows)
     n_clusters = None if clusters is None else len(np.unique(clusters))
     table.attrs = {"reference": reference, "n_documents": len(rows), "n_clusters": n_clusters}
+    table.attrs["unit"] = values.attrs["unit"] if reference is None else None
     return table[["topic", "label", "term", "effect", "lower", "upper", "p_value"]]
 
 

@@ -108,13 +108,8 @@ def group_words_table(
         columns, counts = usage.of(rows)
         totals = counts.sum(axis=1)
         for topic, own in enumerate(counts):
-            used = np.flatnonzero(own >= usage.smallest_count)
-            if method == "weight":
-                used = used[largest(own[used], top_n)]
+            used = usage.top(topic, columns, own, top_n, method)
             scores = usage.distinctiveness(topic, columns[used], own[used], totals[topic])
-            if method == "distinctiveness":
-                best = largest(scores, top_n, above=_ROUNDING)
-                used, scores = used[best], scores[best]
             keys.append(np.array(np.broadcast_arrays(group, topic, columns[used])))
             figures.append(np.array([own[used] / totals[topic], scores, own[used]]))
     (group, topic, column), (weight, score, count) = np.hstack(keys), np.hstack(figures)
@@ -150,8 +145,9 @@ class WordUsage:
         theta = np.maximum(documents.weights, 0, dtype=np.float32)
         # A sparse mixture may hold none of a word's topics; then the word decides alone.
         self._theta = theta / np.maximum(theta.max(axis=1, keepdims=True), 1e-30) + 1e-9
-        unit = min(float(self._counts.data.mean()), 1) if self._counts.nnz else 1
-        self.smallest_count = _SMALLEST_COUNT * unit
+        # Less than 1 for weights such as TF-IDF.
+        self.token_weight = min(float(self._counts.data.mean()), 1) if self._counts.nnz else 1
+        self.smallest_count = _SMALLEST_COUNT * self.token_weight
 
         rows = np.flatnonzero(groups.codes >= 0)
         self._ratios = self._divide()
@@ -159,7 +155,7 @@ class WordUsage:
         self.overall = (self._phi * (ratios.T @ theta)).T
         squares = (np.square(self._phi, dtype=np.float64) * (ratios.power(2).T @ theta**2)).T
         # A word that one document repeats is less evidence than as many separate uses.
-        self._dispersion = np.maximum(squares / np.maximum(self.overall, 1e-300), unit)
+        self._dispersion = np.maximum(squares / np.maximum(self.overall, 1e-300), self.token_weight)
         self._totals = self.overall.sum(axis=1)
 
     def _divide(self) -> sp.csr_array:
@@ -182,6 +178,20 @@ class WordUsage:
         counts = self._phi[columns] * (ratios[:, columns].T @ self._theta[rows])
         return columns, np.ascontiguousarray(counts.T)
 
+    def of_topic(self, topic: int, rows: np.ndarray) -> np.ndarray:
+        """One topic's counts of all the words in these documents."""
+        return self._phi[:, topic] * (self._theta[rows, topic] @ self._ratios[rows])
+
+    def top(
+        self, topic: int, columns: np.ndarray, counts: np.ndarray, top_n: int, method: str
+    ) -> np.ndarray:
+        """The positions of the best words among a group's ``counts`` of a topic, best first."""
+        used = np.flatnonzero(counts >= self.smallest_count)
+        if method == "weight":
+            return used[largest(counts[used], top_n)]
+        scores = self.distinctiveness(topic, columns[used], counts[used], counts.sum())
+        return used[largest(scores, top_n, above=_ROUNDING)]
+
     def distinctiveness(
         self, topic: int, columns: np.ndarray, counts: np.ndarray, total: float
     ) -> np.ndarray:
@@ -189,6 +199,6 @@ class WordUsage:
         overall = self.overall[topic, columns]
         expected = overall * min(total / max(self._totals[topic], 1e-300), 1)
         others = np.maximum([overall - counts, overall - expected], 1e-12 * overall)
-        deviance = 2 * (kl_div(counts, expected) + kl_div(*others))
+        deviance = 2 * (kl_div(counts, np.maximum(expected, 1e-300)) + kl_div(*others))
         scaled = np.maximum(deviance, 0) / self._dispersion[topic, columns]
         return np.sign(counts - expected) * np.sqrt(scaled)

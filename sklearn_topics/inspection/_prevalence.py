@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from .._core._regression import Estimates, regress
-from .._core._validation import check_number
 from .._fitted._documents import Documents
 from .._fitted._unwrap import unwrap
-from ._design import Adjustments, indicators
-from ._groups import by_topic, read_groups
+from ._design import Adjustments, check_confidence, indicators
+from ._groups import Groups, by_topic, read_groups
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -109,7 +109,7 @@ def prevalence_table(
     confidence: float = 0.95,
 ) -> pd.DataFrame:
     """``topic_prevalence`` for documents that are already transformed."""
-    confidence = check_number(confidence, "confidence", 0, 1)
+    confidence = check_confidence(confidence)
     adjustments = Adjustments.read(documents, controls, cluster)
     found = read_groups(documents, groups, freq, bins, adjustments.is_complete)
     shares = documents.estimated_shares
@@ -128,16 +128,34 @@ def prevalence_table(
             design, clusters = np.ones((len(rows), 1)), adjustments.clusters_of(rows)
             estimates.set_row(group, regress(design, shares[rows], np.eye(1), clusters))
 
-    prevalence, margins = _nearest_distributions(estimates.values), estimates.margins(confidence)
+    prevalence = _nearest_distributions(estimates.values)
+    lower, upper = _score_intervals(estimates, shares, found, confidence)
     return by_topic(
         documents,
         "group",
         found.names,
         prevalence=prevalence,
-        lower=np.clip(np.minimum(prevalence, estimates.values - margins), 0, 1),
-        upper=np.clip(np.maximum(estimates.values, 0) + margins, prevalence, 1),
+        lower=np.clip(lower, 0, prevalence),
+        upper=np.clip(upper, prevalence, 1),
         n_documents=found.sizes[:, np.newaxis],
     )
+
+
+def _score_intervals(
+    estimates: Estimates, shares: np.ndarray, groups: Groups, confidence: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Intervals that lean towards a half, as Wilson's do for a proportion.
+
+    A small group that happens to miss a rare topic has hardly any spread of its own. The variance
+    at a bound is therefore taken to grow as it does in all the documents, with μ(1 − μ).
+    """
+    shares = shares[groups.codes >= 0]
+    overall, means = shares.mean(axis=0), np.clip(estimates.values, 0, 1)
+    dispersion = np.minimum(shares.var(axis=0) / np.maximum(overall * (1 - overall), 1e-12), 1)
+    growth = ndtri((1 + confidence) / 2) ** 2 * dispersion / np.maximum(groups.sizes, 1)[:, None]
+    shifts = growth * (0.5 - means)
+    margins = np.sqrt(shifts**2 + (1 + growth) * estimates.margins(confidence) ** 2)
+    return means + (shifts - margins) / (1 + growth), means + (shifts + margins) / (1 + growth)
 
 
 def _nearest_distributions(means: np.ndarray) -> np.ndarray:

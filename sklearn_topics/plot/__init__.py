@@ -1,6 +1,7 @@
 """See a topic model: an interactive page, and Matplotlib plots in scikit-learn's style."""
 
 from ._convergence import ConvergenceDisplay
+from ._effects import TopicEffectsDisplay
 from ._explorer._explorer import TopicExplorer
 from ._map import TopicMapDisplay
 from ._match import TopicMatchDisplay
@@ -9,6 +10,7 @@ from ._prevalence import PrevalenceDisplay
 from ._search_heatmap import SearchHeatmapDisplay
 from ._top_words import TopWordsDisplay
 from ._topic_count import TopicCountDisplay
+from ._topic_words import WordContrastDisplay, WordsOverTimeDisplay
 
 __all__ = [
     "ConvergenceDisplay",
@@ -16,8 +18,11 @@ __all__ = [
     "SearchHeatmapDisplay",
     "TopWordsDisplay",
     "TopicCountDisplay",
+    "TopicEffectsDisplay",
     "TopicExplorer",
     "TopicMapDisplay",
     "TopicMatchDisplay",
     "TopicNetworkDisplay",
+    "WordContrastDisplay",
+    "WordsOverTimeDisplay",
 ]

@@ -8,7 +8,7 @@ import numpy as np
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_GROUPS = 1000
+MAX_GROUPS = 1000  # about the pixels across a plot
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,7 @@ class PrevalenceGrid:
         table = table if keep_empty else filled
         columns, groups = pd.factorize(table["group"])
         rows, topics = pd.factorize(table["topic"])
-        if (n_groups := filled["group"].nunique()) > MAX_GROUPS:
-            raise ValueError(
-                f"There are {n_groups:,} groups, and at most {MAX_GROUPS:,} can be drawn. "
-                "Group numbers with bins=, or dates with freq=."
-            )
+        check_group_count(filled["group"].nunique())
         values = np.full((3, len(topics), len(groups)), np.nan)
         values[:, rows, columns] = table[["prevalence", "lower", "upper"]].to_numpy().T
         labels = table.drop_duplicates("topic")["label"].tolist()
@@ -43,27 +39,41 @@ class PrevalenceGrid:
 
     @property
     def names(self) -> list[str]:
-        import pandas as pd
-
-        groups = self.groups
-        if isinstance(groups, pd.DatetimeIndex) and (groups == groups.normalize()).all():
-            if (groups.day == 1).all():
-                return groups.strftime("%Y" if (groups.month == 1).all() else "%b %Y").tolist()
-            return groups.strftime("%Y-%m-%d").tolist()
-        return [f"{group:.10g}" if isinstance(group, float) else str(group) for group in groups]
+        return group_names(self.groups)
 
     @property
     def positions(self) -> np.ndarray | None:
-        """Where the groups lie along an axis, or None if they are categories."""
-        import pandas as pd
+        return group_positions(self.groups)
 
-        groups = self.groups
-        if isinstance(groups, pd.IntervalIndex):
-            groups = groups.mid
-        elif isinstance(groups, pd.PeriodIndex):
-            groups = groups.to_timestamp()
-        # Small whole numbers from 0 or 1 are the codes of classes, such as a data set's target.
-        are_codes = self.groups.dtype.kind in "iu" and groups.min() in (-1, 0, 1)
-        if len(groups) < 3 or are_codes or groups.dtype.kind not in "Mfiu":
-            return None
-        return groups.to_numpy() if np.isfinite(groups.to_numpy()).all() else None
+
+def check_group_count(n_groups: int) -> None:
+    if n_groups > MAX_GROUPS:
+        raise ValueError(
+            f"There are {n_groups:,} groups, and at most {MAX_GROUPS:,} can be drawn. "
+            "Group numbers with bins=, or dates with freq=."
+        )
+
+
+def group_names(groups: pd.Index) -> list[str]:
+    import pandas as pd
+
+    if isinstance(groups, pd.DatetimeIndex) and (groups == groups.normalize()).all():
+        if (groups.day == 1).all():
+            return groups.strftime("%Y" if (groups.month == 1).all() else "%b %Y").tolist()
+        return groups.strftime("%Y-%m-%d").tolist()
+    return [f"{group:.10g}" if isinstance(group, float) else str(group) for group in groups]
+
+
+def group_positions(groups: pd.Index) -> np.ndarray | None:
+    """Where the groups lie along an axis, or None if they are categories."""
+    import pandas as pd
+
+    # Small whole numbers from 0 or 1 are the codes of classes, such as a data set's target.
+    are_codes = groups.dtype.kind in "iu" and groups.min() in (-1, 0, 1)
+    if isinstance(groups, pd.IntervalIndex):
+        groups = groups.mid
+    elif isinstance(groups, pd.PeriodIndex):
+        groups = groups.to_timestamp()
+    if len(groups) < 3 or are_codes or groups.dtype.kind not in "Mfiu":
+        return None
+    return groups.to_numpy() if np.isfinite(groups.to_numpy()).all() else None

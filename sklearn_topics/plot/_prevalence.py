@@ -9,15 +9,19 @@ from .._fitted._unwrap import unwrap
 from ..inspection import topic_prevalence
 from ._groups import PrevalenceGrid
 from ._style import (
-    GREY,
     LITERAL,
+    MARKERS,
     PALETTE,
     add_colour_bar,
+    add_legend,
+    as_percent,
     choose_topics,
     draw_heat_map,
+    draw_series,
     get_axes,
     heat_map_inches,
     shorten,
+    stripe_rows,
     style_chart,
 )
 
@@ -25,15 +29,14 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-MARKERS = "osD^vP"
-QUANTITY = "Mean share of a document"
+QUANTITY = "Prevalence"
 
 
 class PrevalenceDisplay:
     """The prevalence of topics over time or by group.
 
-    Up to six topics are drawn with their 95% intervals: as lines over dates or numbers, and as
-    dots by group. More are drawn as a heat map.
+    Up to six topics are drawn with their intervals: as lines in bands over dates or numbers, and
+    as dots by group. More are drawn as a heat map. A period without documents is a gap.
 
     Parameters
     ----------
@@ -75,6 +78,9 @@ class PrevalenceDisplay:
         topics: Sequence[int | str] | None = None,
         freq: str | None = None,
         bins: Any = None,
+        controls: Any = None,
+        cluster: Any = None,
+        confidence: float = 0.95,
         feature_names: Any = None,
         ax: Axes | None = None,
     ) -> Self:
@@ -91,7 +97,7 @@ class PrevalenceDisplay:
             that start at -1, 0 or 1 are taken as the codes of classes, and are not joined by lines.
         topics : sequence of int or str, optional
             The numbers or names of the topics to draw, in order. By default, all.
-        freq, bins, feature_names
+        freq, bins, controls, cluster, confidence, feature_names
             As in :func:`~sklearn_topics.inspection.topic_prevalence`.
         ax : matplotlib.axes.Axes, optional
             Where to draw. By default, in a new figure.
@@ -102,7 +108,16 @@ class PrevalenceDisplay:
         """
         fitted = unwrap(model, feature_names)
         shown = choose_topics(fitted, topics)
-        table = topic_prevalence(fitted, X, groups, freq=freq, bins=bins)
+        table = topic_prevalence(
+            fitted,
+            X,
+            groups,
+            freq=freq,
+            bins=bins,
+            controls=controls,
+            cluster=cluster,
+            confidence=confidence,
+        )
         if topics is None and len(shown) > len(PALETTE):
             # In the order of their peaks, the rows of a heat map form a staircase.
             peaks = PrevalenceGrid.from_table(table).mean.argmax(axis=1)
@@ -118,49 +133,19 @@ class PrevalenceDisplay:
         if n_topics > len(PALETTE):
             ax = get_axes(ax, heat_map_inches(n_groups) + 4.5, heat_map_inches(n_topics) + 1.3)
             self.image_ = draw_heat_map(ax, grid.mean, labels, grid.names, vmin=0)
-            add_colour_bar(ax, self.image_, QUANTITY, format=_as_percent)
+            add_colour_bar(ax, self.image_, QUANTITY, format=as_percent)
         else:
-            if grid.positions is None:
+            if (positions := grid.positions) is None:
                 ax = get_axes(ax, 9, min(2 + 0.06 * n_groups * (n_topics + 1), 30))
                 self.lines_ = _draw_dots(ax, grid)
             else:
                 ax = get_axes(ax, 9, 4.2)
-                self.lines_ = _draw_lines(ax, grid)
-            legend = ax.legend(
-                self.lines_,
-                map(shorten, labels),
-                frameon=False,
-                loc="upper left",
-                bbox_to_anchor=(1, 1),
-            )
-            for text in legend.get_texts():
-                text.set(**LITERAL)
+                self.lines_ = draw_series(
+                    ax, positions, grid.mean, QUANTITY, (grid.lower, grid.upper)
+                )
+            add_legend(ax, self.lines_, labels)
         self.ax_, self.figure_ = ax, ax.figure
         return self
-
-
-def _draw_lines(ax: Axes, grid: PrevalenceGrid) -> list[Any]:
-    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-
-    positions = np.asarray(grid.positions)
-    lines = []
-    for row, mean in enumerate(grid.mean):
-        ax.fill_between(
-            positions, grid.lower[row], grid.upper[row], color=PALETTE[row], alpha=0.15, lw=0
-        )
-        spacing = -(-len(positions) // 30)
-        lines += ax.plot(
-            positions, mean, MARKERS[row] + "-", color=PALETTE[row], ms=4, markevery=spacing
-        )
-    if positions.dtype.kind == "M":
-        ax.xaxis.set_major_locator(locator := AutoDateLocator())
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-    else:
-        ax.locator_params(axis="x", integer=positions.dtype.kind != "f")
-    ax.set(ylabel=QUANTITY, ylim=(0, None))
-    ax.yaxis.set_major_formatter(_as_percent)
-    style_chart(ax)
-    return lines
 
 
 def _draw_dots(ax: Axes, grid: PrevalenceGrid) -> list[Any]:
@@ -171,13 +156,8 @@ def _draw_dots(ax: Axes, grid: PrevalenceGrid) -> list[Any]:
         ax.hlines(heights, grid.lower[row], grid.upper[row], color=PALETTE[row], lw=1)
         lines += ax.plot(mean, heights, MARKERS[row], color=PALETTE[row], ms=4.5, clip_on=False)
     ax.set_yticks(range(n_groups), [shorten(name) for name in grid.names], **LITERAL)
-    ax.set(xlabel=QUANTITY, xlim=(0, None), ylim=(n_groups - 0.5, -0.5))
-    ax.xaxis.set_major_formatter(_as_percent)
+    ax.set(xlabel=QUANTITY, xlim=(0, None))
+    ax.xaxis.set_major_formatter(as_percent)
     style_chart(ax, grid="x")
-    for group in range(0, n_groups, 2):
-        ax.axhspan(group - 0.5, group + 0.5, color=GREY, alpha=0.08, lw=0, zorder=0)
+    stripe_rows(ax, n_groups)
     return lines
-
-
-def _as_percent(share: float, position: float) -> str:
-    return f"{100 * share:.3g}%"

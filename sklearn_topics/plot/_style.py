@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which colour-blind readers can tell apart, but for yellow and black.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 BLUE, ORANGE = PALETTE[:2]
+MARKERS = "osD^vP"
 GREY = "#8a94a3"
 # Users' words are shown as they are: "$5 to $10" is not a formula.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
-MAX_LABEL_LENGTH = 32
-MAX_TICKS = 120
+MAX_LABEL_LENGTH = 32  # characters, about three words
+MAX_TICKS = 120  # labels along a heat map; more would make the figure too large to view
+_MAX_MARKERS = 30  # on one line; more would hide it
 
 
 def get_axes(ax: Axes | None, width: float, height: float) -> Axes:
@@ -53,12 +55,65 @@ def style_chart(ax: Axes, grid: Literal["x", "y"] = "y") -> None:
     ax.set_axisbelow(True)
 
 
+def stripe_rows(ax: Axes, n_rows: int) -> None:
+    """Shade every other row of a chart whose rows lie at 0, 1, … from the top."""
+    for row in range(0, n_rows, 2):
+        ax.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.08, lw=0, zorder=0)
+    ax.set_ylim(max(n_rows, 1) - 0.5, -0.5)
+
+
+def add_legend(ax: Axes, handles: Iterable[Any], labels: Iterable[Any]) -> None:
+    texts = map(shorten, labels)
+    legend = ax.legend(handles, texts, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    for text in legend.get_texts():
+        text.set(**LITERAL)
+
+
+def as_percent(share: float, position: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def draw_series(
+    ax: Axes, positions: np.ndarray, shares: np.ndarray, quantity: str, bounds: Any = None
+) -> list[Any]:
+    """A line for each row of ``shares``, broken at NaN, in a band between the two ``bounds``."""
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+    lines = []
+    for row, (values, colour) in enumerate(zip(shares, PALETTE, strict=False)):
+        if bounds is not None:
+            lower, upper = bounds[0][row], bounds[1][row]
+            ax.fill_between(positions, lower, upper, color=colour, alpha=0.15, lw=0)
+            alone = _is_alone(lower)
+            ax.vlines(positions[alone], lower[alone], upper[alone], color=colour, alpha=0.3)
+        is_marked = _is_alone(values)
+        is_marked[:: -(-len(positions) // _MAX_MARKERS)] = True
+        style = MARKERS[row] + "-"
+        lines += ax.plot(positions, values, style, color=colour, ms=4, markevery=is_marked)
+    if positions.dtype.kind == "M":
+        ax.xaxis.set_major_locator(locator := AutoDateLocator())
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    else:
+        ax.locator_params(axis="x", integer=positions.dtype.kind != "f")
+    ax.set(ylabel=quantity, ylim=(0, None))
+    ax.yaxis.set_major_formatter(as_percent)
+    style_chart(ax)
+    return lines
+
+
+def _is_alone(values: np.ndarray) -> np.ndarray:
+    """Which values lie between two gaps, where no line or band would show them."""
+    is_gap = np.r_[True, np.isnan(values), True]
+    return is_gap[:-2] & ~is_gap[1:-1] & is_gap[2:]
+
+
 def draw_heat_map(
     ax: Axes, values: np.ndarray, rows: Iterable[Any], columns: Iterable[Any], **image_options: Any
 ) -> AxesImage:
     image = ax.imshow(
         values, **{"cmap": "Blues", "aspect": "auto", "interpolation": "none", **image_options}
     )
+    image.set_cmap(image.get_cmap().with_extremes(bad=(GREY, 0.3)))
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
     rows, columns = [shorten(row) for row in rows], [shorten(column) for column in columns]

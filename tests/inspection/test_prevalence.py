@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
+from planted import draw_counts, draw_shares, topic_order
 from subjects import LABELS, TEXTS, fitted, topic_of, with_topics
 
-from sklearn_topics.inspection import topic_prevalence
+from sklearn_topics import ARTMTransformer
+from sklearn_topics.inspection import topic_effects, topic_prevalence
 
 IDENTITY = with_topics(np.eye(2))
 
@@ -76,3 +78,37 @@ def test_periods_without_documents_are_gaps(groups, options):
     table = topic_prevalence(IDENTITY, np.ones((3, 2)), groups, **options).query("topic == 0")
     assert table["n_documents"].tolist() == [1, 1, 0, 1]
     assert table["prevalence"].isna().tolist() == [False, False, True, False]
+
+
+def test_prevalence_is_the_mean_of_the_true_shares():
+    shares, groups = draw_shares([[0.1, 0.4, 0.3, 0.2], [0.4, 0.1, 0.3, 0.2]])
+    X = draw_counts(shares)
+    model = ARTMTransformer(4, random_state=0).fit(X)
+    found = topic_prevalence(model, X, groups)["prevalence"].to_numpy().reshape(2, 4)
+    assert_allclose(
+        found[:, topic_order(model)], pd.DataFrame(shares).groupby(groups).mean(), atol=0.02
+    )
+    assert_allclose(found[1] - found[0], topic_effects(model, X, groups)["effect"])
+
+
+def test_controls_make_groups_comparable():
+    is_old = np.repeat([True, False, True, False], [90, 10, 10, 90])
+    X = np.where(is_old[:, None], [4, 1], [1, 4])
+    groups = np.repeat(["a", "b"], 100)
+    assert_allclose(topic_prevalence(IDENTITY, X, groups)["prevalence"], [0.74, 0.26, 0.26, 0.74])
+    assert_allclose(topic_prevalence(IDENTITY, X, groups, controls=[is_old])["prevalence"], 0.5)
+
+
+def test_repeating_each_author_adds_no_certainty():
+    shares = np.random.default_rng(0).uniform(0.4, 0.6, 12)
+    X, authors = np.column_stack([shares, 1 - shares]), np.arange(12).repeat(20)
+    once = topic_prevalence(IDENTITY, X, np.zeros(12))
+    often = topic_prevalence(IDENTITY, X[authors], np.zeros(240), cluster=authors)
+    assert_allclose(often[["lower", "upper"]], once[["lower", "upper"]], atol=1e-3)
+
+
+def test_a_small_group_that_misses_a_rare_topic_keeps_a_wide_interval():
+    X = np.repeat([[0, 1], [1, 0]], [950, 50], axis=0)
+    row = topic_prevalence(IDENTITY, X, np.arange(1000) >= 20).iloc[0]
+    # Wilson's interval for 0 of 20.
+    assert_allclose(row[["prevalence", "lower", "upper"]].tolist(), [0, 0, 0.161], atol=1e-3)
