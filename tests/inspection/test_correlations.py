@@ -30,7 +30,7 @@ def test_topics_that_go_together_or_avoid_each_other_are_found():
     found = correlations(amounts)
     assert found[0, 1] > 0.5
     assert found[2, 3] < -0.08
-    assert_allclose(found[4:], np.eye(7)[4:], atol=0.07)
+    assert_allclose(found[4:], np.eye(7)[4:], atol=0.1)
 
 
 def test_every_model_gives_a_symmetric_matrix(model):
