@@ -60,6 +60,8 @@ def translate(extensions, folder):
             "wraparound": False,
             "initializedcheck": False,
             "cdivision": True,
+            # Kernels share no state but a cache in which every writer stores the same value.
+            "freethreading_compatible": True,
         },
     )
 
