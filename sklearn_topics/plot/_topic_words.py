@@ -64,14 +64,13 @@ class WordsOverTimeDisplay:
     Examples
     --------
     >>> from sklearn_topics import PLSA, TopicModel
-    >>> texts = ["send telegram"] * 40 + ["send fax"] * 40 + ["send email"] * 40
+    >>> texts = ["telegram"] * 60 + ["fax"] * 40 + ["email"] * 20
     >>> years = [1900] * 40 + [1980] * 40 + [2020] * 40
     >>> model = TopicModel(PLSA(1)).fit(texts)
     >>> WordsOverTimeDisplay.from_estimator(model, texts, years, topic=0).weights.round(1)
               1900  1980  2020
-    telegram   0.5   0.0   0.0
-    send       0.5   0.5   0.5
-    fax        0.0   0.5   0.0
+    telegram   1.0   0.5   0.0
+    fax        0.0   0.5   0.5
     email      0.0   0.0   0.5
     """
 
