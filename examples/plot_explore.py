@@ -54,7 +54,7 @@ plt.show()
 # %%
 # Explore
 # -------
-# Choose a topic to read its words and documents, and type over its heading to name it.
+# Choose a topic to read its words and documents, and then name, merge or drop it.
 # ``explorer.save("topics.html")`` writes this page as one file, without the documents' text.
 packages = [docstrings.target_names[code] for code in docstrings.target]
 explorer = TopicExplorer.from_estimator(model, texts, groups=packages, title="Docstrings")

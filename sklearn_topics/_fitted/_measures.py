@@ -27,7 +27,8 @@ def exp_relevance(phi: np.ndarray, shares: np.ndarray, frequency_weight: float) 
     """The same without the logarithm, which changes no rank."""
     # A topic of no size must not make its own words infinitely surprising.
     marginal = np.maximum(shares, 1e-12) @ phi
-    return phi / np.where(marginal > 0, marginal, 1) ** (1 - frequency_weight)
+    # At a weight of 0, all the words that one topic alone uses would tie. Frequency orders them.
+    return phi / np.where(marginal > 0, marginal, 1) ** (1 - max(frequency_weight, 1e-6))
 
 
 def exclusivity(phi: np.ndarray) -> np.ndarray:

@@ -69,7 +69,10 @@ def match_topics(
 
 def topic_similarities(left: FittedTopics, right: FittedTopics) -> np.ndarray:
     """Every topic of one model against every topic of the other. A dead topic is like none."""
-    a, b = (_roots(topics.components[:, topics.modality_columns()]) for topics in (left, right))
+    a, b = (
+        root_distributions(topics.components[:, topics.modality_columns()])
+        for topics in (left, right)
+    )
     if left.known_words is not None or right.known_words is not None or a.shape[1] != b.shape[1]:
         words = [topics.plain_words[topics.modality_columns()] for topics in (left, right)]
         if not np.array_equal(words[0], words[1]):
@@ -92,7 +95,7 @@ def best_pairs(similarities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.nda
     return rows, columns, similarities[rows, columns]
 
 
-def _roots(components: np.ndarray) -> np.ndarray:
+def root_distributions(components: np.ndarray) -> np.ndarray:
     """Square roots of distributions, whose cosine is the Bhattacharyya coefficient.
 
     The root keeps a few frequent words from deciding everything.

@@ -2,27 +2,33 @@
 
 import html
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
+from ..._core._optional import import_optional
 from ..._core._validation import check_integer
 from ..._fitted._documents import Documents
 from ..._fitted._unwrap import unwrap
-from ...inspection._prevalence import prevalence_table
+from ...inspection._masking import mask_private
+from ._breakdowns import read_breakdowns
+from ._data import describe_model
 from ._html import render_page
-from ._topics import describe_model, describe_prevalence
 
-NOTEBOOK_HEIGHT = 860
+# Pixels: enough for a topic's heading and its 30 words.
+NOTEBOOK_HEIGHT = 900
 
 
 class TopicExplorer:
-    """An interactive page for reading, searching and naming a model's topics.
+    """An interactive page for reading, comparing, naming, merging and dropping topics.
 
     Build it with :meth:`from_estimator`. It shows itself in a notebook, and :meth:`save` writes
     it as one HTML file that needs no network or server.
 
     A saved page holds no document's text unless you ask for it. A notebook shows excerpts, with
-    contact details and long numbers masked.
+    contact details and long numbers masked. See :ref:`explorer` for a tour.
 
     Parameters
     ----------
@@ -51,9 +57,13 @@ class TopicExplorer:
         X: Any,
         *,
         groups: Any = None,
+        dates: Any = None,
         freq: str | None = None,
         bins: Any = None,
+        cluster: Any = None,
+        stability: Any = None,
         n_excerpts: int = 6,
+        mask: bool = True,
         title: str = "Topic explorer",
         feature_names: Any = None,
     ) -> Self:
@@ -65,16 +75,31 @@ class TopicExplorer:
             A fitted topic model, ours or scikit-learn's, or a Pipeline or fitted search that
             holds one.
         X : documents
-            Whatever ``model`` takes. Shares, coherence and top documents come from these. A row
-            of a matrix is shown as its commonest words.
+            Whatever ``model`` takes. Counts, shares, coherence and top documents come from these.
+            A row of a matrix is shown as its commonest words.
         groups : array-like of shape (n_documents,) or str, optional
             Each document's group, number or date, or the name of a column of ``X``. If given,
-            the page shows prevalence by group or over time.
-        freq, bins : optional
-            Gather dates or numbers, as in :func:`~sklearn_topics.inspection.topic_prevalence`.
+            the page compares the groups.
+        dates : array-like of shape (n_documents,) or str, optional
+            Each document's date or year, or the name of a column of ``X``. If given, the page
+            shows the topics over time.
+        freq : str, optional
+            The period by which dates are grouped, such as ``"M"`` or ``"10Y"``, as in
+            :func:`~sklearn_topics.inspection.topic_prevalence`.
+        bins : int or array-like, optional
+            Intervals by which the numbers in ``groups`` are grouped.
+        cluster : array-like of shape (n_documents,) or str, optional
+            Each document's author or source. The intervals then allow for one source's documents
+            being alike, as in :func:`~sklearn_topics.inspection.topic_effects`.
+        stability : array-like of shape (n_topics,), optional
+            The result of :func:`~sklearn_topics.inspection.topic_stability`, to show beside each
+            topic.
         n_excerpts : int, default=6
-            The number of top documents quoted for each topic. With 0, the page holds no
-            document's text, words or label.
+            The number of top documents quoted for each topic, in a notebook and in a page saved
+            with ``documents=True``. With 0, neither holds any document's text or label.
+        mask : bool, default=True
+            Whether to hide contact details and long numbers in the excerpts and the vocabulary.
+            Turn it off where they are the subject, as product codes may be.
         title : str, default="Topic explorer"
             The heading of the page.
         feature_names : array-like of str, optional
@@ -86,43 +111,97 @@ class TopicExplorer:
         """
         n_excerpts = check_integer(n_excerpts, "n_excerpts", 0)
         documents = Documents(unwrap(model, feature_names), X)
-        prevalence = None
-        if groups is not None:
-            table = prevalence_table(documents, groups, freq=freq, bins=bins)
-            prevalence = describe_prevalence(table)
-        elif freq is not None or bins is not None:
-            raise ValueError("freq and bins need groups.")
-        data = describe_model(documents, n_excerpts)
-        return cls(data={"title": str(title), "prevalence": prevalence, **data})
+        if stability is not None:
+            stability = np.asarray(stability, float)
+            if stability.shape != (documents.topics.n_topics,):
+                raise ValueError(
+                    f"stability must hold one number for each of the {documents.topics.n_topics} "
+                    f"topics, as topic_stability returns; got shape {stability.shape}."
+                )
+        breakdowns = read_breakdowns(documents, groups, dates, freq, bins, cluster)
+        if not documents.shares.any():
+            raise ValueError("No document in X has a word that the model knows.")
+        data = describe_model(
+            [documents], [], breakdowns, stability, n_excerpts, mask_private if mask else str
+        )
+        return cls(data={"title": str(title), "masked": bool(mask), **data})
+
+    @property
+    def edits(self) -> dict[str, Any]:
+        """The edits made on the page in a notebook, as arguments for ``edit_topics``.
+
+        Apply them with ``edit_topics(model, **explorer.edits)``. This needs the extra
+        ``notebook``; without it, export them from the page.
+        """
+        import_optional("anywidget", "notebook")
+        edits = self._finest_level.get("edits", {})
+        return {
+            "names": {int(topic): name for topic, name in edits.get("names", {}).items()},
+            "drop": list(edits.get("drop", [])),
+            "merge": [list(members) for members in edits.get("merge", [])],
+        }
 
     def to_html(self, *, documents: bool = False) -> str:
-        """Return the page that :meth:`save` writes."""
+        """Return the page that :meth:`save` writes.
+
+        Parameters
+        ----------
+        documents : bool, default=False
+            Whether to include excerpts of each topic's top documents.
+
+        Returns
+        -------
+        str
+        """
         if documents:
             return render_page(self.data)
-        topics = [{**topic, "documents": []} for topic in self.data["topics"]]
-        return render_page({**self.data, "topics": topics})
+        levels = [
+            {**level, "topics": [{**topic, "documents": None} for topic in level["topics"]]}
+            for level in self.data["levels"]
+        ]
+        return render_page({**self.data, "levels": levels})
 
     def save(self, path: str | os.PathLike[str], *, documents: bool = False) -> None:
-        """Write the page as one HTML file.
+        """Write the page as one HTML file, with any :attr:`edits` made in a notebook.
+
+        The file always holds the vocabulary, and the names of the topics and groups.
 
         Parameters
         ----------
         path : str or path-like
             The file, which is replaced if it exists.
         documents : bool, default=False
-            Whether to include excerpts of each topic's top documents.
+            Whether to include excerpts of each topic's top documents, with their labels, groups
+            and dates. Contact details and long numbers are masked, but people's names are not.
         """
         Path(path).write_bytes(self.to_html(documents=documents).encode())
 
+    @property
+    def _finest_level(self) -> dict[str, Any]:
+        return self.data["levels"][-1]
+
     def _repr_html_(self) -> str:
-        # A frame keeps the page apart from the notebook, and from other explorers in it.
+        # A frame keeps the page apart from the notebook, and from other explorers in it. A sandbox
+        # would deny it storage, so the page's own security policy is what confines it.
         return (
             f'<iframe srcdoc="{html.escape(self.to_html(documents=True))}" '
-            f'title="Topic explorer" sandbox="allow-scripts allow-downloads allow-modals" '
+            f'title="{html.escape(self.data["title"])}" '
             f'style="width: 100%; height: {NOTEBOOK_HEIGHT}px; box-sizing: border-box; '
             f'border: 1px solid #8884; border-radius: 8px"></iframe>'
         )
 
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        display({"text/html": self._repr_html_(), "text/plain": repr(self)}, raw=True)
+        if find_spec("anywidget"):
+            from ._notebook import EditsChannel
+
+            level = self._finest_level
+            channel = EditsChannel(storage_key=level["storageKey"], edits=level.get("edits", {}))
+            channel.observe(lambda change: level.update(edits=change.new), "edits")
+            display(channel)
+
     def __repr__(self) -> str:
-        n_topics, n_documents = len(self.data["topics"]), self.data["nDocuments"]
+        n_topics, n_documents = len(self._finest_level["topics"]), self.data["nDocuments"]
         return f"<TopicExplorer of {n_topics:,} topics in {n_documents:,} documents>"

@@ -1,5 +1,7 @@
 """The explorer's words: their rankings, their counts and their spread over the topics."""
 
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,61 +9,102 @@ import numpy as np
 from ..._core.linalg._ranking import largest
 from ..._fitted._documents import Documents
 from ..._fitted._measures import as_distributions, relevance, saliency
-from ...inspection._masking import mask_private
 
 N_WORDS = 30
-N_NEGATIVE_WORDS = 10
 # The positions of the slider.
 FREQUENCY_WEIGHTS = np.linspace(0, 1, 21)
 # These keep the page small. Beside the words that it lists, so many others can be searched for.
-MAX_SEARCHABLE_WORDS = 40_000
+MIN_SEARCHABLE_WORDS, MAX_SEARCHABLE_WORDS = 10_000, 40_000
 MAX_TOPICS_OF_LISTED_WORD, MAX_TOPICS_OF_OTHER_WORD = 30, 4
 
 
-def describe_words(documents: Documents) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """What the page needs about the vocabulary as a whole, and about each topic's words."""
-    topics = documents.topics
-    selected = topics.modality_columns()
-    components = topics.components[:, selected]
-    phi = as_distributions(np.square(components) if topics.is_signed else components)
-    totals = np.abs(documents.corpus.word_totals[selected])
-    if topics.has_embeddings:
-        # Its weights are scores, not probabilities.
-        counts = (documents.counts.T @ documents.mixtures)[selected].T
-    else:
-        counts = phi * (documents.shares * totals.sum())[:, None]
+class Vocabulary:
+    """The words on the page: the frequent ones, in order, and then any others that it lists.
 
+    Columns count within the modality that the page shows.
+    """
+
+    def __init__(self, documents: Documents, n_estimates: int, mask: Callable[[str], str]) -> None:
+        selected = documents.topics.modality_columns()
+        self.words, self._mask = documents.topics.plain_words[selected], mask
+        self.totals = np.abs(documents.tokens.word_totals[selected])
+        # A topic's estimates for one group take about as much of the page as a word does.
+        n_searchable = max(MAX_SEARCHABLE_WORDS - n_estimates, MIN_SEARCHABLE_WORDS)
+        frequent = largest(self.totals, n_searchable, above=0).tolist()
+        self._numbers = {column: number for number, column in enumerate(frequent)}
+        self._is_listed = np.zeros(len(self.words), bool)
+
+    def add(self, columns: np.ndarray) -> list[int]:
+        """Note that the page draws these words as bars, and return their numbers on it."""
+        self._is_listed[columns] = True
+        return self._number(columns.tolist())
+
+    def number_words(self, words: Iterable[str]) -> list[int]:
+        """The numbers of words that the page shows, but not as bars."""
+        return self._number(map(self._columns.__getitem__, words))
+
+    def _number(self, columns: Iterable[int]) -> list[int]:
+        return [self._numbers.setdefault(column, len(self._numbers)) for column in columns]
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {word: column for column, word in enumerate(self.words)}
+
+    def topics_of_words(self, documents: Documents) -> list[list[int]]:
+        """For each word, a topic, its thousandths of the word, the next largest topic, and so on.
+
+        The thousandths are negative for a word on the negative side of an axis.
+        """
+        topics, columns = documents.topics, list(self._numbers)
+        n_topics = topics.n_topics
+        # With both in one integer, a plain sort orders them.
+        keys = np.rint(1000 * _word_shares(documents, columns).T).astype(np.int32) * n_topics
+        keys += np.arange(n_topics, dtype=np.int32)[::-1]
+        top = np.sort(keys)[:, : -MAX_TOPICS_OF_LISTED_WORD - 1 : -1]
+        thousandths, numbers = top // n_topics, n_topics - 1 - top % n_topics
+        limits = np.where(
+            self._is_listed[columns], MAX_TOPICS_OF_LISTED_WORD, MAX_TOPICS_OF_OTHER_WORD
+        )
+        # A topic is not worth listing at under a hundredth of the largest.
+        lengths = np.minimum(limits, (100 * thousandths > thousandths[:, :1]).sum(axis=1))
+        if topics.is_signed:
+            weights = topics.components[:, topics.modality_columns()]
+            thousandths[weights[numbers, np.c_[columns]] < 0] *= -1
+        pairs = np.stack([numbers, thousandths], axis=2).reshape(len(keys), -1)
+        return [
+            row[:size].tolist() for row, size in zip(pairs, (2 * lengths).tolist(), strict=True)
+        ]
+
+    def describe(self) -> dict[str, Any]:
+        columns = list(self._numbers)
+        return {
+            "nWords": len(self.words),
+            "hasCounts": not (self.totals % 1).any(),
+            "words": list(map(self._mask, self.words[columns])),
+            "wordTotals": rounded(self.totals[columns]),
+        }
+
+
+def describe_words(
+    documents: Documents, vocabulary: Vocabulary
+) -> tuple[list[int], list[dict[str, Any]]]:
+    """The most salient words, and each topic's words with their rankings along the slider."""
+    topics, totals = documents.topics, vocabulary.totals
+    phi = _word_distributions(documents)
     if topics.is_signed:
-        weights, rankings = components, [[_both_ends(row)] for row in components]
+        weights = topics.components[:, topics.modality_columns()]
+        rankings = [[_both_ends(axis)] for axis in weights]
     else:
-        weights, totals = counts, counts.sum(axis=0)
+        weights = _word_shares(documents, slice(None)) * totals
         ends = (relevance(phi, topics.topic_shares, end) for end in (1, 0))
         rankings = list(map(_rank_by_relevance, *ends, strict=True))
     for topic in topics.dead_topics:
         rankings[topic] = [np.empty(0, np.intp)]
     salient = largest(np.where(totals > 0, saliency(phi, documents.shares), -np.inf), N_WORDS)
-
     listed = [np.unique(np.concatenate(ranking)) for ranking in rankings]
-    is_listed = np.zeros(len(totals), bool)
-    is_listed[np.concatenate([salient, *listed])] = True
-    is_kept = is_listed.copy()
-    is_kept[largest(totals, MAX_SEARCHABLE_WORDS, above=0)] = True
-    # Frequent words come first, which is how the search box ranks them.
-    kept = np.flatnonzero(is_kept)[np.argsort(-totals[is_kept], kind="stable")]
-    numbers = np.zeros(len(totals), np.intp)
-    numbers[kept] = np.arange(len(kept))
-
-    limits = np.where(is_listed[kept], MAX_TOPICS_OF_LISTED_WORD, MAX_TOPICS_OF_OTHER_WORD)
-    vocabulary = {
-        "nWords": len(totals),
-        "words": list(map(mask_private, topics.plain_words[selected][kept])),
-        "wordTotals": rounded(totals[kept]),
-        "wordTopics": _topics_of_words(counts.T[kept], limits),
-        "salient": numbers[salient].tolist(),
-    }
-    return vocabulary, [
+    return vocabulary.add(salient), [
         {
-            "words": numbers[columns].tolist(),
+            "words": vocabulary.add(columns),
             "weights": rounded(weights[topic, columns]),
             "rankings": np.searchsorted(columns, rankings[topic]).tolist(),
         }
@@ -71,7 +114,24 @@ def describe_words(documents: Documents) -> tuple[dict[str, Any], list[dict[str,
 
 def rounded(values: np.ndarray) -> list[float]:
     """Short numbers for JSON: whole from 10 up, and otherwise with three digits."""
-    return [round(v) if abs(v) >= 10 else float(f"{v:.3g}") for v in values.tolist()]
+    return [round(v) if abs(v) >= 10 or v % 1 == 0 else float(f"{v:.3g}") for v in values.tolist()]
+
+
+def _word_distributions(documents: Documents) -> np.ndarray:
+    topics = documents.topics
+    components = topics.components[:, topics.modality_columns()]
+    return as_distributions(np.square(components) if topics.is_signed else components)
+
+
+def _word_shares(documents: Documents, columns: list[int] | slice) -> np.ndarray:
+    """Topics by words: the part of each word's occurrences that belongs to each topic."""
+    topics = documents.topics
+    if topics.has_embeddings:
+        # Its weights are scores, not probabilities.
+        parts = (documents.counts.T @ documents.mixtures)[topics.modality_columns()][columns]
+    else:
+        parts = _word_distributions(documents).T[columns] * documents.shares
+    return as_distributions(parts).T
 
 
 def _rank_by_relevance(frequent: np.ndarray, distinctive: np.ndarray) -> list[np.ndarray]:
@@ -90,18 +150,5 @@ def _rank_by_relevance(frequent: np.ndarray, distinctive: np.ndarray) -> list[np
 
 
 def _both_ends(axis: np.ndarray) -> np.ndarray:
-    negative = largest(-axis, N_NEGATIVE_WORDS, above=0)
-    return np.r_[largest(axis, N_WORDS - len(negative), above=0), negative[::-1]]
-
-
-def _topics_of_words(counts: np.ndarray, limits: np.ndarray) -> list[list[int]]:
-    """For each word, a topic, its thousandths of the word, the next largest topic, and so on."""
-    n_topics = counts.shape[1]
-    # With both in one integer, a plain sort orders them.
-    keys = np.rint(1000 * as_distributions(counts)).astype(np.int32) * n_topics
-    keys += np.arange(n_topics, dtype=np.int32)[::-1]
-    thousandths, reversed_topics = np.divmod(np.sort(keys)[:, : -limits.max() - 1 : -1], n_topics)
-    # A topic is not worth listing at under a hundredth of the largest.
-    lengths = np.minimum(limits, (100 * thousandths > thousandths[:, :1]).sum(axis=1))
-    pairs = np.stack([n_topics - 1 - reversed_topics, thousandths], axis=2).reshape(len(keys), -1)
-    return [row[:size].tolist() for row, size in zip(pairs, (2 * lengths).tolist(), strict=True)]
+    negative = largest(-axis, N_WORDS // 2, above=0)
+    return np.r_[largest(axis, N_WORDS - len(negative), above=0), negative]

@@ -67,3 +67,10 @@ def test_only_a_request_saves_documents_and_nothing_saves_contact_details(tmp_pa
     assert ['"pieces":' in page for page in (bare, full, notebook)] == [False, True, True]
     for page in bare, full, notebook:
         assert re.findall(r"@example|555-014|bob\d", page) == []
+
+
+def test_masking_can_be_turned_off_where_numbers_are_the_subject():
+    texts = ["part 4006381333931 broke", "tea and milk"]
+    model = make_pipeline(CountVectorizer(), NMF(2)).fit(texts)
+    assert "4006381333931" not in TopicExplorer.from_estimator(model, texts).to_html()
+    assert "4006381333931" in TopicExplorer.from_estimator(model, texts, mask=False).to_html()

@@ -1,87 +1,147 @@
-// The sortable list of topics. Once a word is chosen, it holds only the topics that use it.
-import { bar, byId, html, largest, moveWithArrows, percent, setTabStop, span } from "./dom.js";
-import { model, nameOf, selectTopicOf, state, topicsOfWord, update, watch } from "./state.js";
+// The list of topics: all of them, a tree's outline, or those that a search finds.
+import { bar, button, byId, moveWithArrows, onClick, render, span } from "./dom.js";
+import { counted, fixed, largest, percent } from "./format.js";
+import { flagsOf, isDropped } from "./labels.js";
+import { describeSearch, searchMatches } from "./matching.js";
+import { directionOf, sortTopics } from "./sorting.js";
+import { model, selectTopic, shownLevel, state, update, watch } from "./state.js";
+import { nameOf } from "./work.js";
 
-const collator = new Intl.Collator(undefined, { numeric: true });
+// For each level of a tree, the topics whose children are listed.
+const opened = model.levels.map(() => new Set());
 
-function topicRow(number, share, largestShare) {
-  const { coherence, junk } = model.topics[number];
-  const flags = junk ? [span("flag", junk)] : [];
-  return html(
-    "button",
-    { type: "button", class: "topic", "data-topic": number },
-    span("badge", number),
-    span("topic-name"),
-    span("topic-words note", ...flags, span("others")),
-    span("figure share", percent(share), span("track", bar("within", share / largestShare))),
-    span("figure note coherence", coherence.toFixed(2)),
+function outline(numbers, level) {
+  const { topics } = model.levels[level];
+  return sortTopics(numbers, level).flatMap((topic) => {
+    const { share, children } = topics[topic];
+    const isOpen = children.length > 0 ? opened[level].has(topic) : undefined;
+    const row = { level, topic, share, depth: level, isOpen };
+    return [row, ...(isOpen ? outline(children, level + 1) : [])];
+  });
+}
+
+function matchingRows({ named, shares }) {
+  const others = shares.keys().filter((topic) => !named.includes(topic));
+  const sorted = sortTopics(others, state.level, (topic) => Math.abs(shares.get(topic)));
+  return [...named, ...sorted].map((topic) => ({
+    level: state.level,
+    topic,
+    share: shares.get(topic) ?? null,
+    depth: 0,
+    sign: model.signed && shares.get(topic) > 0 && "+",
+  }));
+}
+
+const isSelected = ({ level, topic }) => level === state.level && topic === state.topic;
+
+function topicRow(row, isTabStop, largestShare) {
+  const { level, topic, share, depth, isOpen, sign } = row;
+  const { coherence, summary } = model.levels[level].topics[topic];
+  const name = nameOf(topic, level);
+  const others = summary.filter((word) => !name.split(", ").includes(word));
+  const shareBar = bar(share < 0 ? "negative" : "within", Math.abs(share) / largestShare);
+  return button(
+    isDropped(topic, level) ? "topic dropped" : "topic",
+    {
+      "data-topic": topic,
+      "data-level": level,
+      "aria-current": isSelected(row),
+      "aria-expanded": isOpen,
+      tabindex: isTabStop ? 0 : -1,
+      style: `--depth: ${depth}`,
+    },
+    span("badge", topic),
+    span("topic-name", name),
+    span("topic-words note", flagsOf(topic, level), others.join(", ")),
+    span("figure share", sign, percent(share), span("track", shareBar)),
+    span("figure note coherence", fixed(coherence)),
   );
 }
 
 function drawList() {
-  const shares =
-    state.word === null
-      ? new Map(model.topics.map((topic, number) => [number, topic.share]))
-      : topicsOfWord(state.word);
-  const compare = {
-    number: (a, b) => a - b,
-    name: (a, b) => collator.compare(nameOf(a), nameOf(b)),
-    share: (a, b) => shares.get(a) - shares.get(b),
-    coherence: (a, b) => model.topics[a].coherence - model.topics[b].coherence,
-  }[state.sort.key];
-  const order = [...shares.keys()].sort(state.sort.descending ? (a, b) => compare(b, a) : compare);
-  const largestShare = largest([...shares.values()]);
-  byId("topics").replaceChildren(...order.map((t) => topicRow(t, shares.get(t), largestShare)));
-  byId("topics").classList.toggle("of-word", state.word !== null);
-  byId("topics").scrollTop = 0;
-
-  byId("filter").hidden = state.word === null;
-  byId("filter-text").textContent =
-    state.word === null ? "" : `Topics’ shares of “${model.words[state.word]}”`;
-  for (const sorter of byId("sorters").children) {
-    const active = sorter.dataset.sort === state.sort.key;
-    sorter.setAttribute("aria-pressed", active);
-    sorter.classList.toggle("descending", active && state.sort.descending);
+  const matches = searchMatches();
+  const rows = matches ? matchingRows(matches) : outline(model.levels[0].topics.keys(), 0);
+  const largestShare = largest(rows.map(({ share }) => Math.abs(share)));
+  const tabStop = rows.find(isSelected) ?? rows[0];
+  render(
+    byId("topics"),
+    rows.map((row) => topicRow(row, row === tabStop, largestShare)),
+  );
+  byId("topics").classList.toggle("tree", model.levels.length > 1 && !matches);
+  byId("filter").hidden = !matches;
+  render(byId("filter-text"), matches && describeSearch());
+  for (const sorter of document.querySelectorAll(".sorters button")) {
+    sorter.ariaPressed = Boolean(directionOf(sorter.dataset.sort));
+    sorter.className = directionOf(sorter.dataset.sort) ?? "";
   }
 }
 
-function nameRows() {
-  for (const row of byId("topics").children) {
-    const number = Number(row.dataset.topic);
-    const inName = nameOf(number).split(", ");
-    const others = model.topics[number].summary.filter((word) => !inName.includes(word));
-    row.querySelector(".topic-name").textContent = nameOf(number);
-    row.querySelector(".others").textContent = others.join(", ");
+/** Open a tree down to the selected topic or, if there is none, to the whole level shown. */
+function openOutline() {
+  for (let { level, topic } = state; level > 0; level -= 1) {
+    topic = model.levels[level].topics[topic]?.parent;
+    for (const parent of topic === undefined ? model.levels[level - 1].topics.keys() : [topic]) {
+      opened[level - 1].add(parent);
+    }
   }
 }
 
-function markSelectedRow() {
+function revealSelectedRow() {
   const list = byId("topics");
-  const rows = [...list.children];
-  for (const row of rows) {
-    row.setAttribute("aria-pressed", Number(row.dataset.topic) === state.topic);
+  const row = list.querySelector('[aria-current="true"]');
+  if (row) {
+    // scrollIntoView would also scroll the page, and any notebook around it.
+    const lowest = row.offsetTop + row.offsetHeight - list.clientHeight;
+    list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), row.offsetTop);
   }
-  const selected = rows.find((row) => Number(row.dataset.topic) === state.topic);
-  setTabStop(rows, selected);
-  if (selected) {
-    // scrollIntoView would also scroll the notebook around the page.
-    const lowest = selected.offsetTop + selected.offsetHeight - list.clientHeight;
-    list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), selected.offsetTop);
-  }
+}
+
+function setOpen(row, isOpen) {
+  opened[row.dataset.level][isOpen ? "add" : "delete"](Number(row.dataset.topic));
+  selectTopic(row.dataset);
+  drawList();
+}
+
+function startTree() {
+  const list = byId("topics");
+  list.addEventListener("click", ({ target }) => {
+    const row = target.closest("[aria-expanded]");
+    if (row) {
+      setOpen(row, row.ariaExpanded === "false" || row.ariaCurrent === "false");
+    }
+  });
+  list.addEventListener("keydown", (event) => {
+    const isOpening = { ArrowRight: true, ArrowLeft: false }[event.key];
+    if (event.target.ariaExpanded === String(!isOpening) && isOpening !== undefined) {
+      event.preventDefault();
+      setOpen(event.target, isOpening);
+    }
+  });
+  onClick(byId("levels"), "[data-level]", ({ level }) => {
+    for (const topics of opened) {
+      topics.clear();
+    }
+    update({ level: Number(level), topic: null });
+    openOutline();
+    drawList();
+  });
+  const levelButton = ({ topics }, level) =>
+    button(
+      "control",
+      { "data-level": level, "aria-pressed": topics === shownLevel().topics },
+      counted(topics.length, "topic"),
+    );
+  byId("levels").hidden = false;
+  watch([], () => render(byId("levels"), "Level", model.levels.map(levelButton)));
 }
 
 export function startList() {
-  for (const sorter of byId("sorters").children) {
-    sorter.addEventListener("click", () => {
-      const key = sorter.dataset.sort;
-      const descending =
-        key === state.sort.key ? !state.sort.descending : key === "share" || key === "coherence";
-      update({ sort: { key, descending } });
-    });
+  if (model.levels.length > 1) {
+    startTree();
   }
-  byId("clear-word").addEventListener("click", () => update({ word: null }));
-  moveWithArrows(byId("topics"), "[data-topic]", selectTopicOf);
-  watch(["sort", "word"], drawList);
-  watch(["sort", "word", "names"], nameRows);
-  watch(["sort", "word", "topic"], markSelectedRow);
+  moveWithArrows(byId("topics"), "[data-topic]", (row) => selectTopic(row.dataset));
+  watch(["topic"], openOutline);
+  watch(["topic", "sort", "search", "work"], drawList);
+  watch(["search"], () => byId("topics").scrollTo(0, 0));
+  watch(["topic", "search"], revealSelectedRow);
 }

@@ -1,101 +1,146 @@
-// The map: a circle for each topic, sized by its share of the corpus or of one word.
-import { byId, html, largest, moveWithArrows, percent, setTabStop, span, svg } from "./dom.js";
-import { model, nameOf, selectTopicOf, state, topicsOfWord, update, watch } from "./state.js";
+// The map, with a circle for each topic, and the list of the selected topic's nearest topics.
+import { bar, button, byId, html, moveWithArrows, onClick, render, span, svg } from "./dom.js";
+import { fixed, largest, percent } from "./format.js";
+import { mergeTopics } from "./heading.js";
+import { isDropped, mergedWith, topicLink } from "./labels.js";
+import { quotedWords, searchMatches } from "./matching.js";
+import {
+  model,
+  selectTopic,
+  shownLevel,
+  shownTopic,
+  state,
+  topicsOfWord,
+  update,
+  watch,
+} from "./state.js";
+import { editsAt, givenName, nameOf } from "./work.js";
 
+// Topics lie between -1 and 1, which is this many units of the drawing; its margin ends at the edge.
 const MAP_SCALE = 244;
-// Roughly, a character's width over the font size.
-const CHARACTER_WIDTH = 0.55;
+const MAP_EDGE = 1.06;
+// Roughly, a character's width over the font size. Chinese and Japanese ones are square.
+const CHARACTER_WIDTH = 0.56;
+const SQUARE_CHARACTER = /[\u2e80-\ud7af]/;
 const MIN_FONT_SIZE = 9;
 const MAX_FONT_SIZE = 13;
 
-function bubble(topic, number) {
-  return svg(
-    "g",
-    {
-      class: "bubble",
-      role: "button",
-      "data-topic": number,
-      transform: `translate(${MAP_SCALE * topic.x} ${-MAP_SCALE * topic.y})`,
-    },
-    svg("title"),
-    svg("circle", { class: "disc" }),
-    svg("circle", { class: "outline", r: MAP_SCALE * topic.radius }),
-    svg("text", { class: "bubble-number" }),
-    svg("text", { class: "bubble-name" }),
-  );
-}
+const centreOf = ({ x, y }) => `${MAP_SCALE * x} ${-MAP_SCALE * y}`;
 
-function labelBubble(node, number, pixel) {
-  const radius = MAP_SCALE * model.topics[number].radius;
-  const [title, , , numberText, nameText] = node.children;
-  title.textContent = `${number}: ${nameOf(number)} (${percent(model.topics[number].share)})`;
-  const whole = [...(state.names[number] || model.topics[number].label.split(",")[0])];
+/** The topic's number and as much of its name as fits, given the size of a pixel on the map. */
+function bubbleLabels(topic, radius, pixel) {
+  const whole = [...(givenName(topic) || nameOf(topic).split(",")[0])];
   // A name of n characters fits at a font size of room / n.
-  const room = (1.6 * radius) / CHARACTER_WIDTH;
+  const room = (1.7 * radius) / (SQUARE_CHARACTER.test(whole[0]) ? 1 : CHARACTER_WIDTH);
   const longest = Math.floor(room / (MIN_FONT_SIZE * pixel));
+  if (longest < Math.min(5, whole.length) || radius < 15 * pixel) {
+    const size = Math.min(MAX_FONT_SIZE * pixel, 1.1 * radius);
+    // On a crowded map, a number too small to read is only noise.
+    return radius >= 5 * pixel && svg("text", { class: "bubble-number", "font-size": size }, topic);
+  }
   const name = whole.length > longest ? [...whole.slice(0, longest - 1), "…"] : whole;
-  const nameSize = Math.min(MAX_FONT_SIZE * pixel, 0.6 * radius, room / name.length);
-  const named = longest >= 5;
-  nameText.textContent = named ? name.join("") : "";
-  nameText.setAttribute("font-size", nameSize);
-  nameText.setAttribute("y", 0.5 * nameSize);
-  numberText.setAttribute(
-    "font-size",
-    named ? nameSize : Math.min(MAX_FONT_SIZE * pixel, 1.1 * radius),
-  );
-  // On a crowded map, a number too small to read is only noise.
-  numberText.textContent = radius >= 5 * pixel ? number : "";
-  numberText.setAttribute("y", named ? -0.6 * nameSize : 0);
+  const size = Math.min(MAX_FONT_SIZE * pixel, 0.6 * radius, room / name.length);
+  return [
+    svg("text", { class: "bubble-number", "font-size": size, y: -0.6 * size }, topic),
+    svg("text", { "font-size": size, y: 0.5 * size }, name.join("")),
+  ];
 }
 
-function labelBubbles(bubbles) {
+/** The words that size the circles, and the topics' shares of them. */
+function mappedWords() {
+  return state.hoveredWord === null
+    ? (searchMatches() ?? { words: [] })
+    : { words: [state.hoveredWord], shares: topicsOfWord(state.hoveredWord) };
+}
+
+function mapNote(words) {
+  if (words.length === 0) {
+    const close = model.signed ? "Axes with similar positive ends" : "Similar topics";
+    return `Area is the share of ${model.shareOf}. ${close} lie close.`;
+  }
+  const sides = model.signed ? " Blue is the positive side, orange the negative." : "";
+  return `Area is the share of ${quotedWords(words)}.${sides}`;
+}
+
+/** The radius for a share of 1 at which no circle leaves the map, or outgrows the largest topic. */
+function radiusScale(shares) {
+  const { topics } = shownLevel();
+  const largestRadius = largest(topics.map(({ radius }) => radius));
+  const room = ({ x, y }) => Math.min(largestRadius, MAP_EDGE - Math.max(Math.abs(x), Math.abs(y)));
+  const needs = [...shares].map(
+    ([topic, share]) => Math.sqrt(Math.abs(share)) / room(topics[topic]),
+  );
+  return 1 / largest(needs);
+}
+
+function drawMap() {
+  const { topics } = shownLevel();
+  const { words, shares } = mappedWords();
+  const scale = words.length > 0 && radiusScale(shares);
+  const nearest = shownTopic()?.neighbours.map(({ topic }) => topic) ?? [];
   // Type keeps its size on the screen, however large the map is drawn.
   const pixel = 1 / (byId("map").getScreenCTM()?.a || 1);
-  bubbles.forEach((node, number) => {
-    labelBubble(node, number, pixel);
-  });
-}
 
-function sizeBubbles(bubbles) {
-  const word = state.hoveredWord ?? state.word;
-  const shares = word === null ? null : topicsOfWord(word);
-  const largestShare = shares && largest([...shares.values()]);
-  const largestRadius = largest(model.topics.map((topic) => topic.radius));
-  bubbles.forEach((node, number) => {
-    const radius = shares
-      ? largestRadius * Math.sqrt((shares.get(number) ?? 0) / largestShare)
-      : model.topics[number].radius;
-    node.querySelector(".disc").setAttribute("r", MAP_SCALE * radius);
-    node.classList.toggle("faded", radius === 0);
-  });
-  byId("map").classList.toggle("of-word", word !== null);
-  byId("map-note").textContent = shares
-    ? `Area is each topic’s share of “${model.words[word]}”.`
-    : "Area is share of the corpus. Similar topics lie close.";
-}
-
-function markSelection(bubbles) {
-  const similar = model.topics[state.topic]?.similar ?? [];
-  bubbles.forEach((node, number) => {
-    node.setAttribute("aria-pressed", number === state.topic);
-    node.classList.toggle("akin", similar.includes(number));
-  });
-  setTabStop(bubbles, bubbles[state.topic]);
-  const chip = (other) =>
-    html(
-      "button",
-      { type: "button", class: "chip", "data-topic": other },
-      span("badge", other),
-      span("chip-name", nameOf(other)),
+  const bubble = (topic, number) => {
+    const share = words.length > 0 ? (shares.get(number) ?? 0) : topic.share;
+    const radius = words.length > 0 ? scale * Math.sqrt(Math.abs(share)) : topic.radius;
+    const classes = {
+      bubble: true,
+      near: nearest.includes(number),
+      faded: radius === 0 || isDropped(number),
+      "far-side": share < 0,
+    };
+    return svg(
+      "g",
+      {
+        class: Object.keys(classes)
+          .filter((name) => classes[name])
+          .join(" "),
+        role: "button",
+        "aria-pressed": number === state.topic,
+        tabindex: number === (state.topic ?? 0) ? 0 : -1,
+        "data-topic": number,
+        transform: `translate(${centreOf(topic)})`,
+      },
+      svg("title", {}, `${number}: ${nameOf(number)} (${percent(share)})`),
+      svg("circle", { class: "disc", r: MAP_SCALE * radius }),
+      svg("circle", { class: "outline", r: MAP_SCALE * topic.radius }),
+      bubbleLabels(number, MAP_SCALE * topic.radius, pixel),
     );
-  const caption = similar.length ? [span("note", "Most similar, ringed on the map")] : [];
-  byId("similar").replaceChildren(...caption, ...similar.map(chip));
+  };
+  const links = editsAt().merge.map(
+    (members) => `M${members.map((t) => centreOf(topics[t])).join("L")}`,
+  );
+  render(byId("map"), svg("path", { class: "merges", d: links.join("") }), topics.map(bubble));
+  byId("map").classList.toggle("of-word", words.length > 0);
+  byId("map-note").textContent = mapNote(words);
+}
+
+function neighbourRow({ topic, similarity, duplicate }) {
+  const isMerged = mergedWith(state.topic).includes(topic);
+  const merge = { "data-merge": topic, "aria-label": `Merge with topic ${topic}` };
+  return html(
+    "div",
+    { class: "neighbour" },
+    span("neighbour-name", topicLink(topic), duplicate && span("flag", "near-duplicate")),
+    span("track", bar("within", similarity)),
+    span("figure", fixed(similarity)),
+    isMerged ? span("note figure", "merged") : button("link figure", merge, "Merge"),
+  );
+}
+
+function drawNeighbours() {
+  const neighbours = shownTopic()?.neighbours ?? [];
+  const note = "Ringed on the map. Similarity of words runs from 0 to 1.";
+  render(
+    byId("neighbours"),
+    neighbours.length > 0 && [html("h3", {}, "Nearest topics"), html("p", { class: "note" }, note)],
+    neighbours.map(neighbourRow),
+  );
 }
 
 export function startMap() {
   const map = byId("map");
-  const bubbles = model.topics.map(bubble);
-  map.append(...bubbles);
   map.addEventListener("click", (event) => {
     if (event.target === map) {
       update({ topic: null });
@@ -104,12 +149,14 @@ export function startMap() {
   map.addEventListener("keydown", (event) => {
     if (event.key === "Enter" || event.key === " ") {
       event.preventDefault();
-      selectTopicOf(event.target);
+      selectTopic(event.target.dataset);
     }
   });
-  moveWithArrows(map, "[data-topic]", selectTopicOf);
-  watch(["names"], () => labelBubbles(bubbles));
-  new ResizeObserver(() => labelBubbles(bubbles)).observe(map);
-  watch(["word", "hoveredWord"], () => sizeBubbles(bubbles));
-  watch(["topic"], () => markSelection(bubbles));
+  moveWithArrows(map, "[data-topic]", (bubble) => selectTopic(bubble.dataset));
+  onClick(byId("neighbours"), "[data-merge]", ({ merge }) =>
+    mergeTopics(state.topic, Number(merge)),
+  );
+  watch(["topic", "work"], drawNeighbours, ["overview"]);
+  watch(["topic", "work", "search", "hoveredWord"], drawMap, ["overview"]);
+  new ResizeObserver(drawMap).observe(map);
 }

@@ -1,96 +1,92 @@
 // The search box, which suggests words as one types.
-import { amount, byId, html, span } from "./dom.js";
+import { byId, html, render, span } from "./dom.js";
+import { amount } from "./format.js";
+import { fold, searchMatches, wordsBySpelling } from "./matching.js";
 import { model, state, update, watch } from "./state.js";
 
 const MAX_SUGGESTIONS = 8;
+// A word this long that starts the search is probably its stem.
+const MIN_STEM_LENGTH = 4;
 
-// Case and accents do not matter.
-const fold = (text) =>
-  text
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
-
-let foldedWords;
 let suggested = [];
-let active = 0;
+let active = -1;
 
-/** The word itself, then words that start with it, then any that contain it; frequent first. */
-function matchingWords(query) {
-  foldedWords ??= model.words.map(fold);
-  const wanted = fold(query);
+/** The word itself, words that start with it, its stems, and words that contain it. */
+function suggestWords(search) {
+  const wanted = fold(search);
   const tiers = [[], [], [], []];
-  foldedWords.forEach((text, word) => {
-    if (text.includes(wanted)) {
-      const tests = [model.words[word] === query, text === wanted, text.startsWith(wanted), true];
-      tiers[tests.indexOf(true)].push(word);
+  for (const [text, words] of wanted ? wordsBySpelling() : []) {
+    const isStem =
+      text.length >= MIN_STEM_LENGTH && wanted.startsWith(text) && !wanted.includes(" ");
+    if (isStem || text.includes(wanted)) {
+      tiers[[text === wanted, text.startsWith(wanted), isStem, true].indexOf(true)].push(...words);
     }
-  });
+  }
   return tiers.flat().slice(0, MAX_SUGGESTIONS);
 }
 
-function showSuggestions(open) {
-  const options = suggested.map((word, i) =>
+function showSuggestions(words) {
+  suggested = words;
+  const options = words.map((word, i) =>
     html(
       "div",
       { id: `suggestion-${i}`, role: "option", "aria-selected": i === active, "data-word": word },
       span("word-text", model.words[word]),
-      span(
-        "figure note",
-        amount(model.hasCounts ? Math.round(model.wordTotals[word]) : model.wordTotals[word]),
-      ),
+      span("figure note", amount(model.wordTotals[word])),
     ),
   );
-  const nothing = html("div", { class: "note", role: "status" }, "No such word on this page.");
-  byId("suggestions").replaceChildren(...(options.length ? options : [nothing]));
-  byId("suggestions").hidden = !open;
-  byId("search").setAttribute("aria-expanded", open);
-  byId("search").setAttribute("aria-activedescendant", open ? (options[active]?.id ?? "") : "");
+  render(byId("suggestions"), options);
+  byId("suggestions").hidden = words.length === 0;
+  byId("search").ariaExpanded = words.length > 0;
+  byId("search").setAttribute("aria-activedescendant", options[active]?.id ?? "");
 }
 
-/** Choose a word, and open the topic that uses it most. */
-function chooseWord(word) {
-  byId("search").value = model.words[word];
-  showSuggestions(false);
-  update({ word, topic: model.wordTopics[word][0] ?? null });
+function bestTopic() {
+  const { named = [], shares = [] } = searchMatches() ?? {};
+  return named[0] ?? [...shares].sort(([, a], [, b]) => b * b - a * a)[0]?.[0];
+}
+
+/** Search for a suggested word, or else for what was typed, and open the best topic. */
+function finishSearch(word) {
+  showSuggestions([]);
+  update({ search: model.words[word] ?? state.search });
+  update({ topic: bestTopic() ?? state.topic });
 }
 
 export function startSearch() {
   const box = byId("search");
   box.addEventListener("input", () => {
-    const query = box.value.trim();
-    suggested = query ? matchingWords(query) : [];
-    active = 0;
-    showSuggestions(query !== "");
-    update({ word: suggested[0] ?? null });
+    active = -1;
+    showSuggestions(suggestWords(box.value));
+    update({ search: box.value });
   });
   box.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.isComposing || suggested.length === 0) {
+    if (event.isComposing) {
       return;
     }
-    if (step) {
+    if (step && suggested.length > 0) {
       event.preventDefault();
-      active = (active + step + suggested.length) % suggested.length;
-      showSuggestions(true);
-      update({ word: suggested[active] });
+      active = (Math.max(active + step, -1) + suggested.length) % suggested.length;
+      showSuggestions(suggested);
     } else if (event.key === "Enter") {
-      chooseWord(suggested[active]);
+      finishSearch(suggested[active < 0 && bestTopic() === undefined ? 0 : active]);
     }
   });
-  box.addEventListener("blur", () => showSuggestions(false));
+  box.addEventListener("blur", () => showSuggestions([]));
   // A click would come too late: the box loses the focus first.
   byId("suggestions").addEventListener("mousedown", (event) => {
+    event.preventDefault();
     const option = event.target.closest("[data-word]");
     if (option) {
-      chooseWord(Number(option.dataset.word));
+      finishSearch(Number(option.dataset.word));
     }
   });
-  watch(["word"], () => {
-    if (document.activeElement !== box) {
-      box.value = model.words[state.word] ?? "";
-      suggested = state.word === null ? [] : [state.word];
-      active = 0;
+  byId("clear-search").addEventListener("click", () => update({ search: "" }));
+  watch(["search"], () => {
+    if (box.value !== state.search) {
+      box.value = state.search;
+      showSuggestions([]);
     }
   });
 }

@@ -1,94 +1,127 @@
-// The bars: a topic's words against their corpus frequency, or the most salient words.
-import { amount, bar, byId, html, largest, moveWithArrows, setTabStop, span } from "./dom.js";
-import { model, state, update, watch } from "./state.js";
+// The bars: a topic's words against their count in the corpus, or the most salient words.
+import { bar, button, byId, html, moveWithArrows, onClick, render, span } from "./dom.js";
+import { amount, fixed, largest } from "./format.js";
+import { searchMatches } from "./matching.js";
+import { model, shownLevel, shownTopic, state, update, watch } from "./state.js";
+import { offerCsv } from "./tables.js";
 
 function shownWords() {
-  if (state.topic === null) {
-    return model.salient.map((word) => ({ word, total: model.wordTotals[word] }));
+  const entry = (word, weight) => ({ word, weight, total: model.wordTotals[word] });
+  if (!shownTopic()) {
+    return shownLevel().salient.map((word) => entry(word, null));
   }
-  const { words, weights, rankings } = model.topics[state.topic];
-  return rankings[Math.round(state.relevance * (rankings.length - 1))].map((i) => ({
-    word: words[i],
-    weight: weights[i],
-    // Signed weights are not parts of a frequency.
-    total: model.signed ? undefined : model.wordTotals[words[i]],
-  }));
+  const { words, weights, rankings } = shownTopic();
+  const ranking = rankings[Math.round(state.relevance * (rankings.length - 1))];
+  return ranking.map((i) => entry(words[i], weights[i]));
 }
 
-function wordRow({ word, weight, total }, longest) {
-  const bars = [];
-  if (total !== undefined) {
-    bars.push(bar("overall", total / longest));
+/** Whether the bars are weights along an axis, which are no part of a word's count. */
+const showsAxis = () => model.signed && state.topic !== null;
+
+function formatWeight(weight) {
+  if (model.signed) {
+    return fixed(weight, 3);
   }
-  if (weight !== undefined) {
-    bars.push(bar(weight < 0 ? "negative" : "within", Math.abs(weight) / longest));
-  }
-  const figures = [weight, total].filter((value) => value !== undefined).map(amount);
-  const text = model.words[word];
-  return html(
-    "button",
-    { type: "button", class: "word", "data-word": word, title: `${text}: ${figures.join(" of ")}` },
-    span("word-text", text),
-    span("bars", ...bars),
-    span("figure note", figures[0]),
+  return amount(model.hasCounts && weight >= 1 ? Math.round(weight) : weight);
+}
+
+function wordRow({ word, weight, total }, isTabStop, longest) {
+  return button(
+    "word",
+    {
+      "data-word": word,
+      "aria-pressed": searchMatches()?.words.includes(word) ?? false,
+      tabindex: isTabStop ? 0 : -1,
+    },
+    span("word-text", model.words[word]),
+    span(
+      "bars",
+      !showsAxis() && bar("overall", total / longest),
+      weight !== null && bar(weight < 0 ? "negative" : "within", Math.abs(weight) / longest),
+    ),
+    weight !== null && span("figure weight", formatWeight(weight)),
+    span("figure note total", amount(total)),
   );
+}
+
+function wordHeader(title) {
+  const key = (kind, text) => span("figure", !showsAxis() && span(`swatch ${kind}`), text);
+  return html(
+    "div",
+    { class: "word-header note" },
+    html("b", {}, title),
+    state.topic !== null && key("within", model.signed ? "Weight" : "Topic"),
+    key("overall", "Corpus"),
+  );
+}
+
+function wordsNote() {
+  const total = model.hasCounts ? "count" : "total weight";
+  if (state.topic === null) {
+    return `The words that best tell the topics apart, with their ${total} in the whole corpus.`;
+  }
+  return model.signed
+    ? `The words at the two ends of this axis, with their ${total} in the whole corpus.`
+    : `Each word’s ${total} in the whole corpus, and the estimated part of it in this topic.`;
 }
 
 function drawWords() {
   const shown = shownWords();
-  const longest = largest(shown.map(({ weight, total }) => total ?? Math.abs(weight)));
-  const rows = shown.map((entry) => wordRow(entry, longest));
-  byId("words").replaceChildren(...rows);
-  setTabStop(rows);
-  if (rows.length === 0) {
-    byId("words").append(html("p", { class: "note" }, "There are no words to show."));
-  }
-
-  const keys = {
-    within: model.hasCounts ? "Estimated count in this topic" : "Weight in this topic",
-    negative: "Negative weight",
-    overall: "In the whole corpus",
-  };
-  byId("legend").replaceChildren(
-    ...Object.entries(keys)
-      .filter(([kind]) => byId("words").querySelector(`.${kind}`))
-      .map(([kind, text]) => span("key", span(`swatch ${kind}`), text)),
+  const longest = largest(
+    shown.map(({ weight, total }) => (showsAxis() ? Math.abs(weight) : total)),
   );
-  byId("words").parentElement.classList.toggle("salient", state.topic === null);
+  const tabStop = shown.find(({ word }) => word === state.hoveredWord) ?? shown[0];
+  const sideOf = ({ weight }) => (weight < 0 ? "Negative side" : "Positive side");
+  const sections = [...Map.groupBy(shown, (entry) => showsAxis() && sideOf(entry))];
+  render(
+    byId("words"),
+    sections.map(([title, entries]) => [
+      wordHeader(title),
+      entries.map((entry) => wordRow(entry, entry === tabStop, longest)),
+    ]),
+    shown.length === 0 && html("p", { class: "note" }, "There are no words to show."),
+  );
+  byId("words").classList.toggle("salient", state.topic === null);
   byId("words-title").textContent = state.topic === null ? "Most salient words" : "Top words";
-  byId("slider").hidden = model.signed;
-  byId("relevance").disabled = state.topic === null;
-  byId("lambda").textContent = `λ = ${state.relevance.toFixed(2)}`;
-  // A row that is removed under the pointer sends no event.
-  update({ hoveredWord: null });
+  byId("words-note").textContent = wordsNote();
+  byId("slider").hidden = model.signed || state.topic === null;
 }
 
-function markChosenWord() {
-  for (const row of byId("words").querySelectorAll("[data-word]")) {
-    row.setAttribute("aria-pressed", Number(row.dataset.word) === state.word);
-  }
+function drawSlider() {
+  byId("relevance").value = state.relevance;
+  byId("lambda").textContent = `λ = ${fixed(state.relevance)}`;
 }
 
-function wordAt(event) {
-  const row = event.target.closest("[data-word]");
-  return row && Number(row.dataset.word);
+function wordRecords() {
+  const records = shownWords().map(({ word, weight, total }) => ({
+    word: model.words[word],
+    ...(weight === null ? {} : { [model.signed ? "weight" : "in_topic"]: weight }),
+    in_corpus: total,
+  }));
+  return [state.topic === null ? "salient_words" : `topic_${state.topic}_words`, records];
 }
 
 export function startWords() {
   const list = byId("words");
-  for (const type of ["mouseover", "focusin"]) {
-    list.addEventListener(type, (event) => update({ hoveredWord: wordAt(event) }));
+  for (const type of ["mousemove", "focusin"]) {
+    list.addEventListener(type, ({ target }) => {
+      const row = target.closest("[data-word]");
+      update({ hoveredWord: row && Number(row.dataset.word) });
+    });
   }
   for (const type of ["mouseleave", "focusout"]) {
     list.addEventListener(type, () => update({ hoveredWord: null }));
   }
-  list.addEventListener("click", (event) => {
-    update({ word: wordAt(event) === state.word ? null : wordAt(event) });
+  onClick(list, "[data-word]", ({ word }) => {
+    update({ search: state.search === model.words[word] ? "" : model.words[word] });
   });
-  byId("relevance").addEventListener("input", (event) => {
-    update({ relevance: event.target.valueAsNumber });
+  byId("relevance").addEventListener("input", ({ target }) => {
+    update({ relevance: target.valueAsNumber });
   });
   moveWithArrows(list, "[data-word]");
-  watch(["topic", "relevance"], drawWords);
-  watch(["topic", "relevance", "word"], markChosenWord);
+  offerCsv("words-csv", wordRecords);
+  // A row that changes under the pointer sends no event.
+  watch(["topic"], () => update({ hoveredWord: null }));
+  watch(["relevance"], drawSlider);
+  watch(["topic", "relevance", "search"], drawWords, ["overview"]);
 }
