@@ -5,10 +5,11 @@ task graphs, never into scattered data, so the scheduler can redo whatever a dea
 """
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -84,11 +85,10 @@ class DaskCorpus:
         """The same documents, where each block also holds its rows of these arrays."""
         import dask
 
-        blocks, stop = [], 0
-        for block, size in zip(self.blocks, self.block_sizes, strict=True):
-            start, stop = stop, stop + size
-            rows = {name: values[start:stop] for name, values in row_data.items()}
-            blocks.append(dask.delayed(Corpus.with_row_data)(block, rows))
+        parts = (
+            {name: row_data[name][rows] for name in row_data} for rows in _slices(self.block_sizes)
+        )
+        blocks = list(map(dask.delayed(Corpus.with_row_data), self.blocks, parts, strict=True))
         return replace(self, blocks=_persist(blocks), _samples={})
 
     def sample(self, at_least: int, rng: np.random.Generator) -> Corpus:
@@ -117,18 +117,43 @@ def compute_each(blocks: list[Any], function: Callable[[Any], Any]) -> tuple[Any
     return _compute(_each(blocks, function))
 
 
-def transform(estimator: Any, X: Any, dtype: type) -> Any:
-    """Each block's topic weights, by the model as it is now."""
+def transform(estimator: Any, X: Any, dtype: type, per_document: dict[str, Any]) -> Any:
+    """Each block's topic weights, by the model as it is now, with its rows of ``per_document``."""
+    import dask
+
     snapshot = copy(estimator).set_params(n_jobs=1)
     meta: np.ndarray = np.empty((0, 0), dtype)
     function = partial(_transform_block, snapshot, meta.dtype)
-    return map_rows(function, _blocks(X), X.chunks[0], meta, len(estimator.components_))
+    pairs = zip(_blocks(X), _split_rows(per_document, X), strict=True)
+    blocks = [dask.delayed(tuple)(pair) for pair in pairs]
+    return map_rows(function, blocks, X.chunks[0], meta, len(estimator.components_))
 
 
-def _transform_block(estimator: Any, dtype: np.dtype, block: Any) -> np.ndarray:
+def _transform_block(estimator: Any, dtype: np.dtype, task: tuple[Any, Any]) -> np.ndarray:
+    block, per_document = task
     if not block.shape[0]:
         return np.empty((0, len(estimator.components_)), dtype)
-    return np.asarray(estimator.transform(block), dtype)
+    return np.asarray(estimator.transform(block, **per_document), dtype)
+
+
+def _split_rows(values: Any, X: Any) -> list[Any]:
+    """The rows of a column, frame or dict of them that go with each block of ``X``."""
+    import dask
+
+    if isinstance(values, Mapping):
+        parts = {name: _split_rows(column, X) for name, column in values.items()}
+        return [{name: parts[name][i] for name in parts} for i in range(X.numblocks[0])]
+    if is_dask(values) and not hasattr(values, "chunks") and values.npartitions == X.numblocks[0]:
+        return values.to_delayed()
+    values = values.compute() if is_dask(values) else values
+    sizes = X.copy().compute_chunk_sizes().chunks[0] if np.isnan(X.shape[0]) else X.chunks[0]
+    if (n_rows := np.shape(values)[0]) != sum(sizes):
+        raise ValueError(f"A covariate has {n_rows:,} rows, but X has {sum(sizes):,}.")
+    return [dask.delayed(values[rows], traverse=False) for rows in _slices(sizes)]
+
+
+def _slices(sizes: Iterable[int]) -> list[slice]:
+    return [slice(*pair) for pair in pairwise(accumulate(sizes, initial=0))]
 
 
 def _blocks(X: Any) -> list[Any]:

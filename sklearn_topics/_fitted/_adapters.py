@@ -26,7 +26,7 @@ class LDAAdapter(Family):
     def totals(self) -> np.ndarray:
         return self.model.components_.sum(axis=1)
 
-    def score(self, X: Any) -> float:
+    def score(self, X: Any, **covariates: Any) -> float:
         # Its own score is a bound that favours ever fewer topics.
         corpus = self.read_matrix(X, non_negative=True)
         with Workers(-1) as workers:

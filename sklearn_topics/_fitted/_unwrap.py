@@ -213,10 +213,14 @@ class FittedTopics:
     def predict(self, X: Any) -> np.ndarray:
         """Each document's main topic, or -1 if it has no word that a topic has."""
         matrix = self.estimator_input(X)
-        if is_dask(matrix):
-            predict = FittedTopics(self.estimator).predict
-            return matrix.map_blocks(predict, drop_axis=1, meta=np.empty(0, np.intp))
-        main = self.main_topics(np.asarray(self.estimator.transform(matrix)))
+        weights = self.estimator.transform(matrix, **self.covariates(X))
+        if not is_dask(matrix):
+            return self._predict(matrix, np.asarray(weights))
+        predict = FittedTopics(self.estimator)._predict
+        return matrix.map_blocks(predict, weights, drop_axis=1, meta=np.empty(0, np.intp))
+
+    def _predict(self, matrix: Any, weights: np.ndarray) -> np.ndarray:
+        main = self.main_topics(weights)
         corpus = self.read_matrix(matrix)
         # Read only these documents' words, so that a short text is quick.
         words = np.flatnonzero(corpus.document_frequencies)

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_html_repr
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from .._core._containers import row_labels, with_columns
 from .._core._dask import is_dask
@@ -66,6 +66,13 @@ class TopicModel(
     text : str, default=None
         The column of texts, if ``X`` is a data frame. Every function that takes the model then
         takes that frame, and can name its other columns.
+    prevalence : list of str, or transformer, default=None
+        Columns that shift each document's prior over topics: categories, numbers or dates. A
+        transformer of the frame gives features with linear effects instead. Read more in the
+        :ref:`manual <covariates>`.
+    content : str, default=None
+        A column with which each topic's words vary: a category, or a date or number for a
+        dynamic topic model.
 
     Attributes
     ----------
@@ -100,12 +107,16 @@ class TopicModel(
         n_components: int | None = None,
         random_state: Any = None,
         text: Any = None,
+        prevalence: Any = None,
+        content: Any = None,
     ) -> None:
         self.estimator = estimator
         self.vectorizer = vectorizer
         self.n_components = n_components
         self.random_state = random_state
         self.text = text
+        self.prevalence = prevalence
+        self.content = content
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the vocabulary and the topics.
@@ -358,13 +369,20 @@ class TopicModel(
         """Fit every part. Returns the matrix and the covariates."""
         columns = self._fit_columns(X, y)
         covariates = {} if columns is None else columns.covariates(X)
+        if covariates and not has_fit_parameter(self._part("estimator"), "prevalence"):
+            raise TypeError(
+                f"{next(iter(covariates))} needs an ARTMTransformer, PLSA or GibbsLDA, not a "
+                f"{type(self.estimator).__name__}. topic_effects and words_by_group compare groups "
+                "under any model."
+            )
         vectorizer, counts, estimator = self._prepare(X, y)
         getattr(estimator, method)(counts, y, **covariates)
         self.columns_, self.vectorizer_, self.estimator_ = columns, vectorizer, estimator
         return counts, covariates
 
     def _fit_columns(self, X: Any, y: Any = None) -> ColumnSelector | None:
-        return None if self.text is None else ColumnSelector(self.text).fit(X, y)
+        names = self.text, self.prevalence, self.content
+        return None if all(n is None for n in names) else ColumnSelector(*names).fit(X, y)
 
     def _prepare(self, X: Any, y: Any = None) -> tuple[Any, Any, Any]:
         for name in ("estimator", "vectorizer"):
@@ -435,7 +453,7 @@ class TopicModel(
 
     def _migrate(self, version: int) -> None:
         super()._migrate(version)
-        self.text = None
+        self.text = self.prevalence = self.content = None
         if hasattr(self, "estimator_"):
             self.columns_ = None
 

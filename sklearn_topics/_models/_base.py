@@ -73,6 +73,7 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
 
     n_jobs: int | None
     components_: np.ndarray
+    _with_row_data: Callable[..., Any]  # if ``transform`` takes more than X
 
     def transform(self, X: Any) -> np.ndarray:
         """Give each document its topic weights. A row depends on that document alone.
@@ -87,12 +88,18 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
         ndarray of shape (n_documents, n_components)
             For a Dask array, a lazy Dask array.
         """
+        return self._transform_input(X)
+
+    def _transform_input(self, X: Any, **per_document: Any) -> np.ndarray:
         check_is_fitted(self, "components_")
+        per_document = {name: value for name, value in per_document.items() if value is not None}
         if _dask.is_dask(X):
             self._check_columns(X, reset=False)
-            return _dask.transform(self, X, _result_type(X))
+            return _dask.transform(self, X, _result_type(X), per_document)
         # Only the weights that it needs are checked, so that a short document is quick.
         corpus, dtype = self._read(X, reset=False, check_weights=False)
+        if per_document:
+            corpus = self._with_row_data(corpus, **per_document)
         n_weights = corpus.n_documents * len(self.components_)
         check_memory(12 * n_weights, f"Transforming {corpus.n_documents:,} documents at once")
         with Workers(self.n_jobs) as workers:

@@ -27,33 +27,44 @@ def held_out_log_likelihood(corpus: AnyCorpus, components: np.ndarray, workers: 
 
     The rows of ``components`` (each modality's block of them) must sum to 1.
     """
+    prior, weight = completion_prior(corpus, np.ones(len(components), bool), workers)
+    return float(corpus.total(partial(complete, components, prior), workers)[0] / weight)
+
+
+def completion_prior(
+    corpus: AnyCorpus, living: np.ndarray, workers: Workers
+) -> tuple[DocumentPrior, float]:
+    """The prior under which documents are completed, and the total weight of their tokens."""
     if not corpus.n_entries:
         raise ValueError("X has no known words, so there is nothing to score.")
-    n_topics, n_words = components.shape
-    phi, plain = padded_empty(n_words, n_topics), Modalities.from_names(None, n_words)
-    uniform = np.full(n_words, 1 / n_words, np.float32)
-    rescale(components.T, phi, 1 - BACK_OFF, plain, workers, uniform, BACK_OFF)
     weight, n_tokens = corpus.total(_count_tokens, workers)
-    prior = DocumentPrior(np.full(n_topics, PRIOR_TOKENS * weight / n_tokens / n_topics))
-    step = partial(_complete, phi, FoldIn(prior, N_ITERATIONS))
-    return float(corpus.total(step, workers)[0] / weight)
+    return DocumentPrior(living * (PRIOR_TOKENS * weight / n_tokens / living.sum())), weight
 
 
 def _count_tokens(corpus: Corpus, workers: Workers) -> tuple[float, float]:
     return corpus.counts.sum(dtype=float), np.ceil(corpus.counts).sum(dtype=float)
 
 
-def _complete(phi: np.ndarray, fold_in: FoldIn, corpus: Corpus, workers: Workers) -> tuple[float]:
-    n_topics, n_words = fold_in.n_topics, corpus.n_words
+def complete(
+    components: np.ndarray, prior: DocumentPrior, corpus: Corpus, workers: Workers
+) -> tuple[float]:
+    """The log-likelihood of a block. Topics that the prior leaves out take no part."""
+    n_topics, n_words = components.shape
+    phi, plain = padded_empty(n_words, n_topics), Modalities.from_names(None, n_words)
     uniform = np.full(n_words, 1 / n_words, np.float32)
+    rescale(components.T, phi, 1 - BACK_OFF, plain, workers, uniform, BACK_OFF)
+    fold_in = FoldIn(prior, N_ITERATIONS, prior.alpha > 0)
 
-    def complete(rows: slice) -> float:
-        parts = [Corpus(*part, n_words) for part in halves.split(*corpus.rows(rows).arrays)]
-        theta = padded_empty(rows.stop - rows.start, n_topics)
+    def complete_rows(rows: slice) -> float:
+        block = corpus.rows(rows)
+        parts = [Corpus(*part, n_words, block.row_data) for part in halves.split(*block.arrays)]
+        theta = padded_empty(block.n_documents, n_topics)
+        expected = prior.expected(block) / prior.alpha.max()
         log_likelihood = 0.0
         for shown, hidden in (parts, parts[::-1]):
             fold_in.infer(shown, phi, theta)
-            theta[np.diff(shown.indptr) == 0, :n_topics] = 1
+            empty = np.flatnonzero(np.diff(shown.indptr) == 0)
+            theta[empty, :n_topics] = expected[empty] if expected.ndim == 2 else expected
             probabilities = np.empty_like(hidden.counts)
             _kernels.em.infer(*hidden.arrays, phi, n_topics, 0, theta, theta, probabilities)
             log_likelihood += _kernels.em.weigh_entries(
@@ -61,4 +72,4 @@ def _complete(phi: np.ndarray, fold_in: FoldIn, corpus: Corpus, workers: Workers
             )
         return log_likelihood
 
-    return (sum(workers.map(complete, fold_in.blocks(corpus))),)
+    return (sum(workers.map(complete_rows, fold_in.blocks(corpus))),)

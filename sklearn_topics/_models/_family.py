@@ -69,9 +69,9 @@ class Family:
     def background_topics(self) -> np.ndarray:
         return np.asarray(getattr(self.model, "background_topics_", []), np.intp)
 
-    def score(self, X: Any) -> float:
+    def score(self, X: Any, **covariates: Any) -> float:
         """Higher is better. For a probabilistic model, ``-log(perplexity)``."""
-        return self.model.score(X)
+        return self.model.score(X, **covariates)
 
     def read_matrix(self, X: Any, *, non_negative: bool = False) -> Corpus:
         """Validate documents by words against the model's columns."""
@@ -147,6 +147,8 @@ class ProbabilisticFamily(MatrixFamily):
 
     def regroup(self, edit: Regrouping) -> None:
         super().regroup(edit)
+        if hasattr(self.model, "_regroup_covariates"):
+            self.model._regroup_covariates(edit.sums(np.eye(len(edit.sizes))).T)
         for name in "doc_topic_prior", "doc_topic_prior_":
             if np.ndim(prior := getattr(self.model, name, 0)) == 1:
                 setattr(self.model, name, edit.sums(prior))

@@ -40,9 +40,15 @@ class DocumentPrior:
     def offsets(self, block: Corpus) -> np.ndarray:
         """Documents by topics, or ``alpha`` itself if all the documents get the same.
 
-        A row must depend on that document alone.
+        A row must depend on that document alone. Here the row data ``"prior_factors"``, if there
+        are any, multiply α.
         """
-        return self.alpha
+        factors = block.row_data.get("prior_factors")
+        return self.alpha if factors is None else self.alpha * factors
+
+    def expected(self, block: Corpus) -> np.ndarray:
+        """The same shape, in proportion to what a document with no words gets; 0 for no opinion."""
+        return self.offsets(block)
 
     def statistics(self, block: Corpus, counts: Any) -> np.ndarray:
         """An array that adds up over blocks. ``counts`` is the block's n_td, dense or CSR."""

@@ -48,11 +48,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         -------
         self
         """
-        resume = bool(self.warm_start) and hasattr(self, "components_")
-        with self._fitting() as workers:
-            corpus, dtype = self._read_anywhere(X, reset=not resume, borrow=self._fits_in_blocks)
-            self._fit(corpus, dtype, resume, workers)
-        return self
+        return self._learn(X, is_batch=False)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from one more batch of documents.
@@ -70,14 +66,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         -------
         self
         """
-        is_fitted = hasattr(self, "components_")
-        with self._fitting() as workers:
-            corpus, dtype = self._read_anywhere(X, reset=not is_fitted)
-            if not (is_fitted and self._has_seen_words()):
-                self._fit_first_batch(corpus, dtype, workers)
-            elif corpus.n_entries:
-                self._update(corpus, workers)
-        return self
+        return self._learn(X, is_batch=True)
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log-likelihood per held-out token, by document completion.
@@ -117,6 +106,24 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         float
         """
         return float(np.exp(-self.score(X)))
+
+    def _learn(self, X: Any, is_batch: bool, **per_document: Any) -> Self:
+        resume = (is_batch or bool(self.warm_start)) and hasattr(self, "components_")
+        with self._fitting() as workers:
+            borrow = self._fits_in_blocks and not is_batch
+            corpus, dtype = self._read_anywhere(X, reset=not resume, borrow=borrow)
+            self._learn_from(corpus, dtype, resume, is_batch, workers, **per_document)
+        return self
+
+    def _learn_from(
+        self, corpus: AnyCorpus, dtype: type, resume: bool, is_batch: bool, workers: Workers
+    ) -> None:
+        if not is_batch:
+            self._fit(corpus, dtype, resume, workers)
+        elif not (resume and self._has_seen_words()):
+            self._fit_first_batch(corpus, dtype, workers)
+        elif corpus.n_entries:
+            self._update(corpus, workers)
 
     def _fit(self, corpus: AnyCorpus, dtype: type, resume: bool, workers: Workers) -> None:
         raise NotImplementedError
@@ -185,14 +192,18 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         return DocumentPrior(np.zeros(len(self.components_)) + getattr(self, "doc_topic_prior_", 0))
 
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
-        living, prior, n_iterations = self._living(), self._fitted_prior(), self._n_inner_iterations
-        corpus, phi = self._gather_words(corpus)
+        return self._fold_in(*self._gather_words(corpus), self._fitted_prior(), workers)
+
+    def _fold_in(
+        self, corpus: Corpus, phi: np.ndarray, prior: DocumentPrior, workers: Workers
+    ) -> np.ndarray:
+        living, n_iterations = self._living(), self._n_inner_iterations
         theta = FoldIn(prior, n_iterations, living).mixtures(corpus, phi, workers).astype(float)
         if len(empty := np.flatnonzero(~theta.any(axis=1))):
             # A document that sparsing emptied goes without it. One with no word gets the prior.
             corpus, plain = corpus.take(empty), DocumentPrior(np.zeros(len(living)))
             repaired = FoldIn(plain, n_iterations, living).mixtures(corpus, phi, workers)
-            expected = living * prior.offsets(corpus)
+            expected = living * prior.expected(corpus)
             expected = np.where(expected.any(axis=-1, keepdims=True), expected, living)
             theta[empty] = np.where(repaired.any(axis=1, keepdims=True), repaired, expected)
         theta /= theta.sum(axis=1, keepdims=True)

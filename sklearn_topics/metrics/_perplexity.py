@@ -45,7 +45,7 @@ def perplexity(model: Any, X: Any) -> float:
             f"{type(topics.estimator).__name__} gives words no probabilities, so it has no "
             "perplexity. Judge it by metrics.coherence or coherence_scorer."
         )
-    return float(np.exp(-topics.family.score(topics.vectorize(X))))
+    return float(np.exp(-topics.family.score(topics.vectorize(X), **topics.covariates(X))))
 
 
 def likelihood_gain(topics: FittedTopics, X: Any) -> float:
@@ -55,7 +55,7 @@ def likelihood_gain(topics: FittedTopics, X: Any) -> float:
     """
     documents = Documents(topics, X)
     matrix = documents._estimator_input
-    log_likelihood = topics.family.score(matrix)
+    log_likelihood = topics.family.score(matrix, **documents.covariates)
     if is_dask(matrix):
         corpus = tokens = topics.estimator._read_anywhere(matrix, reset=False)[0]
     else:

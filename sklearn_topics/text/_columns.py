@@ -119,7 +119,7 @@ class ColumnSelector(VersionedStateMixin, TransformerMixin, BaseEstimator):
             features = prevalence.transform(self._without_texts(X))
             found["prevalence"] = features if column_names(features) is None else np.array(features)
         if self.content is not None:
-            found["content"] = _column(X, self.content, "content")
+            found["content"] = {self.content: _column(X, self.content, "content")}
         return found
 
     def _without_texts(self, X: Any) -> Any:

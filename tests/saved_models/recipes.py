@@ -36,7 +36,11 @@ DATA = {
     "counts": make_topics(N_DOCUMENTS, 24, 3, topic_word_prior=0.5, random_state=0).data.toarray(),
     "texts": _texts(),
 }
-DATA["frame"] = pd.DataFrame({"body": DATA["texts"]})
+DATA["frame"] = pd.DataFrame({"body": DATA["texts"]}).assign(
+    pets=lambda frame: np.where(frame["body"].str.contains("cat"), "yes", "no"),
+    date=lambda frame: pd.to_datetime(frame["body"].str.count("tea"), unit="D"),
+)
+_COVARIATES = {"text": "body", "prevalence": ["pets", "date"], "content": "pets"}
 
 
 def encode(texts):
@@ -83,7 +87,10 @@ UNFITTED = {
     "LSI": ("counts", lambda: topics.LSI(3, random_state=0)),
     "NMF": ("counts", lambda: topics.NMF(3, alpha_W=0.001, l1_ratio=0.5, random_state=0)),
     "TopicModel": ("texts", lambda: topics.TopicModel(n_components=3, random_state=0)),
-    "covariates": ("frame", lambda: topics.TopicModel(n_components=3, text="body", random_state=0)),
+    "covariates": (
+        "frame",
+        lambda: topics.TopicModel(n_components=3, **_COVARIATES, random_state=0),
+    ),
     "stems_and_phrases": (
         "texts",
         lambda: topics.TopicModel(

@@ -10,14 +10,15 @@ from ..._core._memory import check_memory
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, make_generator
 from .._priors import DocumentPrior
-from .._streams import Batch, StreamingTopicModel
+from .._streams import Batch
+from ..covariates._base import CovariateTopicModel
 from ._settings import Settings, weigh_words
 from ._solver import Problem, Solution, solve, update
 
 _LEAST_MEAN_ENTRY = 1e-30  # below this, expected counts underflow float32
 
 
-class EMTopicModel(StreamingTopicModel):
+class EMTopicModel(CovariateTopicModel):
     """Fits by EM. ``ARTMTransformer`` adds its regularizers to the ``_settings``."""
 
     init: Any

@@ -12,7 +12,8 @@ from ..._core._seed_words import Seeds, seed_columns
 from ..._core._topic_words import blend, rescale
 from ..._core._validation import check_option, is_auto, make_generator
 from .._priors import DocumentPrior
-from .._streams import Batch, StreamingTopicModel
+from .._streams import Batch
+from ..covariates._base import CovariateTopicModel
 from ._counts import FrozenCounts
 from ._grid import token_unit
 from ._priors import FIRST_WORD_PRIOR, Priors, check_prior, document_prior
@@ -20,7 +21,7 @@ from ._seeding import add_seed_counts, seed_mass
 from ._solver import FEWEST_DOCUMENTS_FOR_PRIORS, Estimate, Settings, solve, update
 
 
-class GibbsLDA(StreamingTopicModel):
+class GibbsLDA(CovariateTopicModel):
     """Latent Dirichlet allocation by collapsed Gibbs sampling.
 
     The chain starts from clusters of documents, learns both priors as it runs, and is averaged
@@ -227,13 +228,13 @@ class GibbsLDA(StreamingTopicModel):
 
     def _initial_prior(self, corpus: AnyCorpus, resume: bool) -> DocumentPrior:
         prior = document_prior(self.doc_topic_prior, self.n_components, token_unit(corpus))
-        return replace(prior, alpha=self.doc_topic_prior_) if resume and prior.learns else prior
+        if resume and prior.learns:
+            prior = replace(prior, alpha=self.doc_topic_prior_)
+        return self._with_prevalence(prior)
 
     def _store_prior(self, prior: DocumentPrior) -> None:
+        super()._store_prior(prior)
         self.doc_topic_prior_ = prior.alpha
-
-    def _fitted_prior(self) -> DocumentPrior:
-        return DocumentPrior(self.doc_topic_prior_)
 
     def _store(
         self, estimate: Estimate, totals: np.ndarray, seeds: Seeds, dtype: type, workers: Workers
