@@ -8,6 +8,7 @@ from . import plot as plot
 from . import regularizers as regularizers
 from . import text as text
 from ._meta._edit import edit_topics as edit_topics
+from ._meta._growth import add_topics as add_topics
 from ._meta._topic_model import TopicModel as TopicModel
 from ._models.em._artm import ARTMTransformer as ARTMTransformer
 from ._models.em._plsa import PLSA as PLSA

@@ -88,3 +88,26 @@ def short_texts(n_documents, n_subjects):
     return sp.csr_array(
         (mixtures[:, :, None] * counts[:, None].astype("f")).reshape(n_documents, -1)
     )
+
+
+def _nested():
+    """Three fields of 120 texts, with one, two and three subjects; and each text's labels."""
+    rng = np.random.default_rng(0)
+    subjects = np.repeat(["a0", "b0", "b1", "c0", "c1", "c2"], [120, 60, 60, 40, 40, 40]).tolist()
+    letters = np.array(list("abcdefghijklmnopqrst"))
+
+    def text(subject):
+        own = subject[0] + "xyz"[int(subject[1])] + rng.choice(letters, 8)
+        shared = subject[0] + "w" + rng.choice(letters, 10)
+        return " ".join([f"field{subject[0]}"] * 2 + [*own, *shared])
+
+    return [text(subject) for subject in subjects], [s[0] for s in subjects], subjects
+
+
+NESTED = _nested()
+
+
+def nested_encode(texts):
+    """A toy encoder for those texts, which knows every word of them."""
+    words = sorted(set(" ".join(NESTED[0]).split()))
+    return CountVectorizer(vocabulary=words).transform(texts).toarray().astype(float)

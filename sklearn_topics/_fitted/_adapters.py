@@ -32,8 +32,9 @@ class LDAAdapter(Family):
         with Workers(-1) as workers:
             return held_out_log_likelihood(corpus, self.components, workers)
 
-    def regroup(self, edit: Regrouping) -> None:
-        super().regroup(edit)
+    def _refresh(self) -> None:
+        # Its counts include the prior, so none is 0.
+        np.maximum(self.model.components_, 1e-9, out=self.model.components_)
         expected_logs = digamma(self.model.components_) - digamma(self.totals[:, None])
         self.model.exp_dirichlet_component_ = np.exp(expected_logs)
 
@@ -44,14 +45,13 @@ class LDAAdapter(Family):
 class NMFAdapter(Family):
     prefers_weights = True
 
-    def regroup(self, edit: Regrouping) -> None:
-        super().regroup(edit)
-        self.model.n_components = len(edit.groups)
+    def _refresh(self) -> None:
+        self.model.n_components = len(self.model.components_)
 
 
 class MiniBatchNMFAdapter(NMFAdapter):
-    def regroup(self, edit: Regrouping) -> None:
-        super().regroup(edit)
+    def _refresh(self) -> None:
+        super()._refresh()
         # Its running sums are private. A first batch of the topics themselves restarts them.
         model, topics = self.model, self.model.components_
         public = {name: value for name, value in vars(model).items() if not name.startswith("_")}
@@ -62,16 +62,15 @@ class MiniBatchNMFAdapter(NMFAdapter):
 
 
 class UnknownAdapter(Family):
-    def regroup(self, edit: Regrouping) -> None:
-        """It may keep more by topic than we know of, so try the result on one document."""
-        super().regroup(edit)
+    def _refresh(self) -> None:
+        """It may keep more by topic or word than we know of, so try it on one document."""
         try:
             with warnings.catch_warnings(action="ignore"):
                 weights = self.model.transform(np.abs(self.components[:1]))
-            np.reshape(weights, len(edit.groups))
+            np.reshape(weights, len(self.components))
         except (ValueError, IndexError) as error:
             name = type(self.model).__name__
-            raise TypeError(f"The topics of a {name} cannot be dropped or merged.") from error
+            raise TypeError(f"The topics of a {name} cannot be changed.") from error
 
 
 _ADAPTERS = {

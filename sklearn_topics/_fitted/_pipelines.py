@@ -9,6 +9,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 
 from .._core._containers import as_column, as_frame, row_labels
 from .._core._validation import rereadable
+from .._models._regrouping import Regrouping
 
 
 class TopicWrapper:
@@ -22,8 +23,8 @@ class TopicWrapper:
         """The fitted vectorizer, the matrix, and an estimator that is ready to fit it."""
         raise NotImplementedError
 
-    def _adopt_fitted_parameters(self) -> None:
-        """Follow an edit, which renumbers the fitted estimator's seeds, priors and so on."""
+    def _follow_edit(self, edit: Regrouping) -> None:
+        """Called after an edit, which renumbers the fitted estimator's seeds, priors and so on."""
 
 
 def flatten(model: Any) -> Iterator[Any]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
@@ -13,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._core._corpus import Corpus
 from .._core._dask import is_dask
 from .._core._modalities import Modalities
+from .._core._validation import make_generator
 from .._models._family import Family
 from ..text._columns import ColumnSelector
 from ._adapters import family_of
@@ -80,6 +82,10 @@ class FittedTopics:
     def is_word_used(self) -> np.ndarray:
         """Whether any topic gives each word a weight."""
         return np.asarray(self.components.any(axis=0))
+
+    def new_generator(self) -> np.random.Generator:
+        """Seeded as the estimator is, whose own generator stays as it was."""
+        return make_generator(deepcopy(getattr(self.estimator, "random_state", None)))
 
     def topic_number(self, topic: Any) -> int:
         """The topic that a user means by a number or a name. JSON writes numbers as strings."""
@@ -213,6 +219,8 @@ class FittedTopics:
     def predict(self, X: Any) -> np.ndarray:
         """Each document's main topic, or -1 if it has no word that a topic has."""
         matrix = self.estimator_input(X)
+        if self.has_embeddings:
+            return self.estimator.predict(matrix)
         weights = self.estimator.transform(matrix, **self.covariates(X))
         if not is_dask(matrix):
             return self._predict(matrix, np.asarray(weights))

@@ -23,6 +23,7 @@ from .._fitted._adapters import family_of
 from .._fitted._notebook import topics_as_html
 from .._fitted._pipelines import TopicWrapper, flatten, input_for, output_names
 from .._fitted._unwrap import unwrap
+from .._models._regrouping import Regrouping
 from .._models.em._artm import ARTMTransformer
 from ..metrics._perplexity import likelihood_gain, perplexity
 from ..metrics._scorers import coherence_scorer
@@ -431,7 +432,7 @@ class TopicModel(
         last.set_params(**parameters)
         return estimator
 
-    def _adopt_fitted_parameters(self) -> None:
+    def _follow_edit(self, edit: Regrouping) -> None:
         given = _last_step(self._part("estimator"))
         estimator = clone(self.estimator_)
         last = _last_step(estimator)

@@ -10,13 +10,17 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_array
+from sklearn.utils import _safe_indexing, check_array
 
 from .._core._containers import column_names
 from .._core._corpus import Corpus
+from .._core._dask import is_dask
+from .._core._parallel import Workers
 from .._core._seed_words import words_by_topic
 from .._core._validation import array_checks, check_structure
-from ._regrouping import Regrouping
+from ._kmeans import cluster_documents, membership
+from ._regrouping import EMPTY, Regrouping
+from ._responsibilities import Sample, divide_topic
 
 
 class Family:
@@ -50,11 +54,11 @@ class Family:
 
     @property
     def word_totals(self) -> np.ndarray:
-        """A probabilistic model's count of each word in training."""
+        """Each word's total in training; zeros if the model cannot tell."""
         recorded = getattr(self.model, "word_totals_", None)
         if recorded is None:
-            return self.totals @ self.components
-        return np.pad(recorded, (0, self.components.shape[1] - len(recorded)))  # It may have grown.
+            recorded = self.totals @ self.components if self.is_probabilistic else np.zeros(0)
+        return np.pad(recorded, (0, self.model.components_.shape[1] - len(recorded)))
 
     @property
     def is_signed(self) -> bool:
@@ -94,20 +98,99 @@ class Family:
         """A copy whose further fitting leaves this model alone."""
         return deepcopy(self.model)
 
+    def check_divisible(self) -> None:
+        """Refuse a model whose topics cannot be split or added to."""
+        if self.is_signed:
+            raise TypeError(
+                f"The topics of {type(self.model).__name__} are orthogonal axes, which cannot be "
+                "split or added to. Fit it with more components, or use NMF."
+            )
+
+    def in_memory(self, X: Any, at_most: int, rng: np.random.Generator) -> Any:
+        """A sample of the estimator's input, in the form that is quickest to transform again."""
+        X = X if hasattr(X, "shape") else np.asarray(X)
+        if (n_documents := X.shape[0]) <= at_most:
+            return X
+        return _safe_indexing(X, np.sort(rng.choice(n_documents, at_most, replace=False)))
+
+    def cluster(
+        self, sample: Sample, n_clusters: int, rng: np.random.Generator, workers: Workers
+    ) -> np.ndarray:
+        """Each document's cluster, or -1. Some clusters may go unused."""
+        return cluster_documents(sample.corpus, n_clusters, rng, workers)
+
+    def grow_vocabulary(self, n_words: int, names: Any) -> None:
+        """Append columns, in place, for words that no topic has yet."""
+        model, padding = self.model, ((0, 0), (0, n_words - self.model.components_.shape[1]))
+        model.components_ = np.asfortranarray(np.pad(model.components_, padding))
+        if np.ndim(getattr(model, "init", 0)) == 2:
+            model.init = np.pad(model.init, padding)
+        if np.ndim(getattr(model, "topic_word_prior", 0)) == 1:
+            model.topic_word_prior = np.pad(model.topic_word_prior, padding[1], "median")
+        new = {"n_features_in_": n_words, "feature_names": names, "feature_names_in_": names}
+        vars(model).update({k: v for k, v in new.items() if vars(model).get(k) is not None})
+        self._refresh()
+
+    def estimate(self, edit: Regrouping, sample: Sample, labels: np.ndarray) -> None:
+        """Regroup, with split and added topics taken from the documents that have their labels."""
+        components = self.components
+        phi = components / (components.sum(axis=1, keepdims=True, dtype=float) + 1e-300)
+        corpus, theta, ratios = sample.corpus, sample.mixtures, sample.ratios(phi)
+        members, words, fractions = membership(labels, len(edit.groups)), {}, {}
+        entry = corpus.word_totals.sum() / max(corpus.n_entries, 1) or 1
+        for topic, parts in edit.parts.items():
+            counts = (members[parts] * theta[:, topic] @ ratios).toarray() * phi[topic]
+            for new, weights in zip(parts, divide_topic(phi[topic], counts, entry), strict=True):
+                fractions[new] = max(weights.sum(), EMPTY)
+                words[new] = weights if weights.any() else edit.sizes @ phi
+        for new in edit.added:
+            # A long document counts for more than a short one, but cannot make the topic its own.
+            damped = (labels == new) / np.sqrt(corpus.document_totals + entry)
+            general = sum(damped * theta[:, t] @ ratios * phi[t] for t in self.background_topics)
+            words[new] = np.maximum(damped @ corpus.to_csr() - general, 0)
+            usual = 1 if self.totals is None else self.totals.mean()
+            fractions[new] = corpus.document_totals[labels == new].sum() / (usual or 1)
+        self._count_added_words(edit, sample, labels)
+        self.regroup(replace(edit, fractions=fractions, words=words))
+
     def regroup(self, edit: Regrouping) -> None:
-        """Drop and merge topics in place. Parameters follow, so that fitting can go on."""
+        """Change the topics in place. Parameters follow, so that fitting can go on."""
         model = self.model
         model.components_ = self._regrouped_components(edit)
+        for new, words in edit.words.items():
+            # The words keep the scale that the family gives a topic, modality by modality.
+            for columns in self._modality_columns():
+                if total := words[columns].sum():
+                    scale = model.components_[new, columns].sum(dtype=float) or 1
+                    model.components_[new, columns] = words[columns] * (scale / total)
         if isinstance(getattr(model, "n_components", None), Integral):
             model.n_components = len(edit.groups)
         if np.ndim(getattr(model, "init", 0)) == 2:
             model.init = edit.sums(model.init)
+            model.init[list(edit.fractions)] = model.components_[list(edit.fractions)]
         if "n_components_" in vars(model):
             model.n_components_ = len(edit.groups)
         if "topic_totals_" in vars(model):
             model.topic_totals_ = edit.sums(model.topic_totals_)
+            model.topic_totals_[edit.empty] = 0
         if "dead_topics_" in vars(model):
-            model.dead_topics_ = edit.made_of(model.dead_topics_)
+            dead = {*edit.made_of(model.dead_topics_), *edit.empty}
+            model.dead_topics_ = np.array(sorted(dead), int)
+        elif not self.is_probabilistic:
+            model.components_[edit.empty] = 0
+        self._refresh()
+
+    def _refresh(self) -> None:
+        """Update what the model derives from ``components_``, after a change to them."""
+
+    def _count_added_words(self, edit: Regrouping, sample: Sample, labels: np.ndarray) -> None:
+        """The documents of added topics are now among those that the model has learned from."""
+        if edit.added and getattr(self.model, "word_totals_", None) is not None:
+            added = np.isin(labels, edit.added) @ sample.corpus.to_csr()
+            self.model.word_totals_ = self.word_totals + added
+
+    def _modality_columns(self) -> list[Any]:
+        return [slice(None)]
 
     def _regrouped_components(self, edit: Regrouping) -> np.ndarray:
         return edit.directions(self.model.components_, norm=2 if self.is_signed else 1)
@@ -128,6 +211,11 @@ class MatrixFamily(Family):
         # A fit replaces arrays and never changes them, so they can be shared.
         return copy(self.model)
 
+    def in_memory(self, X: Any, at_most: int, rng: np.random.Generator) -> Any:
+        if is_dask(X):
+            return self.model._read_anywhere(X, reset=False)[0].sample(at_most, rng).to_csr()
+        return super().in_memory(X, at_most, rng)
+
 
 class ProbabilisticFamily(MatrixFamily):
     """Those whose topics are distributions. They may take seed words and a document prior."""
@@ -146,14 +234,24 @@ class ProbabilisticFamily(MatrixFamily):
         return 1 + max(seeded, default=0)
 
     def regroup(self, edit: Regrouping) -> None:
+        before = self.model.components_
         super().regroup(edit)
         if hasattr(self.model, "_regroup_covariates"):
-            self.model._regroup_covariates(edit.sums(np.eye(len(edit.sizes))).T)
+            after = self.model.components_
+            lifts = {
+                new: after[new] / np.maximum(before[old], 1e-30)
+                for old, parts in edit.parts.items()
+                for new in parts
+            }
+            self.model._regroup_covariates(edit.sums(np.eye(len(before)), added=0).T, lifts)
         for name in "doc_topic_prior", "doc_topic_prior_":
             if np.ndim(prior := getattr(self.model, name, 0)) == 1:
-                setattr(self.model, name, edit.sums(prior))
+                setattr(self.model, name, edit.sums(prior, added=np.median(prior)))
         if getattr(self.model, "seed_words", None) is not None:
             self.model.seed_words = edit.seeds(self.model.seed_words)
+
+    def _modality_columns(self) -> list[Any]:
+        return self.model._modalities().columns
 
 
 class SVDFamily(Family):

@@ -2,10 +2,13 @@ import json
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import NMF, FactorAnalysis, MiniBatchNMF, SparsePCA
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from subjects import LABELS, MODELS, TEXTS, fitted, topic_of
@@ -133,7 +136,7 @@ def test_a_model_that_keeps_more_by_topic_than_is_known_is_refused():
         def transform(self, X):
             return super().transform(X) * np.arange(3)
 
-    with pytest.raises(TypeError, match="topics of a Scaled cannot be dropped"):
+    with pytest.raises(TypeError, match="topics of a Scaled cannot be changed"):
         edit_topics(Scaled(3, alpha=0.01, random_state=0).fit(np.eye(5)), drop=0)
 
 
@@ -171,6 +174,10 @@ def test_a_classifier_after_the_topics_allows_names_only():
         ({"drop": [0], "merge": [[0, 1]]}, "Topic 0 appears more than once"),
         ({"names": {0: "a", 1: "a"}}, "2 topics would be named 'a'"),
         ({"names": ["a"]}, "lists 1 names, but the model has 3"),
+        ({"split": 0}, "split needs documents"),
+        ({"split": {0: 1}, "X": TEXTS}, r"split\[0\]"),
+        ({"split": 0, "drop": 0, "X": TEXTS}, "Topic 0 appears more than once"),
+        ({"split": 0, "X": TEXTS[:1] * 9}, "too few or too alike"),
         ({"names": {0: 5}}, "must be a string"),
     ],
 )
@@ -194,3 +201,29 @@ def test_the_parameters_of_a_topic_model_follow_the_edit(kind):
 def test_a_topic_goes_by_the_name_of_its_output_column(kind):
     model = fitted(kind)
     assert top_words(edit_topics(model, drop=feature_names(model)[0])) == top_words(model)[1:]
+
+
+@pytest.mark.parametrize("kind", [kind for kind in MODELS if kind not in ("LSI", "sklearn SVD")])
+def test_a_split_undoes_a_merge(kind):
+    model = fitted(kind)
+    names = {topic: name for name, topic in topic_of(model).items()}
+    merged = edit_topics(model, names=names, merge=[t for t in names if names[t] != "space"])
+    home = next(name for name in feature_names(merged) if name != "space")
+    split = edit_topics(merged, names={home: "home"}, split=home, X=TEXTS)
+    predicted = np.take(feature_names(split), unwrap(split).predict(TEXTS))
+    assert predicted.tolist() == ["home (1)"] * 30 + ["home (2)"] * 20 + ["space"] * 10
+    assert feature_names(split)[2] == "home (2)"
+    space = feature_names(merged).index("space")
+    assert_allclose(unwrap(split).components[space], unwrap(merged).components[space], rtol=1e-6)
+
+
+def test_a_split_goes_with_other_edits_and_keeps_modalities_apart():
+    frame = pd.DataFrame({"body": TEXTS, "tag": LABELS})
+    parts = ColumnTransformer([(name, CountVectorizer(), name) for name in frame])
+    model = TopicModel(vectorizer=parts, n_components=3, random_state=0).fit(frame)
+    pets, drinks, space = (model.predict(frame)[row] for row in (0, 30, 59))
+    edited = edit_topics(model, split={pets: 3}, drop=space, names={drinks: "tea"}, X=frame)
+    assert len(edited.components_) == 4
+    assert_allclose(edited.components_[:, -3:].sum(axis=1), 1, rtol=1e-5)
+    assert_allclose(edited.components_.sum(axis=1), 2, rtol=1e-5)
+    assert feature_names(edited)[edited.predict(frame)[30]] == "tea"

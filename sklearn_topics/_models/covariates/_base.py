@@ -286,15 +286,20 @@ class CovariateTopicModel(StreamingTopicModel):
         map_levels(fill, corpus, workers)
         return theta
 
-    def _regroup_covariates(self, merge: np.ndarray) -> None:
-        """``merge`` is old topics by new ones, with a 1 where the new holds the old."""
+    def _regroup_covariates(self, merge: np.ndarray, lifts: dict[int, np.ndarray]) -> None:
+        """``merge`` is old topics by new ones, with the share of the old that the new holds.
+
+        ``lifts`` gives, for each part of a split topic, its words' weights over that topic's.
+        """
         prevalence, content = self._prevalence, self._content
-        self._keep(prevalence and prevalence.regrouped(merge), content and content.regrouped(merge))
+        self._keep(
+            prevalence and prevalence.regrouped(merge), content and content.regrouped(merge, lifts)
+        )
 
     def _replace_topics(
         self, phi: np.ndarray, totals: np.ndarray, members: np.ndarray
     ) -> np.ndarray:
-        self._regroup_covariates(members.T.astype(float))
+        self._regroup_covariates(members.T.astype(float), {})
         return super()._replace_topics(phi, totals, members)
 
 

@@ -81,10 +81,14 @@ class Content:
         positions = self.covariate.positions(values)[:, 0]
         return np.nan_to_num(positions, nan=-1).round().astype(np.int32)
 
-    def regrouped(self, merge: np.ndarray) -> Self:
-        """For new topics, which ``merge`` makes from the old: old by new, of zeros and ones."""
+    def regrouped(self, merge: np.ndarray, lifts: dict[int, np.ndarray]) -> Self:
+        """For new topics, which ``merge`` makes from the old: old by new, of shares."""
         words = sp.eye_array(self.counts.shape[1] // len(merge), dtype=np.float32)
         merged = self.counts @ sp.kron(words, merge.astype(np.float32), "csr")
+        if lifts:
+            factors = np.ones((len(next(iter(lifts.values()))), merge.shape[1]), np.float32)
+            factors[:, list(lifts)] = np.transpose(list(lifts.values()))
+            merged.data *= factors.ravel()[merged.indices]
         return replace(self, counts=merged)
 
     def learned(

@@ -139,7 +139,7 @@ class Prevalence:
             return replace(self, gram=gram, products=products, squares=squares)._solved(variances)
 
     def regrouped(self, merge: np.ndarray) -> Self:
-        """For new topics, which ``merge`` makes from the old: old by new, of zeros and ones."""
+        """For new topics, which ``merge`` makes from the old: old by new, of shares."""
         products, squares, effects = (
             a @ merge for a in (self.products, self.squares, self.effects)
         )

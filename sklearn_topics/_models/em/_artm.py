@@ -136,6 +136,8 @@ class ARTMTransformer(EMTopicModel):
     __module__ = "sklearn_topics"
     _family = ARTMFamily
 
+    background_topics_: np.ndarray
+
     def __init__(
         self,
         n_components: int = 10,
@@ -233,7 +235,8 @@ class ARTMTransformer(EMTopicModel):
 
     def _settings(self, corpus: AnyCorpus, dtype: type, resume: bool, share: float = 1) -> Settings:
         settings = super()._settings(corpus, dtype, resume)
-        if not (resume and is_auto(self.n_background_topics)):
+        # After add_topics or a split, the background topics are no longer the last.
+        if not (resume and self.n_background_topics in ("auto", len(self.background_topics_))):
             first = settings.n_topics - self._count_background_topics(corpus)
             self.background_topics_ = np.arange(first, settings.n_topics)
         background = self.background_topics_.tolist()

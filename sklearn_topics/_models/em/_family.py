@@ -33,9 +33,10 @@ class ARTMFamily(ProbabilisticFamily):
             old = regularizer._chosen_topics(was_background, name)
             if not isinstance(regularizer.topics, str):
                 is_chosen = np.bincount(old, minlength=n_before)
-                regularizer.topics = np.flatnonzero(edit.sums(is_chosen)).tolist()
+                regularizer.topics = np.flatnonzero(edit.sums(is_chosen, added=0)).tolist()
             if isinstance(regularizer, SmoothSparseTheta) and regularizer.distribution is not None:
-                weights = edit.sums(np.bincount(old, regularizer.distribution, n_before))
+                by_topic = np.bincount(old, regularizer.distribution, n_before)
+                weights = edit.sums(by_topic, added=np.mean(regularizer.distribution))
                 regularizer.distribution = weights[regularizer._chosen_topics(is_background, name)]
             if isinstance(regularizer, SeedWords):
                 regularizer.seed_words = edit.seeds(regularizer.seed_words)

@@ -76,6 +76,8 @@ class EmbeddingTopics(
         The direction of each topic, of unit length.
     topic_totals_ : ndarray of shape (n_topics,)
         How many training documents have each topic as their main one.
+    word_totals_ : ndarray of shape (n_words,)
+        Each word's count in the training documents; None in a model saved by version 0.1.
     n_components_ : int
         The number of topics.
     dead_topics_ : ndarray of int
@@ -102,6 +104,8 @@ class EmbeddingTopics(
 
     __module__ = "sklearn_topics"
     _family = EmbeddingFamily
+
+    word_totals_: np.ndarray | None
 
     # The settings of the default steps, which a dict in place of the step overrides.
     _defaults: ClassVar[dict[str, dict[str, Any]]] = _clustering.DEFAULTS
@@ -237,6 +241,8 @@ class EmbeddingTopics(
 
     def _migrate(self, version: int) -> None:
         super()._migrate(version)
+        if hasattr(self, "components_"):
+            self.word_totals_ = None
         for name in vars(self).keys() & {"encoder", "encoder_"}:
             setattr(self, name, migrate_encoder(getattr(self, name)))
 
@@ -273,6 +279,7 @@ class EmbeddingTopics(
         ):
             self._forget_topic_names()
             self.encoder_, self.vectorizer_ = encoder, vectorizer
+            self.word_totals_ = counts.sum(axis=0, dtype=float)
             labels = self._fit_directions(embeddings, counts, n_topics, rng, workers)
             self._fit_words(counts, embeddings, labels, workers)
             self._add_dead_topics(n_topics or len(self.components_), counts)

@@ -61,6 +61,8 @@ class NMF(Factorization):
         to 1, so that W is in the units of X. A topic that died is all zeros.
     topic_totals_ : ndarray of shape (n_components,)
         The size of each topic: the sum of its part of WH.
+    word_totals_ : ndarray of shape (n_words,)
+        The sum of each column of X; None in a model saved by version 0.1.
     reconstruction_err_ : float
         The Frobenius norm of X - WH at the end of the fit.
     n_iter_ : int
@@ -83,6 +85,8 @@ class NMF(Factorization):
 
     __module__ = "sklearn_topics"
     _family = NMFFamily
+
+    word_totals_: np.ndarray | None
 
     def __init__(
         self,
@@ -153,6 +157,7 @@ class NMF(Factorization):
                 order = np.argsort(-sizes, kind="stable")
             self.components_ = as_components(topics.take(order, axis=1), words, n_topics)
             self.topic_totals_ = scale * sizes[order]
+            self.word_totals_ = corpus.word_totals
             self.history_ = {
                 "error": [scale * error for error in history["error"]],
                 "objective": [scale**2 * objective for objective in history["objective"]],
@@ -162,6 +167,11 @@ class NMF(Factorization):
             self._document_l1_l2 = penalties[0].l1, penalties[0].l2
             self._kept_overlaps = _checksum(self.components_), super()._overlaps(workers)
         return self
+
+    def _migrate(self, version: int) -> None:
+        super()._migrate(version)
+        if hasattr(self, "components_"):
+            self.word_totals_ = None
 
     def _penalties(self, corpus: Corpus) -> tuple[Penalty, Penalty]:
         l1_ratio = check_number(self.l1_ratio, "l1_ratio", 0, 1)
