@@ -10,6 +10,7 @@ from . import text as text
 from ._meta._edit import edit_topics as edit_topics
 from ._meta._growth import add_topics as add_topics
 from ._meta._topic_model import TopicModel as TopicModel
+from ._meta._tree import TopicTree as TopicTree
 from ._models.em._artm import ARTMTransformer as ARTMTransformer
 from ._models.em._plsa import PLSA as PLSA
 from ._models.embedding._estimator import EmbeddingTopics as EmbeddingTopics

@@ -103,6 +103,7 @@ UNFITTED = {
             CountVectorizer(), LogEntropyTransformer(), topics.LSI(3, random_state=0)
         ),
     ),
+    "TopicTree": ("texts", lambda: topics.TopicTree(topics.TopicModel(), (2, 3), random_state=0)),
     "EmbeddingTopics": ("texts", lambda: topics.EmbeddingTopics(**_EMBEDDING)),
     "BERTopic": ("texts", lambda: topics.BERTopic(**_DENSITY)),
     "Top2Vec": ("texts", lambda: topics.Top2Vec(**_DENSITY)),
