@@ -1,10 +1,7 @@
-"""The forms in which users bring their texts, and the markup in them."""
+"""The forms in which users bring their texts."""
 
-import html
-import re
 import sys
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,16 +11,10 @@ from .._core._containers import as_frame, as_list
 
 type Document = str | list[str] | tuple[str, ...]
 
-# No part can run past the next "<" of its own kind, so the search takes linear time.
-_MARKUP = re.compile(
-    r"""<(?: (script|style)\b (?:[^<]|<(?!/?(?:script|style)))*+ </\1>
-           | !-- (?:[^<-]|<(?!!--)|-(?!->))*+ -->
-           | [!?][a-z][^<>]*+>
-           | /?[a-z][\w:-]*+ (?:\s[^<>=]*+=[^<>]*+ | \s*+/?) >
-         )""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,10};)")
+# Rows of a table are told from lists of tokens by this many of them.
+_N_ROWS_CHECKED = 100
+# A token may be a phrase, but with this many spaces or characters it is running text.
+_TEXT_SPACES, _TEXT_LENGTH = 5, 60
 
 
 def as_documents(X: Any) -> list[Document]:
@@ -43,10 +34,39 @@ def as_documents(X: Any) -> list[Document]:
                 "Select the column, or give a ColumnTransformer one vectorizer for each."
             )
         X = np.asarray(X, object).ravel()
-    items = as_list(X)
+    items = _texts_of_rows(as_list(X))
     if set(map(type, items)) <= {str, list, tuple}:
         return items
     return [_as_document(item, position) for position, item in enumerate(items)]
+
+
+def _texts_of_rows(items: list[Any]) -> list[Any]:
+    """Unpack rows of one column, as a database cursor or a CSV reader gives. Refuse wider ones."""
+    rows = items[:_N_ROWS_CHECKED]
+    if not rows or not all(map(_is_row, rows)) or len(set(map(len, rows))) > 1:
+        return items
+    are_lists = isinstance(rows[0], list)
+    have_texts = 2 * sum(any(map(_is_running_text, row)) for row in rows) > len(rows)
+    if len(rows[0]) == 1 and (have_texts or not are_lists):
+        is_column = all(_is_row(row) and len(row) == 1 for row in items)
+        return [row[0] for row in items] if is_column else items
+    # One list with a long token may well be a document.
+    if have_texts and (len(rows) > 1 or not are_lists):
+        raise ValueError(
+            f"X looks like rows of {len(rows[0])} columns, not like lists of tokens. Select the "
+            "column of texts, as in [row[0] for row in rows]."
+        )
+    return items
+
+
+def _is_row(item: Any) -> bool:
+    return isinstance(item, Sequence) and not isinstance(item, str | bytes)
+
+
+def _is_running_text(value: Any) -> bool:
+    return isinstance(value, str) and (
+        value.count(" ") >= _TEXT_SPACES or len(value) > _TEXT_LENGTH
+    )
 
 
 def _as_document(item: Any, position: int) -> Document:
@@ -63,19 +83,3 @@ def _as_document(item: Any, position: int) -> Document:
         f"Document {position} is {item!r:.50}, of type {type(item).__name__}. A document must be "
         "a string, a list of tokens or a missing value."
     )
-
-
-def strip_markup(text: str) -> str:
-    """Remove HTML and XML tags, scripts, styles and comments, and decode entities."""
-    if "<" in text:
-        text = _MARKUP.sub(" ", text)
-    if "&" in text:
-        parts = _ENTITY.split(text)
-        parts[1::2] = map(_decoded, parts[1::2])
-        text = "".join(parts)
-    return text
-
-
-@lru_cache(maxsize=1024)
-def _decoded(entity: str) -> str:
-    return html.unescape(f"&{entity}")

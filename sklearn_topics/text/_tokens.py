@@ -1,9 +1,9 @@
 """Documents as one stream of word numbers, so that Python handles each distinct word only once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, repeat
+from itertools import chain, count, pairwise, repeat
 
 import numpy as np
 
@@ -24,6 +24,23 @@ class Tokens:
     ids: np.ndarray  # int32
     words: list[str]
 
+    @classmethod
+    def from_lists(cls, documents: Sequence[Sequence[str]]) -> Tokens:
+        words = list(chain.from_iterable(documents))
+        offsets = np.cumsum([0, *map(len, documents)], dtype=np.int64)
+        return cls(offsets, np.arange(len(words), dtype=np.int32), words).renamed(words)
+
+    def words_by_document(self) -> list[tuple[str, ...]]:
+        ids = self.ids.tolist()
+        return [
+            tuple(self.words[i] for i in ids[start:stop] if i != GAP)
+            for start, stop in pairwise(self.offsets.tolist())
+        ]
+
+    @cached_property
+    def n_nonempty(self) -> int:
+        return int(np.count_nonzero(np.diff(self.offsets)))
+
     @property
     def n_documents(self) -> int:
         return len(self.offsets) - 1
@@ -40,14 +57,51 @@ class Tokens:
     def _frequencies(self) -> tuple[np.ndarray, np.ndarray]:
         return counting.frequencies(self.offsets, self.ids, len(self.words))
 
-    def renamed(self, names: Sequence[str], dropped: Iterable[str] = ()) -> Tokens:
-        """Give each word a new name. Equal names merge; "" and those ``dropped`` become gaps."""
-        first_seen = dict.fromkeys(["", *dropped], GAP)
-        n_dropped = len(first_seen)
+    def is_among(self, wanted: Container[str], is_lowercase: bool = False) -> np.ndarray:
+        """Whether each word is wanted, once lowered. ``is_lowercase`` spares the lowering."""
+        words = self.words if is_lowercase else map(str.lower, self.words)
+        return np.fromiter(map(wanted.__contains__, words), bool, len(self.words))
+
+    def positions(self, is_wanted: np.ndarray) -> np.ndarray:
+        """Where in the stream the wanted words are."""
+        return np.flatnonzero(np.append(is_wanted, False)[self.ids])
+
+    def positions_of_phrases(self, phrases: Sequence[tuple[str, ...]]) -> list[int]:
+        """Where the words of these lower-case phrases are, wherever they follow one another."""
+        wanted, lengths = set(phrases), set(map(len, phrases))
+        starts = self.positions(self.is_among({phrase[0] for phrase in phrases}))
+        ends = self.offsets[self.documents_at(starts) + 1]
+        words = [*map(str.lower, self.words), ""]
+        found: list[int] = []
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+            for stop in (start + length for length in lengths if start + length <= end):
+                if tuple(map(words.__getitem__, self.ids[start:stop].tolist())) in wanted:
+                    found += range(start, stop)
+        return found
+
+    def documents_at(self, positions: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.offsets, positions, side="right") - 1
+
+    def without(self, is_dropped: np.ndarray) -> Tokens:
+        """A copy with gaps in place of some words. The others keep their ids."""
+        numbers = np.where(is_dropped, GAP, np.arange(len(self.words)))
+        rest = Tokens(self.offsets, counting.renumber(self.ids, numbers), self.words)
+        if "_frequencies" in vars(self):  # spares a pass over the stream
+            vars(rest)["_frequencies"] = tuple(counts * ~is_dropped for counts in self._frequencies)
+        return rest
+
+    def replaced(self, positions: np.ndarray | list[int], ids: np.ndarray | int) -> Tokens:
+        changed = self.ids.copy()
+        changed[positions] = ids
+        return Tokens(self.offsets, changed, self.words)
+
+    def renamed(self, names: Sequence[str]) -> Tokens:
+        """Give each word a new name. Equal names merge, and "" becomes a gap."""
+        first_seen = {"": GAP}
         firsts = np.fromiter(map(first_seen.setdefault, names, count()), np.int32, len(names))
         numbers = np.append(np.cumsum(firsts == np.arange(len(names))) - 1, GAP)
         ids = counting.renumber(self.ids, numbers[firsts])
-        return Tokens(self.offsets, ids, list(first_seen)[n_dropped:])
+        return Tokens(self.offsets, ids, list(first_seen)[1:])
 
     def columns(self, vocabulary: dict[str, int]) -> np.ndarray:
         """The stream with each word replaced by its column, or by GAP if it has none."""

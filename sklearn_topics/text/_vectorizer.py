@@ -1,7 +1,8 @@
 """Counts of words, with defaults made for topic models."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain, count
 from typing import Any, Self
 
@@ -14,16 +15,16 @@ from .._core._containers import keeps_row_labels
 from .._core._dask import is_dask
 from .._core._mixins import TextInputMixin, restored_on_failure
 from .._core._saving import VersionedStateMixin
-from .._core._validation import check_integer, check_option, is_auto
-from .._kernels import counting
-from . import _partitions, _phrases, _stop_words, _vocabulary, _word_forms
-from ._documents import as_documents
-from ._reader import ACCENT_STRIPPERS, Reader, guess_language
-from ._sparse import csr_type
-from ._tokens import GAP, Tokens
+from .._core._validation import is_auto
+from .._core._warnings import warn
+from . import _entries, _languages, _partitions, _phrases, _segmentation, _vocabulary, _word_forms
+from ._documents import Document, as_documents
+from ._parameters import check_parameters, warn_of_ambiguous_limits
+from ._reader import Reader, has_texts
+from ._sparse import count_matrix
+from ._stop_words import function_words, listed_languages
+from ._tokens import Tokens
 from ._weighting import WEIGHTINGS, WordWeigher
-
-MAX_NGRAM = 10
 
 
 class TopicVectorizer(
@@ -31,29 +32,28 @@ class TopicVectorizer(
 ):  # type: ignore[call-arg]
     """Count the words that can carry a topic.
 
-    Stop words, rare and ubiquitous words, single letters, numbers, links, markup and encoded files
-    are dropped. Terms such as C++, C#, .NET and MP3 are kept, and so is every script and accent.
+    Stop words, rare words, boilerplate, single letters, numbers, links, markup and encoded files
+    are dropped. Terms such as C++, .NET, U.S. and MP3 are kept, and so is every script and accent.
 
     A document is a string, a list of tokens, or a missing value, which counts as empty.
 
     Parameters
     ----------
-    language : str, default="auto"
-        ISO 639-1 code, which chooses the stop words, stems and lemmas, and for ``"zh"`` the
-        segmentation into words. ``"auto"`` picks the language whose stop words fit the texts best.
-        Any but English needs the extra ``text``.
+    language : str or list of str, default="auto"
+        ISO 639-1 codes, which choose the stop words and the word boundaries. The first also chooses
+        the stems and lemmas. ``"auto"`` identifies the languages in a sample of the texts.
     stop_words : "auto", "english", list of str or None, default="auto"
-        Words to drop, in either case. ``"auto"`` is the language's list.
+        Words and phrases to drop, in any case or form. ``"auto"`` is each language's list.
     min_df : "auto", int or float, default="auto"
         Drop words that are in fewer than this number, or share, of the documents. ``"auto"`` grows
         slowly with the corpus, from 2 for 20 documents to 5 for 10,000.
     max_df : "auto", int or float, default="auto"
-        Drop words that are in more than this number, or share, of the documents. ``"auto"`` sets
-        no such limit, since the commonest words are often the subject.
+        Drop words that are in more than this number, or share, of the documents. ``"auto"`` keeps
+        common words, except those of a passage that most documents repeat, such as a footer.
     max_features : int, default=None
         Keep only this many of the commonest words.
     vocabulary : list of str or mapping from str to column, default=None
-        Count exactly these words, whatever their frequencies.
+        Count exactly these words, whatever their frequencies. They are read as the texts are.
     word_forms : {"stem", "lemma"}, default=None
         Count the forms of a word as one. A stem is shown as its commonest form in the training
         texts, and a lemma as in a dictionary. Needs the extra ``text``.
@@ -83,7 +83,14 @@ class TopicVectorizer(
     vocabulary_ : dict of str to int
         Each word's column.
     language_ : str
-        The language given or found.
+        The main language, given or found.
+    languages_ : list of str
+        Every language, the main one first.
+    dropped_words_ : dict of str to dict
+        The 50 commonest words that ``fit`` dropped for each reason, commonest first. Each has its
+        ``"count"``, its number of ``"documents"`` and the ``"reason"``: ``"stop_words"``,
+        ``"min_df"``, ``"max_df"``, ``"boilerplate"`` or ``"max_features"``. A saved vectorizer
+        leaves out the words of fewer than 5 documents, which may be private.
 
     Examples
     --------
@@ -96,6 +103,8 @@ class TopicVectorizer(
            [0, 0, 1, 0]])
     >>> vectorizer.get_feature_names_out().tolist()
     ['c#', 'c++', 'cafés', 'faster']
+    >>> vectorizer.dropped_words_["than"]
+    {'count': 1, 'documents': 1, 'reason': 'stop_words'}
     """
 
     __module__ = "sklearn_topics.text"
@@ -103,7 +112,7 @@ class TopicVectorizer(
     def __init__(
         self,
         *,
-        language: str = "auto",
+        language: str | Sequence[str] = "auto",
         stop_words: str | Collection[str] | None = "auto",
         min_df: float | str = "auto",
         max_df: float | str = "auto",
@@ -141,7 +150,7 @@ class TopicVectorizer(
         Parameters
         ----------
         X : iterable of documents
-            Of a Dask series or bag, at most about 200,000 evenly spaced ones are read, and
+            Of a Dask series or bag, a sample of at most about 200,000 is read, and
             ``min_df`` and ``max_df`` count within those. ``transform`` then gives a Dask array.
         y : ignored
 
@@ -203,8 +212,15 @@ class TopicVectorizer(
         """
         check_is_fitted(self)
         with restored_on_failure(self):
-            tokens = self._reader().read(as_documents(X))
-            self._learn_stems(tokens)
+            documents = as_documents(X)
+            tokens = replace(self._reader(), known_words=None).read(documents)
+            if is_auto(self.language) and is_auto(self.stop_words):
+                # Another language's function words must not become columns.
+                languages = _languages.find_languages(_languages.sample_excerpts(documents))
+                words = set().union(*map(function_words, set(languages) - set(self.languages_)))
+                tokens = tokens.without(tokens.is_among(words.difference(self.vocabulary_)))
+            self._learn_stems(tokens, [w for term in self.vocabulary_ for w in term.split(" ")])
+            tokens, _ = _vocabulary.drop_boilerplate(self._stemmed(tokens), self.max_df)
             tokens = self._terms(tokens)
             self._add_words(tokens)
             self._learn_weights(tokens)
@@ -219,8 +235,8 @@ class TopicVectorizer(
         -------
         callable
         """
-        self._check_parameters()
-        return self._analyze
+        check_parameters(self)
+        return partial(self._analyze, self._reader())
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The word of each column.
@@ -243,26 +259,8 @@ class TopicVectorizer(
         -------
         frozenset of str
         """
-        if self.stop_words is None:
-            return frozenset()
-        if not isinstance(self.stop_words, str):
-            return frozenset(self.stop_words)
-        if self.stop_words == "english":
-            return _stop_words.function_words("en")
-        if self._language not in _stop_words.LANGUAGES:
-            raise ValueError(
-                f"There are no stop words for language={self._language!r}. Give your own as "
-                f"stop_words, or one of these codes: {', '.join(sorted(_stop_words.LANGUAGES))}."
-            )
-        if getattr(self, "_is_format_1", False):
-            words = _stop_words.uncorrected_words(self._language)
-        else:
-            words = _stop_words.function_words(self._language)
-        if self.vocabulary is None:
-            return words
-        # Words that were asked for by name are counted.
-        asked_for = getattr(self, "vocabulary_", self.vocabulary)
-        return frozenset(word for word in words if word not in asked_for)
+        reader = self._reader()
+        return reader.added_stop_words.union(*reader.stop_lists)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Do nothing: counts stay sparse, and a pipeline's later steps can still be set.
@@ -280,26 +278,40 @@ class TopicVectorizer(
         """
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if "dropped_words_" in state:
+            state["dropped_words_"] = _vocabulary.without_rare_words(self.dropped_words_)
+        return state
+
+    def _forget(self) -> None:
+        self.vocabulary_: dict[str, int] = {}
+        self.dropped_words_: _vocabulary.DroppedWords = {}
+        self._homographs: list[str] = []
+        self._shown_stems: dict[str, str] = {}
+        self._phrase_rounds: list[_phrases.Pairs] = []
+        self._entry_names: dict[str, str] = {}
+        self._weigher: WordWeigher | None = None
+        self._is_format_1 = False
+
     def _fit(self, X: Any) -> Tokens:
-        self._check_parameters()
+        check_parameters(self)
+        warn_of_ambiguous_limits(self.min_df, self.max_df)
         documents = _partitions.sample_texts(X) if is_dask(X) else as_documents(X)
         with restored_on_failure(self):
-            self.language_ = guess_language(documents) if is_auto(self.language) else self.language
-            self._is_format_1 = False
-            self.vocabulary_: dict[str, int] = {}
-            self._shown_stems: dict[str, str] = {}
-            self._phrase_rounds: list[_phrases.Pairs] = []
-            self._weigher: WordWeigher | None = None
-            if self.vocabulary is not None:
-                self.vocabulary_ = _vocabulary.check_vocabulary(self.vocabulary)
-            tokens = self._reader().read(documents)
-            self._learn_stems(tokens)
+            self._forget()
+            self._learn_languages(documents)
+            tokens = self._stemmed(self._learn_words(documents))
+            if self.vocabulary is None:
+                tokens, boilerplate = _vocabulary.drop_boilerplate(tokens, self.max_df)
+                self.dropped_words_ |= boilerplate
             tokens = self._terms(tokens)
             if self.phrases:
                 min_df, _ = _vocabulary.document_limits(tokens, self.min_df, self.max_df)
                 tokens, self._phrase_rounds = _phrases.learn_phrases(tokens, min_df)
             if self.vocabulary is None:
-                self._add_words(tokens)
+                self.dropped_words_ |= self._add_words(tokens)
+            self.dropped_words_ = _vocabulary.by_count(self.dropped_words_)
             if not self.vocabulary_:
                 raise ValueError(
                     f"No word is left of {len(documents):,} documents. "
@@ -309,28 +321,70 @@ class TopicVectorizer(
                         else "They hold nothing but stop words, single letters, numbers and links."
                     )
                 )
+            if self._reader().has_dotless_i:
+                # From now on the vocabulary settles each capital I, so count as transform will.
+                tokens = self._read_terms(documents)
             self._learn_weights(tokens)
         return tokens
 
-    def _learn_stems(self, tokens: Tokens) -> None:
+    def _learn_languages(self, documents: list[Document]) -> None:
+        excerpts, is_given = _languages.sample_excerpts(documents), not is_auto(self.language)
+        self.languages_ = self._given_languages if is_given else _languages.find_languages(excerpts)
+        self.language_ = self.languages_[0]
+        if is_auto(self.stop_words) and self.language_ not in listed_languages():
+            warn(
+                f"These texts seem to be in the language {self.language_!r}, for which there are "
+                "no stop words. Give your own as stop_words."
+            )
+        self._boundaries = "bigrams"
+        is_unspaced = _segmentation.UNSPACED_LANGUAGES.intersection(self.languages_)
+        if is_unspaced and self.tokenizer is None:
+            texts = excerpts if has_texts(documents) else []
+            self._boundaries = _segmentation.choose_boundaries(texts, is_given)
+
+    def _learn_words(self, documents: list[Document]) -> Tokens:
+        """Read the documents, and learn what their stop words and the given entries stand for."""
+        are_texts = has_texts(documents)
+        if self.vocabulary is not None:
+            self.vocabulary_ = _entries.check_vocabulary(self.vocabulary)
+        reader = replace(self._reader(), known_words=None)
+        _entries.check_stop_entries(reader, are_texts)
+        words = reader.cut(documents)
+        is_used = words.totals > 0
+        self._homographs = reader.find_homographs(words)
+        reader = replace(reader, homographs=frozenset(self._homographs))
+        tokens, is_stop = reader.content_words(words, are_texts)
+        self.dropped_words_ = _vocabulary.report(words, is_used & is_stop, "stop_words")
+        if self.vocabulary is None:
+            self._learn_stems(tokens, [])
+        else:
+            entries = list(self.vocabulary_)
+            named = _entries.read_vocabulary(self._reader(), entries, are_texts)
+            self._learn_stems(named, [])
+            terms = self._stemmed(named)
+            self._entry_names = _entries.match_vocabulary(entries, terms, self.ngram_range)
+        return tokens
+
+    def _learn_stems(self, tokens: Tokens, known: list[str]) -> None:
         if self.word_forms == "stem":
-            known = [word for term in self.vocabulary_ for word in term.split(" ")]
             self._shown_stems = {
                 **_vocabulary.commonest_forms(tokens, self._stems(tokens.words)),
                 **dict(zip(self._stems(known), known, strict=True)),
                 **self._shown_stems,
             }
 
-    def _add_words(self, tokens: Tokens) -> None:
+    def _add_words(self, tokens: Tokens) -> _vocabulary.DroppedWords:
         known = self.vocabulary_
         limits = _vocabulary.document_limits(tokens, self.min_df, self.max_df)
         room = None if self.max_features is None else max(self.max_features - len(known), 0)
-        words = _vocabulary.select_words(tokens, limits, room, known)
+        words, dropped = _vocabulary.select_words(tokens, limits, room, known)
         self.vocabulary_ = dict(zip(chain(known, words), count()))
         if self._shown_stems:
             # A saved model should not hold the rare words of its training texts.
-            parts = {word for term in self.vocabulary_ for word in (term, *term.split(" "))}
+            terms = chain(self.vocabulary_, self._entry_names)
+            parts = {word for term in terms for word in (term, *term.split(" "))}
             self._shown_stems = {s: word for s, word in self._shown_stems.items() if word in parts}
+        return dropped
 
     def _learn_weights(self, tokens: Tokens) -> None:
         if self.weighting in WEIGHTINGS and tokens.n_documents:
@@ -345,40 +399,30 @@ class TopicVectorizer(
     def _count_texts(self, X: Any) -> sp.csr_matrix | sp.csr_array:
         return self._count(self._read_terms(X))
 
-    def _read_terms(self, X: Any) -> Tokens:
-        return self._terms(self._reader().read(as_documents(X)))
+    def _read_terms(self, X: Any, reader: Reader | None = None) -> Tokens:
+        return self._terms(self._stemmed((reader or self._reader()).read(as_documents(X))))
 
     def _terms(self, tokens: Tokens) -> Tokens:
-        """From words to what is counted: stems, phrases and n-grams."""
-        if shown := getattr(self, "_shown_stems", None):
-            tokens = tokens.renamed(
-                list(map(shown.get, self._stems(tokens.words), tokens.words, strict=True))
-            )
+        """From words to what is counted: phrases, n-grams and the names of given entries."""
         for pairs in getattr(self, "_phrase_rounds", ()):
             tokens = _phrases.join_pairs(tokens, pairs)
-        return _phrases.ngrams(tokens, *self.ngram_range) if self.ngram_range[1] > 1 else tokens
+        if self.ngram_range[1] > 1:
+            tokens = _phrases.ngrams(tokens, *self.ngram_range)
+        if names := getattr(self, "_entry_names", None):
+            tokens = tokens.renamed(list(map(names.get, tokens.words, tokens.words, strict=True)))
+        return tokens
+
+    def _stemmed(self, tokens: Tokens) -> Tokens:
+        if not (shown := getattr(self, "_shown_stems", None)):
+            return tokens
+        stems = self._stems(tokens.words)
+        return tokens.renamed(list(map(shown.get, stems, tokens.words, strict=True)))
 
     def _count(self, tokens: Tokens) -> sp.csr_matrix | sp.csr_array:
-        n_words = len(self.vocabulary_)
-        counts, words, indptr = counting.count(
-            tokens.offsets, tokens.columns(self.vocabulary_), n_words
-        )
-        if self.binary:
-            counts.fill(1)
-        dtype = np.dtype(self.dtype)
-        is_narrow = dtype.kind in "iu" and dtype.itemsize < counts.itemsize
-        if is_narrow and counts.max(initial=0) > np.iinfo(dtype).max:
-            raise ValueError(f"A count of {counts.max():,} does not fit dtype={self.dtype}.")
-        if len(words) < 2**31:
-            indptr = indptr.astype(np.int32)
-        arrays = counts.astype(dtype), words, indptr
-        matrix = csr_type()(arrays, (tokens.n_documents, n_words))
-        matrix.has_canonical_format = True
-        return matrix
+        return count_matrix(tokens, self.vocabulary_, self.binary, self.dtype)
 
-    def _analyze(self, document: Any) -> list[str]:
-        tokens = self._read_terms([document])
-        return [tokens.words[i] for i in tokens.ids.tolist() if i != GAP]
+    def _analyze(self, reader: Reader, document: Any) -> list[str]:
+        return list(self._read_terms([document], reader).words_by_document()[0])
 
     def _token_table(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """The analyser's terms for many documents at once, as offsets and a table.
@@ -389,60 +433,36 @@ class TopicVectorizer(
         return self._read_terms(X).table(self.vocabulary_, longest - shortest + 1)
 
     def _stems(self, words: list[str]) -> list[str]:
-        return _word_forms.stems(words, self._language)
+        return _word_forms.stems(words, self.language_)
 
     @property
-    def _language(self) -> str:
-        return getattr(self, "language_", "en" if is_auto(self.language) else self.language)
+    def _given_languages(self) -> list[str]:
+        if isinstance(self.language, str):
+            return ["en" if is_auto(self.language) else self.language]
+        return list(dict.fromkeys(self.language))
 
     def _reader(self) -> Reader:
-        return Reader(
-            self._language,
-            self.get_stop_words(),
-            self.lowercase,
-            self.strip_accents,
-            self.tokenizer,
-            lemmatize=self.word_forms == "lemma",
+        """It serves before ``fit`` too."""
+        languages = getattr(self, "languages_", self._given_languages)
+        is_unspaced = _segmentation.UNSPACED_LANGUAGES.intersection(languages)
+        is_format_1 = getattr(self, "_is_format_1", False)
+        reader = Reader(
+            languages=languages,
+            homographs=frozenset(getattr(self, "_homographs", ())),
+            boundaries=getattr(self, "_boundaries", "dictionary" if is_unspaced else "bigrams"),
+            lowercase=self.lowercase,
+            strip_accents=self.strip_accents,
+            tokenizer=self.tokenizer,
+            word_forms=self.word_forms,
+            known_words=getattr(self, "vocabulary_", None),
+            is_format_1=is_format_1,
         )
+        asked_for = () if self.vocabulary is None else getattr(self, "vocabulary_", self.vocabulary)
+        return reader.with_stop_words(self.stop_words, asked_for)
 
     def _migrate(self, version: int) -> None:
         super()._migrate(version)
         if version < 2 and hasattr(self, "vocabulary_"):
-            self._is_format_1 = True
-
-    def _check_parameters(self) -> None:
-        if not (isinstance(self.language, str) and re.fullmatch("auto|[a-z]{2}", self.language)):
-            raise ValueError(
-                f"language must be 'auto' or an ISO 639-1 code such as 'de', got {self.language!r}."
-            )
-        _check_stop_words(self.stop_words)
-        if self.word_forms is not None:
-            check_option(self.word_forms, "word_forms", ("stem", "lemma"))
-        if self.weighting is not None:
-            check_option(self.weighting, "weighting", ("auto", *WEIGHTINGS))
-        if self.strip_accents is not None:
-            check_option(self.strip_accents, "strip_accents", ACCENT_STRIPPERS)
-        if self.max_features is not None:
-            check_integer(self.max_features, "max_features", 1)
-        if self.tokenizer is not None and not callable(self.tokenizer):
-            raise TypeError(f"tokenizer must be a function or None, got {self.tokenizer!r}.")
-        if np.shape(self.ngram_range) != (2,):
-            raise ValueError(f"ngram_range must be a pair such as (1, 2), got {self.ngram_range}.")
-        shortest = check_integer(self.ngram_range[0], "ngram_range[0]", 1, MAX_NGRAM)
-        longest = check_integer(self.ngram_range[1], "ngram_range[1]", shortest, MAX_NGRAM)
-        if self.phrases and (longest > 1 or self.vocabulary is not None):
-            raise ValueError(
-                "phrases=True finds its own terms: leave out ngram_range and vocabulary."
-            )
-
-
-def _check_stop_words(stop_words: Any) -> None:
-    if isinstance(stop_words, Collection) and not isinstance(stop_words, str):
-        is_valid = all(isinstance(word, str) for word in stop_words)
-    else:
-        is_valid = stop_words in (None, "auto", "english")
-    if not is_valid:
-        raise ValueError(
-            "stop_words must be 'auto', 'english', None or a list of words, got "
-            f"{stop_words!r:.50}. Choose another language's list as in language='de'."
-        )
+            self.languages_, self.dropped_words_ = [self.language_], {}
+            self._boundaries = "dictionary" if self.language_ == "zh" else "bigrams"
+            self._homographs, self._entry_names, self._is_format_1 = [], {}, True

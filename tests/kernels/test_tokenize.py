@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sklearn_topics._kernels.tokenize import Tokenizer, openings
+from sklearn_topics._kernels.tokenize import Tokenizer, sort_keys
 
 
 def documents_of(tokenizer):
@@ -15,8 +15,7 @@ def documents_of(tokenizer):
 
 def cut(*texts):
     tokenizer = Tokenizer(True, False, False, str.lower, frozenset())
-    for text in texts:
-        tokenizer.add_text(text)
+    tokenizer.add_documents(texts)
     return documents_of(tokenizer)
 
 
@@ -26,22 +25,20 @@ def test_many_words_that_differ_in_one_place_stay_distinct():
     tokens = ["".join(rng.choice(np.array(letters, object), n % 7)) for n in range(5000)]
     tokens += ["x" * n + token for n in range(7, 14) for token in tokens[:1000]]
     tokenizer = Tokenizer(False, False, False, str, frozenset())
-    tokenizer.add_tokens(tokens)
+    tokenizer.add_documents([tokens])
     assert documents_of(tokenizer) == [list(filter(None, tokens))]
 
 
 @given(st.lists(st.text("aBé", min_size=2, max_size=14) | st.text("語言", min_size=2, max_size=5)))
 def test_a_word_has_one_number_however_it_comes(words):
-    tokenizer = Tokenizer(True, True, False, str.lower, frozenset({"ab"}))
-    tokenizer.add_text(" ".join(words))
-    tokenizer.add_tokens(words)
-    tokenizer.add_tokens(np.array(words))
-    assert documents_of(tokenizer) == 3 * [[w.lower() for w in words if w.lower() != "ab"]]
+    tokenizer = Tokenizer(True, True, False, str.lower, frozenset())
+    tokenizer.add_documents([" ".join(words), words, np.array(words)])
+    assert documents_of(tokenizer) == 3 * [[w.lower() for w in words]]
 
 
 @given(st.lists(st.text("\1abÿ", max_size=10)) | st.lists(st.text("я語", max_size=10)))
-def test_openings_rise_with_the_words(words):
-    numbers = openings(sorted(words))
+def test_sort_keys_rise_with_the_words(words):
+    numbers = sort_keys(sorted(words))
     assert (numbers[1:] >= numbers[:-1]).all()
     assert len(set(numbers)) >= len({word[:4] for word in words})
 
@@ -59,6 +56,7 @@ PIECES = [
     "://",
     "n't",
     "x" * 30,
+    *("ab-\n", "U.S", "US", "http", ".ly/", ",", "(", ")", "\u200d", "pic.twitter."),
 ]
 TEXTS = st.lists(st.sampled_from(PIECES)).map("".join) | st.text()
 

@@ -44,6 +44,33 @@ def words(text, **parameters):
         ("ΟΔΟΣ Об'єкт İstanbul 한국어", "οδος об'єкт istanbul 한국어"),
         ("机器学习，用Python 猫 狗", "机器 器学 学习 python 猫 狗"),
         ("东京のコンピューター", "东京 京の コンピューター"),
+        ("The U.S., U.S or US; U.K. or UK; U.N.-led", "u.s. u.s. u.s. uk uk un led"),
+        ("HELP US, e.g. at 5 P.M. or via a.b", "help"),
+        ("the u.s. and u.k., i.e. allies", "u.s. uk allies"),
+        ("govern-\nment infla-\r\n  tion BUD-\nGET", "government inflation budget"),
+        ("hy\xad\nphen ré\u2010\nsumé пра-\nво", "hyphen résumé право"),
+        ("anti-\nAmerican pre-\n\nwar cats -\ndogs", "anti american pre war cats dogs"),
+        ("kettle_x000D_\nrefund_x005F_x000D_parcel", "kettle refund parcel"),
+        (
+            r"kettle\nnoise\r\nRefund\tvalue\\nparcel Q:\nTea",
+            "kettle noise refund value parcel tea",
+        ),
+        (r"caf\u00e9 caf\xe9 caf\xc3\xa9 don\'t govern-\nment", "café café café government"),
+        (
+            r"$\nu \times \theta \rho$ mass C:\new\readme src\test\main",
+            "mass new readme src test main",
+        ),
+        ("tea&amp;lt;br&amp;gt;&amp;amp;amp;quot;menu&nbspcard", "tea menu card"),
+        ("storm bit.ly/map youtu.be/kq bbc.co.uk sourceforge.net/projects", "storm"),
+        (r"storm http:\/\/t.co\/map", "storm"),
+        ("stormhttps://t.co/Xk9zV8aB1cQq floodpic.twitter.com/Xk9zV8aB1c", "storm flood"),
+        (
+            "storm(t.co/x)flood a.com,rain [hail](http://a.io/x_(yy))wind",
+            "storm flood rain hail wind",
+        ),
+        ("Node.js/Express ASP.NET/C# setup.py", "node.js express asp.net c# setup py"),
+        ("كِتَاب مـدرسة סֵפֶר за́мок", "كتاب مدرسة ספר замок"),
+        ("کتاب\u200cها විද්\u200dයාව co\u2060op \u200fשלום 👩\u200d💻", "کتابها විද්යාව coop שלום"),
     ],
 )
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
@@ -60,7 +87,25 @@ def test_encoded_files_are_dropped(encode):
     assert len(found) < 20
 
 
-@pytest.mark.parametrize("piece", ["<script ", "<!-- ", "<a ", "<a b=", "a.", "a@", "&", "m\n"])
+@pytest.mark.parametrize(
+    "piece",
+    [
+        "<script ",
+        "<!-- ",
+        "<a ",
+        "<a b=",
+        "a.",
+        "a@",
+        "&",
+        "m\n",
+        "&amp;",
+        "\\",
+        "\\n",
+        "_x005F",
+        "ab-\n",
+        "t.co/,a",
+    ],
+)
 def test_long_unclosed_markup_ends(piece):
     assert words(piece * 100_000 + " > cats").endswith("cats")
 
@@ -72,13 +117,18 @@ def test_case_and_accents():
 
 
 @given(
-    st.lists(st.text("aAéÉİΣﬁＡ™\xad\u0301\u0323\u0344न\u093c\u093f\u1100\u1161語", max_size=4)),
+    st.lists(
+        st.text(
+            "aAéÉİΣﬁＡ™\xad\u0301\u0323\u0344न\u093c\u093f\u1100\u1161語\u200d\u064e\u0e33\u0e4d\u0e32я",
+            max_size=4,
+        )
+    ),
     st.booleans(),
     st.sampled_from([None, "ascii", "unicode"]),
 )
 def test_the_kernel_asks_for_every_spelling_that_differs(tokens, lowercase, accents):
     vectorizer = TopicVectorizer(stop_words=None, lowercase=lowercase, strip_accents=accents)
-    expected = list(filter(None, (_spelling(token, lowercase, accents) for token in tokens)))
+    expected = list(filter(None, (_spelling(lowercase, accents, False, token) for token in tokens)))
     read = vectorizer._read_terms([tokens])
     assert [read.words[i] for i in read.ids if i >= 0] == expected
     assert len(read.words) == len(set(expected))

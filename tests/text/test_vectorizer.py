@@ -1,5 +1,7 @@
 import pickle
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -161,6 +163,9 @@ def test_scikit_learn_settings():
         ({}, sp.csr_array((3, 1)), "is a matrix"),
         ({}, ["cats", 42], "Document 1 is 42"),
         ({}, [["cats", 42]], "token must be a string"),
+        ({}, [("Kettle", "It broke within a week of use")], "rows of 2 columns"),
+        ({}, [["1", "It broke within a week of use"]] * 2, "rows of 2 columns"),
+        ({"language": []}, TEXTS, "list of such codes"),
         ({}, [], "No word is left of 0"),
         ({}, ["the 42"], "nothing but stop words"),
         ({"min_df": 2}, ["cats", "dogs"], "Lower min_df"),
@@ -193,3 +198,82 @@ def test_a_failed_fit_changes_nothing():
         vectorizer.fit(["the"])
     with pytest.raises(NotFittedError):
         vectorizer.transform(["cats"])
+
+
+FOOTER = " Confidential message: notify the sender and delete every copy."
+PAPERS = [f"deep neural network for task{i % 5} message message" for i in range(50)]
+
+
+@pytest.mark.parametrize("parameters", [{}, {"ngram_range": (1, 2)}, {"phrases": True}])
+def test_a_footer_is_dropped_and_a_common_subject_is_not(parameters):
+    vectorizer = TopicVectorizer(**parameters).fit([text + FOOTER for text in PAPERS])
+    kept = set(" ".join(vectorizer.vocabulary_).split())
+    assert {"deep", "neural", "network", "message"} <= kept
+    assert not {"notify", "sender", "delete"} & kept
+    assert vectorizer.dropped_words_["delete"]["reason"] == "boilerplate"
+
+
+def test_a_repeated_text_is_no_boilerplate():
+    assert "sender" in vocabulary([FOOTER] * 90 + PAPERS[:10])
+    assert "sender" in vocabulary([text + FOOTER for text in PAPERS], max_df=1.0)
+
+
+def test_dropped_words_are_reported_by_count_and_reason():
+    texts = ["the cat cat dog emu", "the the cat dog dog emu", "the cat cat owl"]
+    report = TopicVectorizer(min_df=2, max_df=2, max_features=1).fit(texts).dropped_words_
+    assert [(word, *row.values()) for word, row in report.items()] == [
+        ("cat", 5, 3, "max_df"),
+        ("the", 4, 3, "stop_words"),
+        ("emu", 2, 2, "max_features"),
+        ("owl", 1, 1, "min_df"),
+    ]
+
+
+def test_the_report_is_bounded():
+    report = TopicVectorizer(min_df=20).fit(TEXTS).dropped_words_
+    assert Counter(row["reason"] for row in report.values())["min_df"] == 50
+
+
+@pytest.mark.parametrize(("name", "value"), [("max_df", 1), ("min_df", 1.0)])
+def test_a_limit_of_the_wrong_type_is_reported(name, value):
+    with pytest.warns(UserWarning, match=f"{name}={value} drops"):
+        TopicVectorizer(**{name: value}).fit(["cats dogs", "cats"])
+
+
+@pytest.mark.parametrize("row_type", [None, sqlite3.Row, lambda cursor, row: list(row)])
+def test_rows_of_one_column_are_texts(row_type):
+    query = "VALUES ('The kettle broke in a week'), (NULL), ('My parcel came to me late')"
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.row_factory = row_type
+        vectorizer = TopicVectorizer()
+        assert vectorizer.fit_transform(database.execute(query)).shape == (3, 5)
+    assert "kettle" in vectorizer.vocabulary_
+
+
+def test_short_lists_and_tuples_of_tokens_are_no_rows():
+    assert vocabulary([["New York"], ["R"]]) == ["new york", "r"]
+    assert vocabulary([("New York", "R"), ("C", "R")]) == ["c", "new york", "r"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "terms"),
+    [
+        ("en", "U.K. govern-\nment bit.ly/map tea_x000D_", "govern ment bit ly map tea_x000d"),
+        ("de", "Das Recht der Katze", "katze"),
+        ("tr", "Instagram instagram", "ınstagram instagram"),
+        ("fa", "کتاب\u200cها", "کتاب\u200cها"),
+        ("ja", "図書館", "図書 書館"),
+        ("zh", "臺灣的經濟", "灣的 經濟"),
+    ],
+)
+def test_a_vectorizer_of_format_1_reads_as_it_did_until_it_is_refitted(language, text, terms):
+    """The terms are those that version 0.1.0 finds."""
+    columns = {term: column for column, term in enumerate(terms.split())}
+    learned = {"_shown_stems": {}, "_phrase_rounds": [], "_weigher": None}
+    state = vars(TopicVectorizer(language=language)) | learned | {"_sklearn_topics_format": 1}
+    old = TopicVectorizer.__new__(TopicVectorizer)
+    old.__setstate__(state | {"language_": language, "vocabulary_": columns})
+    old = pickle.loads(pickle.dumps(old))
+    assert old.build_analyzer()(text) == terms.split()
+    assert old.transform([text]).toarray().tolist() == [[1] * len(columns)]
+    assert old.fit([text]).build_analyzer()(text) != terms.split()
