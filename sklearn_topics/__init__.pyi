@@ -19,6 +19,7 @@ from ._models.embedding._presets import Top2Vec as Top2Vec
 from ._models.factorization._lsi import LSI as LSI
 from ._models.factorization._nmf import NMF as NMF
 from ._models.gibbs._estimator import GibbsLDA as GibbsLDA
+from ._models.mixture._estimator import DMM as DMM
 from .metrics._scorers import coherence_scorer as coherence_scorer
 from .metrics._scorers import make_coherence_scorer as make_coherence_scorer
 from .metrics._scorers import perplexity_scorer as perplexity_scorer

@@ -17,14 +17,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, metrics, regularizers
+from sklearn_topics import DMM, LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, metrics, regularizers
 from sklearn_topics._core import _memory
 from sklearn_topics._core._corpus import Corpus
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.model_selection import select_n_topics
 from sklearn_topics.text import LogEntropyTransformer
 
-PROBABILISTIC = (ARTMTransformer, GibbsLDA, PLSA)
+PROBABILISTIC = (ARTMTransformer, DMM, GibbsLDA, PLSA)
 every_kind = pytest.mark.parametrize("kind", [*PROBABILISTIC, LSI, NMF])
 pytestmark = [
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),

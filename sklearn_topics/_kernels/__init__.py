@@ -25,10 +25,11 @@ if TYPE_CHECKING:
     from . import gibbs as gibbs
     from . import gibbs_importance as gibbs_importance
     from . import m_step as m_step
+    from . import mixture as mixture
     from . import nmf as nmf
     from . import products as products
 
-_VECTORIZED = ("em", "gibbs", "gibbs_importance", "m_step", "nmf", "products")
+_VECTORIZED = ("em", "gibbs", "gibbs_importance", "m_step", "mixture", "nmf", "products")
 
 instruction_set = os.environ.get("SKLEARN_TOPICS_ISA") or runnable_instruction_sets()[-1]
 if instruction_set not in runnable_instruction_sets():

@@ -194,7 +194,7 @@ class TopicModel(
             if not hasattr(part, "grow_vocabulary"):
                 raise TypeError(
                     f"A {type(part).__name__} cannot take new words. Use a TopicVectorizer with "
-                    "PLSA, ARTMTransformer, GibbsLDA or LSI."
+                    "PLSA, ARTMTransformer, GibbsLDA, DMM or LSI."
                 )
         if hasattr(self, "estimator_"):
             vectorizer = copy(self.vectorizer_).grow_vocabulary(self._texts(X))

@@ -121,7 +121,7 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
         if _dask.is_dask(X):
             raise TypeError(
                 f"This method of {type(self).__name__} needs X in memory: pass X.compute(), or "
-                "a block of it. PLSA, ARTMTransformer, GibbsLDA and LSI can fit a Dask array."
+                "a block of it. PLSA, ARTMTransformer, GibbsLDA, DMM and LSI can fit a Dask array."
             )
         check_structure(X)
         if reset:

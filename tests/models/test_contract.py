@@ -14,12 +14,12 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import estimator_checks
 
-from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA
+from sklearn_topics import DMM, LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, _kernels
 from sklearn_topics._core import _parallel
 from sklearn_topics._core.linalg import _padded as _tables
 from sklearn_topics.datasets import make_topics
 
-PROBABILISTIC = [ARTMTransformer, GibbsLDA, PLSA]
+PROBABILISTIC = [ARTMTransformer, DMM, GibbsLDA, PLSA]
 ALL = [*PROBABILISTIC, LSI, NMF]
 every_kind = pytest.mark.parametrize("kind", ALL)
 probabilistic = pytest.mark.parametrize("kind", PROBABILISTIC)
@@ -161,6 +161,7 @@ def test_an_interrupted_fit_keeps_the_earlier_one(model, X, monkeypatch):
     expected = model.transform(X)
     with monkeypatch.context() as patch:
         patch.setattr(_parallel.Workers, "map", interrupt)
+        patch.setattr(_kernels.mixture, "sweep", interrupt)
         with pytest.raises(KeyboardInterrupt):
             model.fit(X[:, :50])
     assert_array_equal(model.transform(X), expected)

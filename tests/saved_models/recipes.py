@@ -84,6 +84,7 @@ UNFITTED = {
         "counts",
         lambda: topics.GibbsLDA(3, seed_words=[["word3"]], feature_names=COLUMNS, **_GIBBS),
     ),
+    "DMM": ("counts", lambda: topics.DMM(3, random_state=0)),
     "LSI": ("counts", lambda: topics.LSI(3, random_state=0)),
     "NMF": ("counts", lambda: topics.NMF(3, alpha_W=0.001, l1_ratio=0.5, random_state=0)),
     "TopicModel": ("texts", lambda: topics.TopicModel(n_components=3, random_state=0)),

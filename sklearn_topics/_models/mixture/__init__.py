@@ -1,0 +1,1 @@
+"""The Dirichlet multinomial mixture, in which a document has one topic."""
