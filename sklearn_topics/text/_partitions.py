@@ -1,7 +1,11 @@
 """Texts in a Dask series or bag."""
 
+from collections import Counter
 from copy import copy
 from functools import partial
+from hashlib import blake2b
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -15,10 +19,11 @@ SAMPLE_SIZE = 200_000
 
 
 def sample_texts(X: Any) -> list[Document]:
-    """Evenly spaced texts, and all of them if there are few."""
+    """All the texts if there are few, or else a sample. Neither depends on their order."""
     partitions = _partitions(X)
-    step = sum(compute_each(partitions, _count)) // SAMPLE_SIZE + 1
-    return [text for part in compute_each(partitions, partial(_every, step)) for text in part]
+    share = SAMPLE_SIZE / max(sum(compute_each(partitions, _count)), SAMPLE_SIZE)
+    drawn = chain.from_iterable(compute_each(partitions, partial(_draw, share)))
+    return [document for _, document in sorted(drawn, key=itemgetter(0))]
 
 
 def vectorize(vectorizer: Any, X: Any) -> Any:
@@ -39,5 +44,17 @@ def _count(partition: Any) -> int:
     return len(as_documents(partition))
 
 
-def _every(step: int, partition: Any) -> list[Document]:
-    return as_documents(partition)[::step]
+def _draw(share: float, partition: Any) -> list[tuple[int, Document]]:
+    """Documents chosen by a hash of their content, each with that hash.
+
+    Of a document's copies that same share is drawn, and not all or none.
+    """
+    n_copies: Counter[int] = Counter()
+    drawn = []
+    for document in as_documents(partition):
+        text = document if isinstance(document, str) else repr(list(document))
+        key = int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest())
+        n_copies[key] += 1
+        if (key / 2**64 + n_copies[key] * share) % 1 < share:
+            drawn.append((key, document))
+    return drawn

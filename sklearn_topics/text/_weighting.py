@@ -1,19 +1,29 @@
 """Weightings of counts, for the models that minimize a squared error."""
 
-from typing import Any, Self
+from copy import copy
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.special import xlogy
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._core._containers import keeps_row_labels
+from .._core._dask import check_row_blocks, compute_each, is_dask, map_rows
 from .._core._saving import VersionedStateMixin
 from .._core._validation import check_option, check_structure
 from ._sparse import csr_type
+
+
+class WordSums(NamedTuple):
+    """What the weights depend on. The sums of blocks of documents add up."""
+
+    n_documents: int
+    document_frequencies: np.ndarray
+    totals: np.ndarray
+    n_log_n: np.ndarray
 
 
 class WordWeigher(
@@ -34,7 +44,7 @@ class WordWeigher(
         Parameters
         ----------
         X : array-like or sparse matrix of shape (n_documents, n_words)
-            Counts.
+            Counts, in memory or in a Dask array.
         y : ignored
 
         Returns
@@ -43,7 +53,16 @@ class WordWeigher(
         """
         if self.norm is not None:
             check_option(self.norm, "norm", ("l1", "l2"))
-        self.weights_ = self._word_weights(self._read(X, reset=True))
+        if is_dask(X):
+            check_row_blocks(X)
+            validate_data(self, X, skip_check_array=True)
+            parts = compute_each(list(X.to_delayed()[:, 0]), copy(self)._sum_words)
+            sums = WordSums._make(map(sum, zip(*parts, strict=True)))
+            if not sums.n_documents:
+                raise ValueError("X has no documents.")
+        else:
+            sums = self._sum_words(X, reset=True)
+        self.weights_ = self._word_weights(sums)
         return self
 
     @keeps_row_labels
@@ -53,26 +72,44 @@ class WordWeigher(
         Parameters
         ----------
         X : array-like or sparse matrix of shape (n_documents, n_words)
-            Counts.
+            Counts. A Dask array gives a lazy Dask array.
 
         Returns
         -------
         CSR matrix of shape (n_documents, n_words)
         """
         check_is_fitted(self, "weights_")
+        if is_dask(X):
+            check_row_blocks(X)
+            meta = self.transform(csr_type()((0, X.shape[1]), dtype=X.dtype))
+            blocks = list(X.to_delayed()[:, 0])
+            return map_rows(copy(self).transform, blocks, X.chunks[0], meta, X.shape[1])
         X = self._read(X, reset=False)
         np.log1p(X.data, out=X.data)
         X.data *= self.weights_[X.indices]
         X.eliminate_zeros()
-        return normalize(X, self.norm, copy=False) if self.norm else X
+        return normalize(X, self.norm, copy=False) if self.norm and X.shape[0] else X
 
-    def _word_weights(self, X: sp.csr_matrix | sp.csr_array) -> np.ndarray:
+    def _word_weights(self, sums: WordSums) -> np.ndarray:
         raise NotImplementedError
+
+    def _sum_words(self, X: Any, reset: bool = False) -> WordSums:
+        X = self._read(X, reset=reset)
+        counts = X.data.astype(np.float64, copy=False)
+        terms = None, counts, counts * np.log(counts)
+        return WordSums(X.shape[0], *(np.bincount(X.indices, term, X.shape[1]) for term in terms))
 
     def _read(self, X: Any, *, reset: bool) -> sp.csr_matrix | sp.csr_array:
         """A canonical copy. A ``Corpus`` would round float64 to float32."""
         check_structure(X)
-        X = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_non_negative=True)
+        X = validate_data(
+            self,
+            X,
+            reset=reset,
+            accept_sparse="csr",
+            ensure_non_negative=True,
+            ensure_min_samples=int(reset),
+        )
         X = csr_type()(X, dtype=np.float32 if X.dtype == np.float32 else np.float64, copy=True)
         X.sum_duplicates()
         X.eliminate_zeros()
@@ -112,12 +149,11 @@ class LogEntropyTransformer(WordWeigher, auto_wrap_output_keys=None):  # type: i
 
     __module__ = "sklearn_topics.text"
 
-    def _word_weights(self, X: sp.csr_matrix | sp.csr_array) -> np.ndarray:
-        n_documents, n_words = X.shape
-        totals = np.bincount(X.indices, X.data, n_words)
-        shares = X.data / totals[X.indices]
-        entropies = -np.bincount(X.indices, xlogy(shares, shares), n_words)
-        return np.where(totals > 0, 1 - entropies / np.log(n_documents + 1), 0)
+    def _word_weights(self, sums: WordSums) -> np.ndarray:
+        is_seen = sums.totals > 0
+        totals = np.where(is_seen, sums.totals, 1)
+        entropies = np.log(totals) - sums.n_log_n / totals
+        return np.where(is_seen, 1 - entropies / np.log(sums.n_documents + 1), 0)
 
 
 class EqualVarianceTransformer(WordWeigher, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -148,11 +184,11 @@ class EqualVarianceTransformer(WordWeigher, auto_wrap_output_keys=None):  # type
 
     __module__ = "sklearn_topics.text"
 
-    def _word_weights(self, X: sp.csr_matrix | sp.csr_array) -> np.ndarray:
-        frequencies = np.bincount(X.indices, minlength=X.shape[1])
+    def _word_weights(self, sums: WordSums) -> np.ndarray:
+        frequencies = sums.document_frequencies
         is_seen = frequencies > 0
         # Adding the mean keeps rare words, whose frequencies are mostly chance, from taking over.
-        mean = X.nnz / is_seen.sum() if X.nnz else 1
+        mean = frequencies[is_seen].mean() if is_seen.any() else 1
         return is_seen * np.sqrt(mean / (frequencies + mean))
 
 
