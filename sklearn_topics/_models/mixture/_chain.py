@@ -4,16 +4,13 @@ A document is judged by the counts of all the others. Under plain EM, a short te
 would hold it in whatever topic it started in.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ... import _kernels
 from ..._core._corpus import Corpus
-from ..._core._seed_words import Seeds
 from ..._core.linalg._padded import padded_zeros
 from ..gibbs._seeding import add_seed_counts
-from ._smoothing import Smoothing
+from ._topics import Priors, word_shrinkage
 
 # A topic with fewer expected documents lives on scraps of other topics' documents.
 _FEWEST_DOCUMENTS = 1
@@ -27,11 +24,6 @@ _LEAST_USE = 0.5
 _LEAST_SHARE = 1e-6
 
 
-class Priors(NamedTuple):
-    word: float  # in tokens
-    document: float
-
-
 class Chain:
     """The responsibilities of topics for documents, and their sums. Every word must occur."""
 
@@ -41,37 +33,37 @@ class Chain:
         responsibilities: np.ndarray,
         n_topics: int,
         priors: Priors,
-        seeded: np.ndarray,
     ) -> None:
         self.corpus, self.responsibilities = corpus, responsibilities
         self.n_topics, self.priors = n_topics, priors
         self.counts, self.word_totals = self._count(), corpus.word_totals
         self.sizes = np.einsum("dt->t", responsibilities)
-        self.is_seeded = np.isin(np.arange(len(self.sizes)), seeded)
+        self.is_seeded = np.isin(np.arange(len(self.sizes)), priors.seeded)
         self.living = (self.sizes > 0) | self.is_seeded
         self.is_settled = False
 
-    def add_seed_counts(self, seeds: Seeds) -> None:
+    def add_seed_counts(self) -> None:
         before = self.counts.sum(axis=1)
-        add_seed_counts(self.counts[:, : self.n_topics], seeds, self.word_totals.sum())
+        add_seed_counts(self.counts[:, : self.n_topics], self.priors.seeds, self.word_totals.sum())
         self.word_totals = self.word_totals + (self.counts.sum(axis=1) - before)
 
     def sweep(self) -> float:
         """Visit every document. Returns the log-likelihood per token of each, given the others."""
         self.living &= (self.sizes >= min(_FEWEST_DOCUMENTS, self.sizes.max())) | self.is_seeded
-        largest = _kernels.mixture.row_maxima(self.counts)
-        smoothing = Smoothing.learn(largest, self.word_totals, self.priors.word)
+        shrinkage = word_shrinkage(_kernels.mixture.row_maxima(self.counts), self.word_totals)
         totals, sizes = np.einsum("wt->t", self.counts).clip(0), self.sizes.copy()
-        masses = smoothing.masses(totals)
-        # Topics stay unnormalized here, which works against those without words of their own.
-        excess = totals @ np.log(smoothing.sums(self.counts, masses)) / totals.sum()
+        masses = totals + self.priors.word * len(shrinkage)
         # A word of vanishing weight must not overflow the kernel's ratios.
         unigram = np.maximum(self.word_totals / self.word_totals.sum(), 1e-20)
+        # Shrunk topics sum to more than 1 if they have words of their own, which rightly favours
+        # them, but must not flatter the likelihood.
+        kept = (1 - shrinkage).astype(np.float32)
+        sums = (kept @ self.counts + self.priors.word * kept.sum()) / masses + shrinkage @ unigram
         evidence = np.empty(self.corpus.n_documents, np.float32)
         _kernels.mixture.sweep(
             *self.corpus.arrays,
-            (smoothing.kept / unigram).astype(np.float32),
-            (smoothing.background / unigram).astype(np.float32),
+            ((1 - shrinkage) / unigram).astype(np.float32),
+            shrinkage.astype(np.float32),
             self.living.astype(np.float32),
             self.priors.word,
             self.priors.document,
@@ -85,7 +77,9 @@ class Chain:
         prior_mass = len(evidence) - 1 + self.priors.document * self.living.sum()
         gain = evidence.sum(dtype=float) - len(evidence) * np.log(prior_mass)
         tokens = self.corpus.word_totals
-        return (gain + tokens @ np.log(unigram)) / tokens.sum() - excess
+        return (gain + tokens @ np.log(unigram)) / tokens.sum() - totals @ np.log(
+            sums
+        ) / totals.sum()
 
     def uses(self) -> np.ndarray:
         """The log-likelihood lost without each topic; infinite if it is dead or seeded."""

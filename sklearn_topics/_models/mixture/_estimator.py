@@ -1,5 +1,6 @@
 """The ``DMM`` estimator."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,8 @@ from ..._core.linalg._padded import as_padded
 from .._streams import Batch, StreamingTopicModel
 from ..gibbs._grid import token_unit
 from ._posterior import Classifier
-from ._smoothing import Smoothing
-from ._solver import Estimate, Settings, smooth, solve, topic_shares, unsmooth
+from ._solver import Estimate, Settings, solve
+from ._topics import Priors, Topics, counts_from_topics, topic_shares, topics_from_counts
 
 # In tokens. Larger values leave fewer and broader topics; this suits both few and many subjects.
 _WORD_PRIOR = 0.05
@@ -75,6 +76,11 @@ class DMM(StreamingTopicModel):
         The tokens in each topic.
     word_totals_ : ndarray of shape (n_words,)
         The tokens of each word.
+    word_shrinkage_ : ndarray of shape (n_words,)
+        How far ``transform`` draws each word's probabilities towards its frequency in the corpus:
+        near 0 for a word that keeps to one topic, and up to 0.75 for one that is common to all.
+    topic_word_prior_ : float
+        β, in the units of ``X``.
     dead_topics_ : ndarray of int
         Topics that no document took. They show the corpus's word frequencies, and get weight 0.
     token_weight_ : float
@@ -157,16 +163,15 @@ class DMM(StreamingTopicModel):
         """One E-step is enough: the topics have not seen these documents, so cannot hold them."""
         settings, corpus = self._settings(resume=True), batch.corpus
         own = corpus.total(self._classifier(as_padded(self.components_.T)).expect, workers)
-        smoothing = Smoothing(self._kept_shares, self._background, self._word_prior)
-        counts = unsmooth(self.components_.T, batch.topic_totals, smoothing, settings)
+        topics = Topics(self.components_.T, self._padded(self.word_shrinkage_))
+        priors = replace(settings.priors, word=self.topic_word_prior_ / self.token_weight_)
+        counts = counts_from_topics(topics, batch.topic_totals, priors)
         counts = batch.kept[:, None] * counts + batch.added[:, None] * own.counts
         earlier = self.doc_topic_prior_ * (batch.topic_totals > 0)
         shares = (1 - batch.share) * earlier / (earlier.sum() or 1)
         shares += batch.share * own.sizes / own.sizes.sum()
         # The shares hold the prior already, which ``_store`` adds again.
-        sizes = np.maximum(
-            batch.n_documents * shares - (1 - batch.share) * settings.document_prior, 1e-9
-        )
+        sizes = np.maximum(batch.n_documents * shares - (1 - batch.share) * priors.document, 1e-9)
         per_token = own.log_likelihood * self.token_weight_ / corpus.word_totals.sum()
         self._store(
             Estimate(counts, sizes, [per_token], True), settings, self.components_.dtype.type
@@ -181,12 +186,16 @@ class DMM(StreamingTopicModel):
         return [topic for topic, _ in self._seeds()]
 
     def _transform(self, corpus: Corpus, workers: Workers) -> np.ndarray:
-        corpus, phi = self._gather_words(corpus)
-        return self._classifier(phi).transform(corpus, workers)
+        gathered, phi = self._gather_words(corpus)
+        words = slice(None) if gathered is corpus else corpus.words
+        return self._classifier(phi, words).transform(gathered, workers)
 
-    def _classifier(self, phi: np.ndarray) -> Classifier:
+    def _classifier(self, phi: np.ndarray, words: Any = slice(None)) -> Classifier:
+        """``phi`` holds these words of ``components_``."""
+        shrinkage, totals = self._padded(self.word_shrinkage_), self._padded(self.word_totals_)
+        unigram = totals[words] / (self.word_totals_.sum() or 1)
         prior = np.maximum(self.doc_topic_prior_, 1e-300) * self._living()
-        return Classifier.of(phi, prior, self.token_weight_)
+        return Classifier.of(phi, shrinkage[words], unigram, prior, self.token_weight_)
 
     def _seeds(self) -> Seeds:
         names = self._column_names()
@@ -203,16 +212,9 @@ class DMM(StreamingTopicModel):
         if not is_auto(self.topic_word_prior):
             given = check_number(self.topic_word_prior, "topic_word_prior", 1e-15, MAX_ENTRY)
             word_prior = float(np.clip(given / self.token_weight_, 1e-15, MAX_ENTRY))
-        return Settings(
-            n_topics,
-            self._seeds(),
-            self.token_weight_,
-            word_prior,
-            check_number(self.doc_topic_prior, "doc_topic_prior", 1e-15, MAX_ENTRY),
-            self.max_iter,
-            self.tol,
-            self.verbose,
-        )
+        document_prior = check_number(self.doc_topic_prior, "doc_topic_prior", 1e-15, MAX_ENTRY)
+        priors = Priors(word_prior, document_prior, self._seeds(), self.token_weight_)
+        return Settings(n_topics, priors, self.max_iter, self.tol, self.verbose)
 
     def _store(self, estimate: Estimate, settings: Settings, dtype: type) -> None:
         counts, sizes, log_likelihoods, _ = estimate
@@ -223,8 +225,7 @@ class DMM(StreamingTopicModel):
         self.n_iter_ += len(log_likelihoods)
         self.topic_totals_ = np.einsum("wt->t", counts)
         self.dead_topics_ = np.flatnonzero(self.topic_totals_ == 0)
-        self.doc_topic_prior_ = topic_shares(
-            sizes * (self.topic_totals_ > 0), settings.document_prior
-        )
-        phi, (self._kept_shares, self._background, self._word_prior) = smooth(counts, settings)
+        self.doc_topic_prior_ = topic_shares(sizes * (self.topic_totals_ > 0), settings.priors)
+        self.topic_word_prior_ = settings.priors.word * self.token_weight_
+        phi, self.word_shrinkage_ = topics_from_counts(counts, settings.priors)
         self.components_ = phi.astype(dtype, copy=False).T

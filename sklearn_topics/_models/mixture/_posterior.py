@@ -28,8 +28,17 @@ class Classifier(NamedTuple):
     log_prior: np.ndarray
 
     @classmethod
-    def of(cls, phi: np.ndarray, prior: np.ndarray, token_weight: float) -> Classifier:
-        """From padded words by topics, which are used up, and the topics' shares."""
+    def of(
+        cls,
+        phi: np.ndarray,
+        shrinkage: np.ndarray,
+        unigram: np.ndarray,
+        prior: np.ndarray,
+        token_weight: float,
+    ) -> Classifier:
+        """From padded words by topics, which are used up and shrunk, and the topics' shares."""
+        phi *= (1 - shrinkage).astype(np.float32)[:, None]
+        phi += (shrinkage * unigram).astype(np.float32)[:, None]
         largest = _kernels.mixture.row_maxima(phi)
         phi[largest == 0] = largest[largest == 0] = 1
         phi /= largest[:, None]

@@ -8,7 +8,8 @@ from ..._core._parallel import Workers
 from ..._core._seed_words import Seeds
 from ..._core.linalg._padded import padded_zeros, transposed
 from .._kmeans import cluster_documents
-from ._chain import Chain, Priors
+from ._chain import Chain
+from ._topics import Priors
 
 # The spread of the noise on keywords' merits, by which each seed settles close calls anew.
 _NOISE = 0.1
@@ -27,7 +28,6 @@ _FIRST_SWEEPS, _PRUNING_SWEEPS = 2, 3
 def first_responsibilities(
     corpus: Corpus,
     n_topics: int,
-    seeds: Seeds,
     priors: Priors,
     rng: np.random.Generator,
     workers: Workers,
@@ -38,11 +38,10 @@ def first_responsibilities(
     with too many topics, and keeps the most useful.
     """
     n_first = n_topics + max(int(_SPARE_SHARE * n_topics), _FEWEST_SPARE)
-    labels = _first_labels(corpus, n_first, seeds, rng, workers)
+    labels = _first_labels(corpus, n_first, priors.seeds, rng, workers)
     responsibilities = padded_zeros(corpus.n_documents, n_first)
     responsibilities[labels >= 0, labels[labels >= 0]] = 1
-    seeded = np.array([topic for topic, _ in seeds], int)
-    chain = Chain(corpus, responsibilities, n_first, priors, seeded)
+    chain = Chain(corpus, responsibilities, n_first, priors)
     for _ in range(_FIRST_SWEEPS):
         chain.sweep()
     for sweeps_left in range(_PRUNING_SWEEPS, 0, -1):
@@ -51,6 +50,7 @@ def first_responsibilities(
         chain.living[np.argsort(chain.uses(), kind="stable")[:n_to_drop]] = False
         chain.sweep()
 
+    seeded = priors.seeded
     others = np.setdiff1d(np.flatnonzero(chain.living), seeded)
     places = np.delete(np.arange(n_topics), seeded)[: len(others)]
     kept = padded_zeros(corpus.n_documents, n_topics)

@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn_topics import DMM, TopicModel, edit_topics
 from sklearn_topics._core import _corpus
 from sklearn_topics._models.mixture import _posterior, _solver
-from sklearn_topics._models.mixture._solver import Settings, smooth, unsmooth
+from sklearn_topics._models.mixture._topics import Priors, counts_from_topics, topics_from_counts
 
 
 def planted(n_documents, n_topics, length=8, skew=0.0, n_words=1500, concentration=0.01):
@@ -45,7 +45,9 @@ def test_transform_is_bayes_rule(titles):
     X = titles[0]
     model = DMM(6, random_state=0).fit(X)
     X = X[:50, :].multiply(X.sum(axis=0) > 0)
-    logits = X @ np.log(model.components_.T + 1e-300) + np.log(model.doc_topic_prior_)
+    unigram = model.word_totals_ / model.word_totals_.sum()
+    topics = model.components_ + model.word_shrinkage_ * (unigram - model.components_)
+    logits = X @ np.log(topics.T + 1e-300) + np.log(model.doc_topic_prior_)
     assert_allclose(model.transform(X), softmax(logits, axis=1), atol=1e-5)
 
 
@@ -123,9 +125,9 @@ def test_init_and_seed_words_fix_the_order_of_the_topics(titles):
 def test_counts_come_back_from_the_topics(seeds):
     counts = np.random.default_rng(0).gamma(0.3, 10, (20, 4))
     counts[5], counts[:, 3] = 0, 0
-    settings = Settings(4, seeds, 0.5, 0.05, 0.1, 1, 0, 0)
-    phi, smoothing = smooth(counts, settings)
-    assert_allclose(unsmooth(phi, counts.sum(axis=0), smoothing, settings), counts, atol=1e-9)
+    priors = Priors(0.05, 0.1, seeds, 0.5)
+    topics = topics_from_counts(counts, priors)
+    assert_allclose(counts_from_topics(topics, counts.sum(axis=0), priors), counts, atol=1e-9)
 
 
 def test_a_corpus_beyond_the_sample_is_read_whole_at_any_thread_count(titles, small_sample):
