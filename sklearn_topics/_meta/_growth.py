@@ -23,7 +23,7 @@ def add_topics(model: Any, X: Any, n_components: int | str = "auto") -> Any:
 
     The old topics keep their numbers, names and words, and the new ones come last. A subject is
     new if its words are far more common in ``X`` than in the documents that the model has learned
-    from.
+    from. Read more in the :doc:`manual </growth>`.
 
     Parameters
     ----------

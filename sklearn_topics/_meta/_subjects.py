@@ -32,7 +32,8 @@ _MOST_FAILURES = 10  # The words come best first, so more tries seldom find anot
 # An entry counts as at most this many typical ones, or one huge document would skew a word's rate.
 _LARGEST_ENTRY = 5
 # Groups are one subject if their documents are this alike, relative to those within each group.
-_SAME_SUBJECT = 0.25
+# Higher leaves a subject in pieces; at half of this, neighbouring subjects merge.
+_SAME_SUBJECT = 0.15
 
 
 def find_subjects(batch: Batch) -> np.ndarray:

@@ -20,7 +20,7 @@ def novelty(model: Any, X: Any, *, pool: bool = True) -> np.ndarray:
     """Give each document a number that is higher where the topics explain it worse.
 
     Words that the document's topics predict lower it, and unknown words raise it. In an embedding
-    model it grows with the distance to the nearest topic.
+    model it grows with the distance to the nearest topic. Read more in the :doc:`manual </growth>`.
 
     Parameters
     ----------

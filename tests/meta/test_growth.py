@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from subjects import NESTED, nested_encode
 
 from sklearn_topics import (
+    DMM,
     LSI,
     NMF,
     PLSA,
@@ -36,6 +37,7 @@ MODELS = {
     "ARTM": TopicModel(n_components=5, **SEED),
     "PLSA": make_pipeline(CountVectorizer(), PLSA(5, **SEED)),
     "GibbsLDA": TopicModel(GibbsLDA(5), **SEED),
+    "DMM": TopicModel(DMM(5), **SEED),
     "NMF": TopicModel(NMF(5), **SEED),
     "TF-IDF": make_pipeline(TfidfVectorizer(), NMF(5, **SEED)),
     "two steps": make_pipeline(CountVectorizer(), TfidfTransformer(), NMF(5, **SEED)),
