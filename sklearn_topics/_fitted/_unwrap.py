@@ -18,7 +18,7 @@ from .._core._validation import make_generator
 from .._models._family import Family
 from ..text._columns import ColumnSelector
 from ._adapters import family_of
-from ._pipelines import apply_steps, flatten, input_for, output_names
+from ._pipelines import apply_steps, flatten, input_for, output_names, walk
 
 # What scikit-learn calls a column whose name it was never told.
 _PLACEHOLDER = re.compile(r"x\d+")
@@ -278,6 +278,17 @@ def unwrap(model: Any, feature_names: Any = None) -> FittedTopics:
         f"Found no topic model in this {type(model).__name__}. Pass a fitted estimator with "
         "components_, or a Pipeline, TopicModel or refitted search that holds one."
     )
+
+
+def unwrap_levels(
+    model: Any, feature_names: Any = None
+) -> tuple[list[FittedTopics], list[np.ndarray]]:
+    """The levels of a tree, coarsest first, and their parents. A flat model is one level."""
+    finest = unwrap(model, feature_names)
+    tree = next((item for item in walk(model) if hasattr(item, "levels_")), None)
+    if tree is None:
+        return [finest], []
+    return [replace(finest, estimator=unwrap(m).estimator) for m in tree.levels_], tree.parents_
 
 
 def _as_words(names: Any) -> np.ndarray:

@@ -16,7 +16,7 @@ from .._core._validation import check_integer, rereadable
 from .._fitted._adapters import family_of
 from .._fitted._documents import Documents
 from .._fitted._pipelines import TopicWrapper, flatten
-from .._fitted._unwrap import unwrap
+from .._fitted._unwrap import unwrap, unwrap_levels
 from .._fitted._words import topic_labels
 from .._models._base import MAX_TOPICS
 from .._models._regrouping import Regrouping
@@ -38,7 +38,7 @@ class TopicTree(VersionedStateMixin, TopicWrapper, TransformerMixin, BaseEstimat
     The first level is a fit of the estimator. Each further level divides the topics above it by
     clustering their documents, so a topic's children add up to it. Varied topics get many
     children, and a narrow one may keep a single child. As a model, the tree stands for its finest
-    level, and ``print`` shows its outline.
+    level, and ``print`` shows its outline. Read more in the :doc:`manual </trees>`.
 
     Parameters
     ----------
@@ -158,7 +158,7 @@ class TopicTree(VersionedStateMixin, TopicWrapper, TransformerMixin, BaseEstimat
         str
         """
         check_is_fitted(self)
-        levels = [unwrap(level, feature_names) for level in self.levels_]
+        levels, _ = unwrap_levels(self, feature_names)
         labels = [topic_labels(level) for level in levels]
         shares = [t.topic_shares if X is None else Documents(t, X).shares for t in levels]
 

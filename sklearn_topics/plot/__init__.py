@@ -11,6 +11,7 @@ from ._search_heatmap import SearchHeatmapDisplay
 from ._top_words import TopWordsDisplay
 from ._topic_count import TopicCountDisplay
 from ._topic_words import WordContrastDisplay, WordsOverTimeDisplay
+from ._tree import TopicTreeDisplay
 
 __all__ = [
     "ConvergenceDisplay",
@@ -23,6 +24,7 @@ __all__ = [
     "TopicMapDisplay",
     "TopicMatchDisplay",
     "TopicNetworkDisplay",
+    "TopicTreeDisplay",
     "WordContrastDisplay",
     "WordsOverTimeDisplay",
 ]

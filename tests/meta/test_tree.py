@@ -17,6 +17,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from subjects import NESTED, nested_encode
 
 from sklearn_topics import (
+    DMM,
     LSI,
     NMF,
     PLSA,
@@ -37,6 +38,7 @@ ESTIMATORS = {
     "ARTM": TopicModel(),
     "PLSA": make_pipeline(CountVectorizer(), PLSA()),
     "GibbsLDA": TopicModel(GibbsLDA()),
+    "DMM": TopicModel(DMM()),
     "NMF": make_pipeline(CountVectorizer(), NMF()),
     "embeddings": EmbeddingTopics(encoder=nested_encode),
     "sklearn NMF": make_pipeline(CountVectorizer(), decomposition.NMF()),
@@ -61,7 +63,7 @@ def test_each_level_finds_its_planted_topics(kind):
     assert type(tree.levels_[1]) is type(ESTIMATORS[kind])
 
 
-@pytest.mark.parametrize("estimator", [ARTMTransformer, GibbsLDA, NMF])
+@pytest.mark.parametrize("estimator", [ARTMTransformer, GibbsLDA, DMM, NMF])
 def test_children_add_up_to_their_parent_and_the_first_level_is_a_flat_fit(estimator):
     tree = TopicTree(estimator(random_state=0), (2, 5, 9)).fit(COUNTS)
     assert_array_equal(

@@ -13,6 +13,8 @@ from sklearn_topics import (
     NMF,
     ARTMTransformer,
     GibbsLDA,
+    TopicModel,
+    TopicTree,
     coherence_scorer,
     edit_topics,
     perplexity_scorer,
@@ -27,6 +29,7 @@ from sklearn_topics.plot import (
     TopicMapDisplay,
     TopicMatchDisplay,
     TopicNetworkDisplay,
+    TopicTreeDisplay,
     TopWordsDisplay,
 )
 
@@ -235,3 +238,17 @@ def test_the_network_does_not_gather_documents_at_the_background():
     ).fit(texts)
     links = TopicNetworkDisplay.from_estimator(model, texts).links
     assert sorted(np.count_nonzero(links, axis=0)) == [0, 10, 20, 30]
+
+
+def test_a_tree_draws_each_parent_amid_its_children(stories):
+    tree = TopicTree(TopicModel(), (2, 3, 5), random_state=0).fit(stories.texts)
+    tree = edit_topics(tree, split=0, X=stories.texts, names={1: "$5 to $10"})
+    display = TopicTreeDisplay.from_estimator(make_pipeline(tree), stories.texts)
+    *_, middle, leaves = (dots.get_offsets()[:, 1] for dots in display.ax_.collections)
+    # The split topic's second part comes last in number, but is drawn beside the first.
+    assert leaves.tolist()[::5] == [0, np.sum(tree.parents_[1] == 0) - 1]
+    assert middle.tolist() == [leaves[tree.parents_[1] == topic].mean() for topic in range(3)]
+    assert "1  $5 to $10" in [text.get_text() for text in display.ax_.texts]
+    assert len(TopicTreeDisplay.from_estimator(tree, n_levels=2).ax_.texts) == 5
+    with pytest.raises(TypeError, match="no TopicTree"):
+        TopicTreeDisplay.from_estimator(stories.model)
