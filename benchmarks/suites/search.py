@@ -1,4 +1,4 @@
-"""A search of 4 topic counts by 3 folds, from raw text."""
+"""Searches from raw text: a grid of 4 topic counts by 3 folds, and select_n_topics."""
 
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer
@@ -37,6 +37,16 @@ def our_search(run, vectorizer):
         search.fit(texts)
 
 
+def our_selection(run):
+    from sklearn_topics import TopicModel
+    from sklearn_topics.model_selection import select_n_topics
+
+    texts = run.corpus.texts
+    with run.timed():
+        result = select_n_topics(TopicModel(), texts, random_state=run.seed, n_jobs=run.threads)
+    return {"topics chosen": result.n_components}
+
+
 @peer("scikit-learn LDA", "scikit-learn", try_one_thread=False)
 def sklearn_search(run):
     """By its own score alone, and a fold at a time, so that a time limit can cut it short."""
@@ -54,3 +64,4 @@ def rows(bench):
         for vectorizer, target in (("TopicVectorizer", 20), ("CountVectorizer", None)):
             mine = bench.measure(our_search, corpus, vectorizer=vectorizer)
             yield Row(f"Search with {vectorizer}", corpus.name, mine, theirs, target)
+        yield Row("select_n_topics", corpus.name, bench.measure(our_selection, corpus))
