@@ -12,6 +12,7 @@ from .._core._parallel import Workers
 from .._core._validation import check_integer, check_number
 from ._base import MAX_TOPICS, GrowingVocabularyMixin, MatrixTopicModel
 from ._completion import held_out_log_likelihood
+from ._consensus import fit_consensus, wants_consensus
 from ._family import ProbabilisticFamily
 from ._mixtures import FoldIn
 from ._priors import DocumentPrior
@@ -118,7 +119,12 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
     def _learn_from(
         self, corpus: AnyCorpus, dtype: type, resume: bool, is_batch: bool, workers: Workers
     ) -> None:
-        if not is_batch:
+        if wants_consensus(self, corpus) and not (resume or is_batch):
+            self._check_common_parameters(resume)
+            fit_consensus(
+                self, corpus, lambda run, resume: run._fit(corpus, dtype, resume, workers)
+            )
+        elif not is_batch:
             self._fit(corpus, dtype, resume, workers)
         elif not (resume and self._has_seen_words()):
             self._fit_first_batch(corpus, dtype, workers)
@@ -133,6 +139,10 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
 
     def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
         raise NotImplementedError
+
+    def _migrate(self, version: int) -> None:
+        super()._migrate(version)
+        self.n_init = 1
 
     def _has_seen_words(self) -> bool:
         return bool(self.topic_totals_.any())

@@ -16,6 +16,10 @@ class PLSA(EMTopicModel):
         The number of topics.
     init : "auto", "random" or array-like of shape (n_components, n_words), default="auto"
         The first topics. ``"auto"`` takes them from clusters of documents.
+    n_init : int, default=1
+        The number of fits whose :ref:`consensus <consensus>` is returned. Several make the topics
+        depend much less on the seed. It has no effect with an ``init`` array, or on a warm start
+        or ``partial_fit``.
     max_iter : int, default=100
         The most passes over the documents.
     max_doc_update_iter : int, default=10
@@ -80,6 +84,7 @@ class PLSA(EMTopicModel):
         n_components: int = 10,
         *,
         init: Any = "auto",
+        n_init: int = 1,
         max_iter: int = 100,
         max_doc_update_iter: int = 10,
         tol: float = 1e-3,
@@ -92,6 +97,7 @@ class PLSA(EMTopicModel):
     ) -> None:
         self.n_components = n_components
         self.init = init
+        self.n_init = n_init
         self.max_iter = max_iter
         self.max_doc_update_iter = max_doc_update_iter
         self.tol = tol

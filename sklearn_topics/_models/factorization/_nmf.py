@@ -13,6 +13,7 @@ from ..._core.linalg._dense import combine_columns
 from ..._core.linalg._padded import multiply
 from ..._core.linalg._svd import simple_rotation, truncated_svd
 from .._base import MAX_TOPICS
+from .._consensus import fit_consensus, wants_consensus
 from .._start import resolve_init
 from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
 from ._descent import Penalty, best_weights, factorize
@@ -36,6 +37,9 @@ class NMF(Factorization):
     init : "auto", "random" or array of shape (n_components, n_words), default="auto"
         The starting topics. ``"auto"`` rotates the singular vectors of X until each has few
         large weights, and keeps the positive ones.
+    n_init : int, default=1
+        The number of fits whose :ref:`consensus <consensus>` is returned. Several make the topics
+        depend much less on the seed. It has no effect with an ``init`` array.
     alpha_W : float, default=0
         The strength of the penalty on W, which is multiplied by the number of words.
     alpha_H : float or "same", default="same"
@@ -93,6 +97,7 @@ class NMF(Factorization):
         n_components: int = 10,
         *,
         init: Any = "auto",
+        n_init: int = 1,
         alpha_W: float = 0.0,
         alpha_H: float | str = "same",
         l1_ratio: float = 0.0,
@@ -104,6 +109,7 @@ class NMF(Factorization):
     ) -> None:
         self.n_components = n_components
         self.init = init
+        self.n_init = n_init
         self.alpha_W = alpha_W
         self.alpha_H = alpha_H
         self.l1_ratio = l1_ratio
@@ -127,49 +133,58 @@ class NMF(Factorization):
         -------
         self
         """
-        n_topics = check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
-        max_iter = check_integer(self.max_iter, "max_iter", 1)
-        tol = check_number(self.tol, "tol", 0)
+        check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
+        check_integer(self.max_iter, "max_iter", 1)
+        check_number(self.tol, "tol", 0)
         with self._fitting() as workers:
             corpus, _ = self._read(X, reset=True)
-            penalties = self._penalties(corpus)
-            scale = safe_scale(squared_norm(corpus.counts))
-            words = (corpus.document_frequencies > 0) | (corpus.n_entries == 0)
-            used = divided(keep_words(corpus, words), scale)
-            rng = make_generator(self.random_state)
-            if is_auto(self.init):
-                start = _rotated_start(used, n_topics, rng, workers)
+            if wants_consensus(self, corpus):
+                fit_consensus(self, corpus, lambda run, resume: run._fit(corpus, resume, workers))
             else:
-                start = resolve_init(self.init, corpus, n_topics, rng, workers)[words, :n_topics]
-            topics, sizes, history = factorize(
-                used,
-                start,
-                *(penalty.for_scale(scale) for penalty in penalties),
-                max_iter=max_iter,
-                tol=tol,
-                workers=workers,
-                verbose=self.verbose,
-            )
-            if any(penalties):
-                topics *= np.sqrt(scale)
-            order = np.arange(n_topics)
-            if isinstance(self.init, str):
-                order = np.argsort(-sizes, kind="stable")
-            self.components_ = as_components(topics.take(order, axis=1), words, n_topics)
-            self.topic_totals_ = scale * sizes[order]
-            self.word_totals_ = corpus.word_totals
-            self.history_ = {
-                "error": [scale * error for error in history["error"]],
-                "objective": [scale**2 * objective for objective in history["objective"]],
-            }
-            self.reconstruction_err_ = self.history_["error"][-1]
-            self.n_iter_ = len(history["error"])
-            self._document_l1_l2 = penalties[0].l1, penalties[0].l2
-            self._kept_overlaps = _checksum(self.components_), super()._overlaps(workers)
+                self._fit(corpus, False, workers)
         return self
+
+    def _fit(self, corpus: Corpus, resume: bool, workers: Workers) -> None:
+        n_topics, penalties = int(self.n_components), self._penalties(corpus)
+        scale = safe_scale(squared_norm(corpus.counts))
+        words = (corpus.document_frequencies > 0) | (corpus.n_entries == 0)
+        used = divided(keep_words(corpus, words), scale)
+        rng = make_generator(self.random_state)
+        if resume:
+            start = self.components_.T[words]
+        elif is_auto(self.init):
+            start = _rotated_start(used, n_topics, rng, workers)
+        else:
+            start = resolve_init(self.init, corpus, n_topics, rng, workers)[words, :n_topics]
+        topics, sizes, history = factorize(
+            used,
+            start,
+            *(penalty.for_scale(scale) for penalty in penalties),
+            max_iter=int(self.max_iter),
+            tol=self.tol,
+            workers=workers,
+            verbose=self.verbose,
+        )
+        if any(penalties):
+            topics *= np.sqrt(scale)
+        order = np.arange(n_topics)
+        if isinstance(self.init, str):
+            order = np.argsort(-sizes, kind="stable")
+        self.components_ = as_components(topics.take(order, axis=1), words, n_topics)
+        self.topic_totals_ = scale * sizes[order]
+        self.word_totals_ = corpus.word_totals
+        self.history_ = {
+            "error": [scale * error for error in history["error"]],
+            "objective": [scale**2 * objective for objective in history["objective"]],
+        }
+        self.reconstruction_err_ = self.history_["error"][-1]
+        self.n_iter_ = len(history["error"])
+        self._document_l1_l2 = penalties[0].l1, penalties[0].l2
+        self._kept_overlaps = _checksum(self.components_), super()._overlaps(workers)
 
     def _migrate(self, version: int) -> None:
         super()._migrate(version)
+        self.n_init = 1
         if hasattr(self, "components_"):
             self.word_totals_ = None
 

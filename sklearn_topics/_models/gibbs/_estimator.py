@@ -45,6 +45,10 @@ class GibbsLDA(CovariateTopicModel):
         frame's columns serve too.
     init : "auto", "random" or array-like of shape (n_components, n_words), default="auto"
         The topics under which the tokens are first drawn.
+    n_init : int, default=1
+        The number of fits whose :ref:`consensus <consensus>` is returned. Several make the topics
+        depend much less on the seed. It has no effect with an ``init`` array, or on a warm start
+        or ``partial_fit``.
     algorithm : {"auto", "full", "importance"}, default="auto"
         ``"full"`` weighs every topic for every token. ``"importance"`` weighs 16, which is faster
         for hundreds of topics, but approximate. ``"auto"`` takes it from 600 topics on, where
@@ -122,6 +126,7 @@ class GibbsLDA(CovariateTopicModel):
         seed_words: Any = None,
         feature_names: Any = None,
         init: Any = "auto",
+        n_init: int = 1,
         algorithm: str = "auto",
         max_iter: int = 1000,
         tol: float = 3e-4,
@@ -138,6 +143,7 @@ class GibbsLDA(CovariateTopicModel):
         self.seed_words = seed_words
         self.feature_names = feature_names
         self.init = init
+        self.n_init = n_init
         self.algorithm = algorithm
         self.max_iter = max_iter
         self.tol = tol
