@@ -46,12 +46,13 @@ def fit_consensus(model: Any, corpus: AnyCorpus, fit: Callable[[Any, bool], None
     rng = make_generator(model.random_state)
     sample = corpus.sample(0, rng)
     topics = np.empty((n_runs, n_topics, corpus.n_words), np.float32)
-    totals, coherence = np.empty((2, n_runs, n_topics))
+    totals, coherence, priors = np.empty((3, n_runs, n_topics))
     for number in progress(range(n_runs), model.verbose, "Consensus", "fit"):
         run = copy(model)
         run.random_state, run.tol, run.verbose = int(rng.integers(2**31)), _LOOSER_TOL * run.tol, 0
         fit(run, False)
         topics[number], totals[number] = run.components_, run.topic_totals_
+        priors[number] = getattr(run, "doc_topic_prior_", 0)
         top = stack_top_words(top_word_indices(topics[number], 10), 10)
         coherence[number] = word_coherence(top, sample)
         if number == 0:
@@ -60,7 +61,7 @@ def fit_consensus(model: Any, corpus: AnyCorpus, fit: Callable[[Any, bool], None
     # Between subjects that about half of the runs find, counting runs would decide by chance.
     # Size and coherence are the same for every seed. The powers gave the best agreement on posts.
     weights = np.sqrt(totals) * np.maximum(coherence, _LEAST_COHERENCE) ** 2
-    places = _places(topics, weights, first._family(first).pinned_topics)
+    places = _places(topics, weights, getattr(first, "_reserved_topics", list)())
     components, sizes = np.zeros_like(first.components_), np.zeros(n_topics)
     for place in np.unique(places[places >= 0]):
         members = places == place
@@ -70,16 +71,19 @@ def fit_consensus(model: Any, corpus: AnyCorpus, fit: Callable[[Any, bool], None
     first.components_, first.topic_totals_ = components, sizes
     if hasattr(first, "dead_topics_"):
         first.dead_topics_ = np.flatnonzero(sizes == 0)
+    if hasattr(first, "doc_topic_prior_"):
+        pooled = np.bincount(places[places >= 0], priors[places >= 0], n_topics) / n_runs
+        first.doc_topic_prior_ = np.where(sizes > 0, pooled, first.doc_topic_prior_)
     first.tol, first.max_iter = 0, math.ceil(_POLISHING_SHARE * first.n_iter_)
     fit(first, True)
     vars(model).update(vars(first) | model.get_params(deep=False))
 
 
-def _places(topics: np.ndarray, weights: np.ndarray, pinned: np.ndarray) -> np.ndarray:
+def _places(topics: np.ndarray, weights: np.ndarray, reserved: list[int]) -> np.ndarray:
     """For each run's topics, the consensus topic that each joins, or -1 if it is dead."""
     n_runs, n_topics = weights.shape
     places = np.where(weights > 0, np.arange(n_topics), -1)
-    is_free = ~np.isin(np.arange(n_topics), pinned)
+    is_free = ~np.isin(np.arange(n_topics), reserved)
     is_pooled = is_free & (weights > 0)
     if not is_pooled.any():
         return places
@@ -89,7 +93,7 @@ def _places(topics: np.ndarray, weights: np.ndarray, pinned: np.ndarray) -> np.n
     overlaps = roots @ roots.T
     n_clusters = max(round(is_pooled.sum() / n_runs), 1)  # Surplus topics stay dead.
     clusters = _ward(overlaps, weights[is_pooled] / weights.max(), n_clusters)
-    # Clusters take the first run's places, whose priors and other settings then still suit them.
+    # Clusters take the first run's places, so that its other state by topic still suits them.
     likeness = np.zeros((n_clusters, n_topics))
     first_topics = np.flatnonzero(is_pooled[0])
     np.add.at(likeness, np.ix_(clusters, first_topics), overlaps[:, : len(first_topics)])

@@ -73,11 +73,6 @@ class Family:
     def background_topics(self) -> np.ndarray:
         return np.asarray(getattr(self.model, "background_topics_", []), np.intp)
 
-    @property
-    def pinned_topics(self) -> np.ndarray:
-        """Those that the parameters put in the same place in every fit."""
-        return self.background_topics
-
     def score(self, X: Any, **covariates: Any) -> float:
         """Higher is better. For a probabilistic model, ``-log(perplexity)``."""
         return self.model.score(X, **covariates)
@@ -229,21 +224,14 @@ class ProbabilisticFamily(MatrixFamily):
 
     @property
     def fewest_topics(self) -> int:
-        return 1 + max(self._seeded_topics, default=0)
-
-    @property
-    def pinned_topics(self) -> np.ndarray:
-        return np.union1d(self.background_topics, self._seeded_topics)
-
-    @property
-    def _seeded_topics(self) -> list[int]:
-        return [
+        seeded = [
             int(topic)
             for name, seed_words in self.model.get_params().items()
             if name.endswith("seed_words") and seed_words is not None
             for topic, _ in words_by_topic(seed_words)
             if isinstance(topic, Integral)
         ]
+        return 1 + max(seeded, default=0)
 
     def regroup(self, edit: Regrouping) -> None:
         before = self.model.components_

@@ -7,8 +7,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import cosine_similarity
+from subjects import short_texts
 
-from sklearn_topics import NMF, PLSA, ARTMTransformer, GibbsLDA
+from sklearn_topics import DMM, NMF, PLSA, ARTMTransformer, GibbsLDA
 from sklearn_topics._models._consensus import _places, _ward
 from sklearn_topics.datasets import make_topics
 
@@ -30,16 +31,15 @@ def test_a_weight_counts_as_copies_in_wards_method():
     assert adjusted_rand_score(expected, _ward(points @ points.T, weights, 7).repeat(weights)) == 1
 
 
-def test_topics_join_the_first_runs_places_unless_pinned_or_dead():
+def test_topics_join_the_first_runs_places_unless_reserved_or_dead():
     topics = np.eye(4, dtype="f")[[[0, 1, 2, 3], [2, 0, 3, 1], [3, 0, 2, 1]]]
     is_living = topics[:, :, 3] == 0
-    none = np.zeros(0, int)
-    assert _places(topics, 1.0 * is_living, none).tolist() == [
+    assert _places(topics, 1.0 * is_living, []).tolist() == [
         [0, 1, 2, -1],
         [2, 0, -1, 1],
         [-1, 0, 2, 1],
     ]
-    assert (_places(topics, np.ones((3, 4)), np.array([0]))[:, 0] == 0).all()
+    assert (_places(topics, np.ones((3, 4)), [0])[:, 0] == 0).all()
 
 
 @pytest.mark.parametrize("Model", MODELS)
@@ -56,7 +56,7 @@ def test_a_consensus_repairs_what_random_starts_miss(Model):
     assert min(agreement(PLANTED.topics, topics) for topics in pooled) > 0.97
 
 
-@pytest.mark.parametrize("Model", MODELS)
+@pytest.mark.parametrize("Model", [*MODELS, DMM])
 def test_the_result_is_an_ordinary_model_at_any_thread_count(Model):
     one, three = (Model(8, n_init=3, random_state=0, n_jobs=n).fit(X) for n in (1, 3))
     assert_array_equal(one.components_, three.components_)
@@ -88,7 +88,7 @@ def test_a_given_start_is_fitted_once(Model):
     assert_array_equal(once.components_, asked.components_)
 
 
-@pytest.mark.parametrize("Model", MODELS)
+@pytest.mark.parametrize("Model", [*MODELS, DMM])
 @pytest.mark.parametrize("tiny", [np.zeros((3, 4)), np.ones((1, 5)), np.ones((5, 1)), np.eye(2)])
 def test_more_topics_than_the_data_holds(Model, tiny):
     assert np.isfinite(Model(4, n_init=3, random_state=0).fit(tiny).transform(tiny)).all()
@@ -99,3 +99,20 @@ def test_more_topics_than_the_data_holds(Model, tiny):
 def test_a_bad_n_init_is_named(Model, bad):
     with pytest.raises((TypeError, ValueError), match="n_init"):
         Model(n_init=bad).fit(X)
+
+
+def test_surplus_topics_of_a_mixture_stay_dead():
+    titles = short_texts(1000, 8)
+    model = DMM(20, n_init=4, random_state=0).fit(titles)
+    living = np.delete(model.components_, model.dead_topics_, axis=0)
+    assert sorted(living.argmax(axis=1) // 15) == list(range(8))
+    assert not model.transform(titles)[:, model.dead_topics_].any()
+
+
+@pytest.mark.parametrize("Model", [ARTMTransformer, GibbsLDA])
+def test_covariates_follow_the_consensus(Model):
+    group = (PLANTED.mixtures[:, 0] > 0.2).astype(str)
+    model = Model(12, n_init=3, random_state=0).fit(X, prevalence=group)
+    topic = cosine_similarity(model.components_, PLANTED.topics[:1]).argmax()
+    expected = model.transform(np.zeros((2, 300)), prevalence=["False", "True"])
+    assert (expected[1] - expected[0]).argmax() == topic

@@ -46,6 +46,10 @@ class DMM(StreamingTopicModel):
         frame's columns serve too.
     init : "auto", "random" or array-like of shape (n_components, n_words), default="auto"
         The topics to start from. ``"auto"`` starts each from the documents that hold a keyword.
+    n_init : int, default=1
+        The number of fits whose :ref:`consensus <consensus>` is returned. Several make the topics
+        depend much less on the seed. It has no effect with an ``init`` array, or on a warm start
+        or ``partial_fit``.
     max_iter : int, default=100
         The most sweeps over the documents.
     tol : float, default=1e-3
@@ -122,6 +126,7 @@ class DMM(StreamingTopicModel):
         seed_words: Any = None,
         feature_names: Any = None,
         init: Any = "auto",
+        n_init: int = 1,
         max_iter: int = 100,
         tol: float = 1e-3,
         total_samples: int | None = None,
@@ -137,6 +142,7 @@ class DMM(StreamingTopicModel):
         self.seed_words = seed_words
         self.feature_names = feature_names
         self.init = init
+        self.n_init = n_init
         self.max_iter = max_iter
         self.tol = tol
         self.total_samples = total_samples
