@@ -19,7 +19,21 @@ def explorer(run, n_topics):
     # The peer draws the same model, and its Python need not have this package.
     np.savez(_saved_model(run, n_topics), phi=model.components_, theta=model.transform(counts))
     with run.timed():
-        page = TopicExplorer.from_estimator(model, counts, feature_names=words).to_html()
+        explorer = TopicExplorer.from_estimator(model, counts, feature_names=words)
+        page = explorer.to_html(documents=True)
+    return {"page MB": len(page.encode()) / 1e6}
+
+
+def explorer_with_groups(run, n_topics):
+    from sklearn_topics.plot import TopicExplorer
+
+    counts, rng = run.corpus.train, np.random.default_rng(run.seed)
+    model = ours.make(run, "PLSA", n_topics).fit(counts)
+    groups, years = rng.integers([[50], [200]], size=(2, counts.shape[0]))
+    with run.timed():
+        page = TopicExplorer.from_estimator(
+            model, counts, groups=groups, dates=1800 + years, feature_names=run.corpus.words
+        ).to_html(documents=True)
     return {"page MB": len(page.encode()) / 1e6}
 
 
@@ -47,4 +61,12 @@ def rows(bench):
             goals=[at_most("page MB", 3)],
             note="Our time includes transform, coherence, top documents and the HTML; "
             "pyLDAvis.prepare is given the documents' topic weights",
+        )
+    for corpus, n_topics, setting in bench.settings("newsgroups", topics=(100,)):
+        yield Row(
+            "The page with 50 groups and 200 years",
+            setting,
+            bench.measure(explorer_with_groups, corpus, n_topics=n_topics).named("TopicExplorer"),
+            goals=[at_most("page MB", 3)],
+            note="Groups and years are random. The time includes prevalence, effects and words",
         )

@@ -10,7 +10,7 @@ from .._fitted._measures import exclusivity
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._fitted._words import top_columns, topic_labels
 from ._junk import junk_reasons
-from ._stability import check_stability, measure_stability
+from ._stability import read_stability
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,13 +86,8 @@ def describe_topics(
     topics = unwrap(model, feature_names)
     documents = None if X is None else Documents(topics, X)
     table = topic_table(topics, documents, top_n, method, frequency_weight, modality)
-    if isinstance(stability, bool | np.bool_):
-        if not stability:
-            return table
-        if documents is None:
-            raise ValueError("stability=True needs X, the documents that the model was fitted on.")
-        stability = measure_stability(documents)
-    table.insert(table.columns.get_loc("junk"), "stability", check_stability(stability, topics))
+    if (stability := read_stability(stability, topics, documents)) is not None:
+        table.insert(table.columns.get_loc("junk"), "stability", stability)
     return table
 
 

@@ -120,8 +120,16 @@ def _compare(topics: FittedTopics, first: FittedTopics, second: FittedTopics) ->
     return np.array([similarities.mean(axis=0), agreement])
 
 
-def check_stability(stability: Any, topics: FittedTopics) -> np.ndarray:
-    """A result of ``topic_stability`` that a user hands back."""
+def read_stability(
+    stability: Any, topics: FittedTopics, documents: Documents | None
+) -> np.ndarray | None:
+    """What a ``stability`` parameter asks for: nothing, a measurement, or the user's own result."""
+    if isinstance(stability, bool | np.bool_):
+        if not stability:
+            return None
+        if documents is None:
+            raise ValueError("stability=True needs X, the documents that the model was fitted on.")
+        return measure_stability(documents)
     if np.shape(stability) != (topics.n_topics,):
         raise ValueError(
             f"stability must hold one number for each of the {topics.n_topics} topics, as "

@@ -1,5 +1,6 @@
 """The explorer's comparisons of groups and of periods."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from ...inspection._group_words import group_words_table
 from ...inspection._groups import read_variable
 from ...inspection._prevalence import prevalence_table
 from .._groups import PrevalenceGrid
-from ._words import Vocabulary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,8 +20,10 @@ if TYPE_CHECKING:
 UNITS = 10_000
 N_GROUP_WORDS = 6
 WORD_RANKINGS = "weight", "distinctiveness"
-# Pairs of a topic and a group whose words are listed. Each takes about 70 bytes of the page.
-MAX_WORDED_PAIRS = 4000
+# The words of a smaller group would give away what its few documents say.
+MIN_WORDED_DOCUMENTS = 5
+# Pairs of a topic and a group whose words are listed. Each takes about 120 bytes of the page.
+MAX_WORDED_PAIRS = 3000
 
 
 class Breakdown:
@@ -56,33 +58,34 @@ class Breakdown:
             return value.isoformat(" ", "minutes").removesuffix(" 00:00")
         return f"{value:.10g}" if isinstance(value, float) else str(value)
 
-    def estimates(self, documents: Documents, vocabulary: Vocabulary) -> dict[str, Any]:
+    def estimates(self, documents: Documents, mask: Callable[[str], str]) -> dict[str, Any]:
         """Prevalence and effects, each with its bounds, and words; all by topic and then group."""
         options = {"groups": self.values.array, "cluster": self._cluster, **self._grouping}
         return {
             "prevalence": self._by_topic(prevalence_table(documents, **options), "prevalence"),
             "effects": self._by_topic(against_rest_table(documents, **options), "effect"),
-            "words": [self._words(documents, vocabulary, method) for method in WORD_RANKINGS],
+            "words": [self._words(documents, mask, method) for method in WORD_RANKINGS],
         }
 
     def _words(
-        self, documents: Documents, vocabulary: Vocabulary, method: str
-    ) -> list[dict[int, list[int]]]:
+        self, documents: Documents, mask: Callable[[str], str], method: str
+    ) -> list[dict[int, str]]:
         """For each topic, its words in those groups that use it most."""
         n_topics = documents.topics.n_topics
         table = group_words_table(
             documents, self.values.array, top_n=N_GROUP_WORDS, method=method, **self._grouping
         )
         table["group"] = self._groups.get_indexer(table["group"])
-        table = table[table["group"] >= 0]
+        is_large = np.greater_equal(self.axis["sizes"], MIN_WORDED_DOCUMENTS)
+        table = table[table["group"].isin(np.flatnonzero(is_large))]
         n_tokens = (table["count"] / table["weight"]).groupby([table["topic"], table["group"]])
         ranks = n_tokens.first().groupby("topic").rank(method="first", ascending=False)
         table = table.join(ranks.rename("rank"), on=["topic", "group"])
         table = table[table["rank"] <= MAX_WORDED_PAIRS // n_topics]
-        words: list[dict[int, list[int]]] = [{} for _ in range(n_topics)]
-        numbers = vocabulary.number_words(table["word"])
-        for topic, group, number in zip(table["topic"], table["group"], numbers, strict=True):
-            words[topic].setdefault(group, []).append(number)
+        words: list[dict[int, str]] = [{} for _ in range(n_topics)]
+        lists = table["word"].map(mask).groupby([table["topic"], table["group"]]).agg(", ".join)
+        for (topic, group), text in lists.items():
+            words[topic][group] = text
         return words
 
     def _by_topic(self, table: pd.DataFrame, estimate: str) -> list[Any]:
@@ -99,7 +102,13 @@ class Breakdown:
 
 
 def read_breakdowns(
-    documents: Documents, groups: Any, dates: Any, freq: str | None, bins: Any, cluster: Any
+    documents: Documents,
+    groups: Any,
+    dates: Any,
+    freq: str | None,
+    bins: Any,
+    cluster: Any,
+    mask: Callable[[str], str],
 ) -> dict[str, Breakdown]:
     """A breakdown for each of the page's tabs "groups" and "time" that has something to show."""
     if groups is None and bins is not None:
@@ -118,10 +127,24 @@ def read_breakdowns(
         if dates is None and (freq is not None or _are_times(groups)):
             breakdowns["time"] = over_time(groups, "groups", bins)
         else:
-            breakdowns["groups"] = Breakdown(documents, groups, "group", cluster, bins=bins)
+            breakdowns["groups"] = Breakdown(
+                documents, _with_safe_names(groups, mask), "group", cluster, bins=bins
+            )
     if dates is not None:
         breakdowns["time"] = over_time(read_variable(documents, dates, "dates"), "dates")
     return breakdowns
+
+
+def _with_safe_names(groups: pd.Series, mask: Callable[[str], str]) -> pd.Series:
+    """Mask names such as e-mail addresses, and number them so that their groups stay apart."""
+    if _are_times(groups):
+        return groups
+    names = [name for name in groups.unique() if isinstance(name, str)]
+    private = [name for name in names if mask(name) != name]
+    safe = {name: f"{mask(name)} {number}" for number, name in enumerate(private, 1)}
+    if "" in names:
+        safe[""] = "(blank)"
+    return groups.map(lambda name: safe.get(name, name)) if safe else groups
 
 
 def _are_years(values: pd.Series) -> bool:

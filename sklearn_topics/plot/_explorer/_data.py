@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..._core.linalg._ranking import largest
 from ..._fitted._documents import Documents
-from ..._fitted._unwrap import FittedTopics
+from ..._fitted._pipelines import walk
+from ..._fitted._unwrap import FittedTopics, unwrap
 from ..._fitted._words import top_columns
 from ...inspection._describe import topic_table
 from ...inspection._matching import root_distributions
@@ -23,6 +25,18 @@ N_SUMMARY_WORDS = 10
 DUPLICATE_SIMILARITY = 0.65
 
 
+def read_levels(model: Any, documents: Documents) -> tuple[list[Documents], list[np.ndarray]]:
+    """The documents as each level of a tree sees them, and its parents. Others have one level."""
+    tree = next((part for part in walk(model) if hasattr(part, "parents_")), None)
+    if tree is None:
+        return [documents], []
+    finest, (*coarser, last) = documents.topics, map(unwrap, tree.levels_)
+    # A pipeline may have steps of its own before the tree.
+    before = finest.steps[: len(finest.steps) - len(last.steps)]
+    levels = [replace(finest, estimator=own.estimator, steps=before + own.steps) for own in coarser]
+    return [*(Documents(topics, documents.X) for topics in levels), documents], tree.parents_
+
+
 def describe_model(
     levels: list[Documents],
     parents: list[np.ndarray],
@@ -31,16 +45,18 @@ def describe_model(
     n_excerpts: int,
     mask: Callable[[str], str],
 ) -> dict[str, Any]:
-    """``levels`` holds the documents as each level of a tree sees them; other models have one."""
+    """The page's data. ``stability`` is that of the finest level."""
     finest = levels[-1]
     n_groups = sum(len(each.axis["names"]) for each in breakdowns.values())
     n_estimates = n_groups * sum(documents.topics.n_topics for documents in levels)
-    vocabulary = Vocabulary(finest, n_estimates, mask)
+    vocabulary = Vocabulary(finest, len(levels), n_estimates, mask)
     described = []
     for level, documents in enumerate(levels):
         above = parents[level - 1].tolist() if level > 0 else None
         below = parents[level] if documents is not finest else np.empty(0)
-        stabilities = rounded(stability) if stability is not None and documents is finest else None
+        stabilities = np.full(documents.topics.n_topics, np.nan)
+        if stability is not None and documents is finest:
+            stabilities = stability.round(4)
         salient, word_lists = describe_words(documents, vocabulary)
         quoted = quote_documents(documents, breakdowns, n_excerpts, mask)
         topics = [
@@ -48,16 +64,21 @@ def describe_model(
                 **figures,
                 **word_lists[topic],
                 "documents": quoted[topic],
-                "stability": stabilities and stabilities[topic],
+                "stability": None if np.isnan(stabilities[topic]) else float(stabilities[topic]),
                 "parent": above and above[topic],
                 "children": np.flatnonzero(below == topic).tolist(),
             }
             for topic, figures in enumerate(_topic_figures(documents, mask))
         ]
-        estimates = {tab: each.estimates(documents, vocabulary) for tab, each in breakdowns.items()}
-        key = _storage_key(documents.topics)
+        estimates = {tab: each.estimates(documents, mask) for tab, each in breakdowns.items()}
         described.append(
-            {"storageKey": key, "topics": topics, "salient": salient, "breakdowns": estimates}
+            {
+                "storageKey": _storage_key(documents.topics),
+                "edits": {"names": {}, "drop": [], "merge": []},
+                "topics": topics,
+                "salient": salient,
+                "breakdowns": estimates,
+            }
         )
     # Only now is every listed word in the vocabulary.
     for description, documents in zip(described, levels, strict=True):

@@ -6,15 +6,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from ..._core._optional import import_optional
 from ..._core._validation import check_integer
 from ..._fitted._documents import Documents
 from ..._fitted._unwrap import unwrap
 from ...inspection._masking import mask_private
+from ...inspection._stability import read_stability
 from ._breakdowns import read_breakdowns
-from ._data import describe_model
+from ._data import describe_model, read_levels
 from ._html import render_page
 
 # Pixels: enough for a topic's heading and its 30 words.
@@ -61,7 +60,7 @@ class TopicExplorer:
         freq: str | None = None,
         bins: Any = None,
         cluster: Any = None,
-        stability: Any = None,
+        stability: Any = False,
         n_excerpts: int = 6,
         mask: bool = True,
         title: str = "Topic explorer",
@@ -73,7 +72,7 @@ class TopicExplorer:
         ----------
         model : estimator
             A fitted topic model, ours or scikit-learn's, or a Pipeline or fitted search that
-            holds one.
+            holds one. A :class:`~sklearn_topics.TopicTree` opens level by level.
         X : documents
             Whatever ``model`` takes. Counts, shares, coherence and top documents come from these.
             A row of a matrix is shown as its commonest words.
@@ -91,15 +90,15 @@ class TopicExplorer:
         cluster : array-like of shape (n_documents,) or str, optional
             Each document's author or source. The intervals then allow for one source's documents
             being alike, as in :func:`~sklearn_topics.inspection.topic_effects`.
-        stability : array-like of shape (n_topics,), optional
-            The result of :func:`~sklearn_topics.inspection.topic_stability`, to show beside each
-            topic.
+        stability : bool or array-like of shape (n_topics,), default=False
+            A result of :func:`~sklearn_topics.inspection.topic_stability`, to show beside each
+            topic; or True to compute it, which takes about as long as five fits.
         n_excerpts : int, default=6
             The number of top documents quoted for each topic, in a notebook and in a page saved
             with ``documents=True``. With 0, neither holds any document's text or label.
         mask : bool, default=True
-            Whether to hide contact details and long numbers in the excerpts and the vocabulary.
-            Turn it off where they are the subject, as product codes may be.
+            Whether to hide contact details and long numbers in the excerpts, the vocabulary and
+            the names of groups. Turn it off where they are the subject, as product codes may be.
         title : str, default="Topic explorer"
             The heading of the page.
         feature_names : array-like of str, optional
@@ -111,19 +110,13 @@ class TopicExplorer:
         """
         n_excerpts = check_integer(n_excerpts, "n_excerpts", 0)
         documents = Documents(unwrap(model, feature_names), X)
-        if stability is not None:
-            stability = np.asarray(stability, float)
-            if stability.shape != (documents.topics.n_topics,):
-                raise ValueError(
-                    f"stability must hold one number for each of the {documents.topics.n_topics} "
-                    f"topics, as topic_stability returns; got shape {stability.shape}."
-                )
-        breakdowns = read_breakdowns(documents, groups, dates, freq, bins, cluster)
+        hide = mask_private if mask else str
+        breakdowns = read_breakdowns(documents, groups, dates, freq, bins, cluster, hide)
         if not documents.shares.any():
             raise ValueError("No document in X has a word that the model knows.")
-        data = describe_model(
-            [documents], [], breakdowns, stability, n_excerpts, mask_private if mask else str
-        )
+        levels, parents = read_levels(model, documents)
+        stability = read_stability(stability, documents.topics, documents)
+        data = describe_model(levels, parents, breakdowns, stability, n_excerpts, hide)
         return cls(data={"title": str(title), "masked": bool(mask), **data})
 
     @property
@@ -133,13 +126,20 @@ class TopicExplorer:
         Apply them with ``edit_topics(model, **explorer.edits)``. This needs the extra
         ``notebook``; without it, export them from the page.
         """
+        return self.edits_by_level[-1]
+
+    @property
+    def edits_by_level(self) -> list[dict[str, Any]]:
+        """The same for each of a tree's ``levels_``. :attr:`edits` are those of the last."""
         import_optional("anywidget", "notebook")
-        edits = self._finest_level.get("edits", {})
-        return {
-            "names": {int(topic): name for topic, name in edits.get("names", {}).items()},
-            "drop": list(edits.get("drop", [])),
-            "merge": [list(members) for members in edits.get("merge", [])],
-        }
+        return [
+            {
+                "names": {int(topic): name for topic, name in edits["names"].items()},
+                "drop": list(edits["drop"]),
+                "merge": [list(members) for members in edits["merge"]],
+            }
+            for edits in (level["edits"] for level in self.data["levels"])
+        ]
 
     def to_html(self, *, documents: bool = False) -> str:
         """Return the page that :meth:`save` writes.
@@ -176,10 +176,6 @@ class TopicExplorer:
         """
         Path(path).write_bytes(self.to_html(documents=documents).encode())
 
-    @property
-    def _finest_level(self) -> dict[str, Any]:
-        return self.data["levels"][-1]
-
     def _repr_html_(self) -> str:
         # A frame keeps the page apart from the notebook, and from other explorers in it. A sandbox
         # would deny it storage, so the page's own security policy is what confines it.
@@ -197,11 +193,8 @@ class TopicExplorer:
         if find_spec("anywidget"):
             from ._notebook import EditsChannel
 
-            level = self._finest_level
-            channel = EditsChannel(storage_key=level["storageKey"], edits=level.get("edits", {}))
-            channel.observe(lambda change: level.update(edits=change.new), "edits")
-            display(channel)
+            display(EditsChannel.into(self.data["levels"]))
 
     def __repr__(self) -> str:
-        n_topics, n_documents = len(self._finest_level["topics"]), self.data["nDocuments"]
+        n_topics, n_documents = len(self.data["levels"][-1]["topics"]), self.data["nDocuments"]
         return f"<TopicExplorer of {n_topics:,} topics in {n_documents:,} documents>"

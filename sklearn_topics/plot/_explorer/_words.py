@@ -1,7 +1,6 @@
 """The explorer's words: their rankings, their counts and their spread over the topics."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -24,31 +23,22 @@ class Vocabulary:
     Columns count within the modality that the page shows.
     """
 
-    def __init__(self, documents: Documents, n_estimates: int, mask: Callable[[str], str]) -> None:
+    def __init__(
+        self, documents: Documents, n_levels: int, n_estimates: int, mask: Callable[[str], str]
+    ) -> None:
         selected = documents.topics.modality_columns()
         self.words, self._mask = documents.topics.plain_words[selected], mask
         self.totals = np.abs(documents.tokens.word_totals[selected])
         # A topic's estimates for one group take about as much of the page as a word does.
-        n_searchable = max(MAX_SEARCHABLE_WORDS - n_estimates, MIN_SEARCHABLE_WORDS)
+        n_searchable = max(MAX_SEARCHABLE_WORDS // n_levels - n_estimates, MIN_SEARCHABLE_WORDS)
         frequent = largest(self.totals, n_searchable, above=0).tolist()
         self._numbers = {column: number for number, column in enumerate(frequent)}
         self._is_listed = np.zeros(len(self.words), bool)
 
     def add(self, columns: np.ndarray) -> list[int]:
-        """Note that the page draws these words as bars, and return their numbers on it."""
+        """Note that the page lists these words, and return their numbers on it."""
         self._is_listed[columns] = True
-        return self._number(columns.tolist())
-
-    def number_words(self, words: Iterable[str]) -> list[int]:
-        """The numbers of words that the page shows, but not as bars."""
-        return self._number(map(self._columns.__getitem__, words))
-
-    def _number(self, columns: Iterable[int]) -> list[int]:
-        return [self._numbers.setdefault(column, len(self._numbers)) for column in columns]
-
-    @cached_property
-    def _columns(self) -> dict[str, int]:
-        return {word: column for column, word in enumerate(self.words)}
+        return [self._numbers.setdefault(column, len(self._numbers)) for column in columns.tolist()]
 
     def topics_of_words(self, documents: Documents) -> list[list[int]]:
         """For each word, a topic, its thousandths of the word, the next largest topic, and so on.

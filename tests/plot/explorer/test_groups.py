@@ -46,7 +46,7 @@ def test_groups_show_prevalence_effects_and_words_without_hovering(blank, storie
         assert shown == approx([expected.effect, expected.lower, expected.upper])
 
     blank.click("#typical .topic-link")
-    group, mean, bounds, _, size, words = blank.rows("#prevalence")[0]
+    (group, mean, bounds, _, size), (words,) = blank.rows("#prevalence")[:2]
     expected = prevalence.query("group == 'b'").loc[1]
     assert (group, size) == ("b", "40")
     assert numbers(mean) + numbers(bounds) == approx(expected[["prevalence", "lower", "upper"]])
@@ -78,7 +78,7 @@ def test_no_line_crosses_a_period_without_documents(page):
     page.click("#tab-time")
     assert page.each(".sparkline .line", "node.getAttribute('d').match(/M/g).length") == [2] * 3
     page.select(2)
-    assert [row[0][:3] for row in page.rows("#prevalence")[1:5]] == ["Feb", "Mar", "Jun", "Jul"]
+    assert page.each("#prevalence .group-link")[1:4] == ["Feb 2024", "Mar 2024", "Jun 2024"]
     x, y = np.transpose(
         page.each(".timeline circle", "[node.cx.baseVal.value, node.cy.baseVal.value]")
     )

@@ -58,7 +58,8 @@ def test_only_a_request_saves_documents_and_nothing_saves_contact_details(tmp_pa
         [f"bob{i}@example.com" for i in range(20)],
     )
     model = make_pipeline(CountVectorizer(analyzer=analyzer), NMF(2)).fit(texts)
-    explorer = TopicExplorer.from_estimator(model, texts)
+    explorer = TopicExplorer.from_estimator(model, texts, groups=texts.index[[0, 1] * 10])
+    assert explorer.data["breakdowns"]["groups"]["names"] == ["[email] 1", "[email] 2"]
     explorer.save(tmp_path / "bare.html")
     explorer.save(tmp_path / "full.html", documents=True)
     bare, full = ((tmp_path / name).read_text("utf-8") for name in ("bare.html", "full.html"))
@@ -74,3 +75,10 @@ def test_masking_can_be_turned_off_where_numbers_are_the_subject():
     model = make_pipeline(CountVectorizer(), NMF(2)).fit(texts)
     assert "4006381333931" not in TopicExplorer.from_estimator(model, texts).to_html()
     assert "4006381333931" in TopicExplorer.from_estimator(model, texts, mask=False).to_html()
+
+
+def test_a_small_groups_words_are_not_listed(stories):
+    groups = ["few"] * 4 + ["many"] * 96
+    explorer = TopicExplorer.from_estimator(stories.model, stories.texts, groups=groups)
+    commonest, distinctive = explorer.data["levels"][0]["breakdowns"]["groups"]["words"]
+    assert {group for topic in commonest + distinctive for group in topic} == {1}

@@ -18,7 +18,7 @@ function documentCard({ row, weight, pieces, group, date }) {
       { class: "note" },
       span("source", `Document ${row}`),
       date && span("date", date),
-      group && span("group", group),
+      group && span("group", Number.isNaN(Number(group)) ? group : `group ${group}`),
       span("figure", figure),
     ),
     html("p", { dir: "auto" }, text),

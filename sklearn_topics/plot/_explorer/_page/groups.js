@@ -32,9 +32,7 @@ const cellOf = (topic, group) => ({
   share: estimateOf("prevalence", topic, group),
   effect: estimateOf("effects", topic, group),
   // The commonest, and then the distinctive.
-  words: shownLevel().breakdowns[state.tab].words.map((ranking) =>
-    (ranking[topic][group] ?? []).map((word) => model.words[word]).join(", "),
-  ),
+  words: shownLevel().breakdowns[state.tab].words.map((ranking) => ranking[topic][group]),
 });
 
 const cellsOfTopic = (topic) => shownAxis().names.map((_, group) => cellOf(topic, group));
@@ -59,7 +57,7 @@ function barColumn(cells, key) {
   return {
     title: span("for-screen-readers", "Chart"),
     cell: (cell) => draw(cell[key]),
-    kind: "chart",
+    kind: "chart optional",
   };
 }
 
@@ -78,9 +76,9 @@ function drawTypical() {
     { title: "Topic", cell: ({ topic }) => topicLink(topic) },
     ...estimateColumns("Effect", "effect", points),
     barColumn(cells, "effect"),
-    figureColumn("Prevalence", ({ share }) => percent(share.mean)),
+    figureColumn("Prevalence", ({ share }) => percent(share.mean), "optional"),
   ];
-  render(byId("typical"), dataTable("Typical topics", columns, cells, "short"));
+  render(byId("typical"), dataTable("Typical topics", columns, cells, { className: "short" }));
 }
 
 function heatMap() {
@@ -116,7 +114,7 @@ function heatMap() {
       "Topics by groups",
       [{ title: "Topic", cell: (topic) => topicLink(topic) }, ...columns],
       topics,
-      isCrowded ? "heat crowded" : "heat",
+      { className: isCrowded ? "heat crowded" : "heat" },
     ),
   ];
 }
@@ -140,6 +138,12 @@ function sparklines() {
   return dataTable("Every topic’s trend", columns, rows);
 }
 
+const groupWords = ({ words: [commonest, distinctive] }) =>
+  commonest && [
+    span("commonest", commonest),
+    distinctive && span("distinctive", span("note", "More than elsewhere: "), distinctive),
+  ];
+
 function topicByGroup() {
   const axis = shownAxis();
   const cells = cellsOfTopic(state.topic);
@@ -151,29 +155,22 @@ function topicByGroup() {
     ...estimateColumns("Prevalence", "share", percent),
     barColumn(cells, "share"),
     figureColumn("Documents", ({ group }) => amount(axis.sizes[group]), "note"),
-    cells.some(({ words }) => words[0]) && {
-      title: `Commonest words${model.signed ? " on the positive side" : " of the topic"}`,
-      cell: ({ words: [commonest, distinctive] }) => [
-        commonest,
-        distinctive && span("distinctive", span("note", "More than elsewhere: "), distinctive),
-      ],
-      kind: "group-words",
-    },
   ];
   const shares = cells.map(({ share }) => share);
   return [
     axis.positions && timeline(axis, shares, byId("prevalence").clientWidth),
-    dataTable(`The topic by ${groupNoun()}`, columns, cells, axis.positions ? "short" : ""),
+    dataTable(`The topic by ${groupNoun()}`, columns, cells, { detail: groupWords }),
   ];
 }
 
 function prevalenceNote() {
   const { positions, followsGap } = shownAxis();
-  const share = `mean share of a document${model.signed ? "’s squared coordinates" : ""}`;
+  const share = `mean share of a document${model.signed ? "’s squared coordinates, on either side" : ""}`;
   const gaps = followsGap?.includes(true) ? " Where there are no documents, the line breaks." : "";
   if (state.topic !== null) {
     const starts = state.tab === "time" ? " A period is named by its start." : "";
-    return `The topic’s ${share}, with its 95% interval.${starts}${gaps}`;
+    const words = `the commonest words of ${model.signed ? "its positive side" : "the topic"}`;
+    return `The topic’s ${share}, with its 95% interval and ${words} there.${starts}${gaps}`;
   }
   return positions
     ? `Each topic’s ${share}, scaled to its own peak. Choose a topic for its values.${gaps}`

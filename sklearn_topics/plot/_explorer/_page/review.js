@@ -11,6 +11,15 @@ const isFinestLevel = () => state.level === model.levels.length - 1;
 
 const fileName = () => `topic_edits${isFinestLevel() ? "" : `_level_${state.level}`}.json`;
 
+/** Whether every topic keeps one parent and every parent a child, as edit_topics asks of a tree. */
+function keepsTreeWhole({ drop, merge }) {
+  const parents = shownLevel().topics.map(({ parent }) => parent);
+  return (
+    merge.every((members) => members.every((topic) => parents[topic] === parents[members[0]])) &&
+    new Set(parents.filter((_, topic) => !drop.includes(topic))).size === new Set(parents).size
+  );
+}
+
 function removeName(topic) {
   const { [topic]: _, ...names } = editsAt().names;
   applyEdits({ ...editsAt(), names }, `Removed the name of topic ${topic}`);
@@ -47,7 +56,8 @@ function drawEdits() {
     : "This browser keeps them for this model. Export them for Python or for someone else.";
   byId("revert").hidden = countEdits(editsInFile()) === 0 || areSameEdits(edits, editsInFile());
   byId("reset").hidden = rows.length === 0;
-  const target = isFinestLevel() ? "model" : `model.levels_[${state.level}]`;
+  const target =
+    isFinestLevel() && keepsTreeWhole(edits) ? "model" : `model.levels_[${state.level}]`;
   byId("recipe").textContent = [
     `with open("${fileName()}", encoding="utf-8") as file:`,
     `    edited = edit_topics(${target}, **json.load(file))`,

@@ -26,8 +26,9 @@ export function offerCsv(id, makeTable) {
 /**
  * A table that scrolls by itself. A column has a title, a function from a row to its cell's
  * content, and perhaps a class and a direction of sorting. The first column heads the rows.
+ * The option detail is a function that may give a row a second line, as wide as the table.
  */
-export function dataTable(label, allColumns, rows, className = "") {
+export function dataTable(label, allColumns, rows, { className = "", detail } = {}) {
   const columns = allColumns.filter(Boolean);
   const heading = ({ title, kind, sort }) =>
     html("th", { scope: "col", class: kind, "aria-sort": sort }, title);
@@ -35,6 +36,8 @@ export function dataTable(label, allColumns, rows, className = "") {
     columns.map(({ cell, kind }, i) =>
       html(i ? "td" : "th", { scope: i ? undefined : "row", class: kind }, cell(row)),
     );
+  const detailRow = (content) =>
+    content && html("tr", { class: "detail" }, html("td", { colspan: columns.length }, content));
   return html(
     "div",
     { class: `scroller ${className}`, role: "group", "aria-label": label, tabindex: 0 },
@@ -45,7 +48,7 @@ export function dataTable(label, allColumns, rows, className = "") {
       html(
         "tbody",
         {},
-        rows.map((row) => html("tr", {}, cellsOf(row))),
+        rows.map((row) => [html("tr", {}, cellsOf(row)), detailRow(detail?.(row))]),
       ),
     ),
   );

@@ -3,11 +3,10 @@
 export default {
   render({ model }) {
     const send = () => {
-      const work = JSON.parse(localStorage.getItem(model.get("storage_key")));
-      if (work) {
-        model.set("edits", work.edits);
-        model.save_changes();
-      }
+      const stored = model.get("storage_keys").filter((key) => localStorage.getItem(key));
+      const edits = stored.map((key) => [key, JSON.parse(localStorage.getItem(key)).edits]);
+      model.set("edits_by_key", Object.fromEntries(edits));
+      model.save_changes();
     };
     send();
     addEventListener("storage", send);

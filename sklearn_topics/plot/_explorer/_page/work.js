@@ -1,7 +1,7 @@
 // The reader's edits and their history, kept in the browser under a fingerprint of the model.
 import { announce, ask } from "./dialog.js";
 import { byId } from "./dom.js";
-import { areSameEdits, checkEdits, editedName, NO_EDITS } from "./edits.js";
+import { areSameEdits, checkEdits, editedName } from "./edits.js";
 import { model, state, update, watch } from "./state.js";
 import { readStored, writeStored } from "./storage.js";
 
@@ -14,7 +14,7 @@ export const unsavedLevels = new Set();
 export const editsAt = (level = state.level) => state.work[level].edits;
 
 /** The edits that the page was saved with. */
-export const editsInFile = (level = state.level) => ({ ...NO_EDITS, ...model.levels[level].edits });
+export const editsInFile = (level = state.level) => model.levels[level].edits;
 
 export const givenName = (topic, level = state.level) =>
   editedName(editsAt(level), model.levels[level].topics, topic);
