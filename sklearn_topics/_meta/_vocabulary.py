@@ -55,7 +55,8 @@ def grow_vocabulary(topics: FittedTopics, X: Any) -> bool:
 
 def _follow_columns(topics: FittedTopics, X: Any) -> None:
     """A matrix brings its new words as further columns."""
-    n_words, shape, names = topics.components.shape[1], getattr(X, "shape", ()), column_names(X)
+    n_words, names = topics.components.shape[1], column_names(X)
+    shape: Any = getattr(X, "shape", ())
     if len(shape) != 2 or shape[1] <= n_words:
         return
     if topics.known_words is not None and (names or [])[:n_words] != topics.known_words.tolist():
