@@ -7,7 +7,7 @@ right on average. It reads nothing but the words, so a model's covariates cannot
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -22,10 +22,13 @@ from ._unwrap import FittedTopics
 # Enough for the priors to be learned and the topics' sharpness to settle. A longer chain costs
 # more, and wanders further from the model's topics.
 _SWEEPS = 50
+_SWEEPS_TO_REPAIR = 150  # enough for an idle topic to find a subject that the model missed
 # A topic with fewer tokens in these documents keeps part of the model's words, in proportion,
 # since a chain on so little text would only add noise.
 _TOKENS_TO_REESTIMATE = 2000
 _LEAST_TRUST = 0.1  # below this part of those tokens, the model's topics are taken as they are
+_TRUST_TO_MOVE = 0.5  # below this, a topic is mostly the model's own, and so stays itself
+_MOVE_MARGIN = 0.02  # of overlap, so that near duplicates each stay themselves
 # Two topics whose cosine is within this of 1 cannot be told apart, and divide their total evenly.
 _SMALLEST_EIGENVALUE = 0.01
 # A topic fitted to pure noise reached at most 0.45 of the largest variance that noise allows, in
@@ -54,23 +57,49 @@ class Unmixing:
     @classmethod
     def corrected(
         cls, topics: FittedTopics, counts: sp.csr_array, sizes: np.ndarray, random_state: Any
-    ) -> Self:
-        """By topics that are re-estimated on these documents, without those fitted to noise."""
-        kept, phi, counts = _readable_part(topics, counts)
-        if len(kept) < 2 or _trust(counts, sizes).max() < _LEAST_TRUST:
-            return cls._solve(phi, kept, counts, sizes)
-        chain = GibbsLDA(max_iter=_SWEEPS, tol=0, random_state=random_state)
+    ) -> Unmixing:
+        """By topics that a short Gibbs chain re-estimates on these documents, learning its priors.
+
+        EM and sparsing make topics sharper than they are, which shrinks every difference in shares,
+        and a model of one topic per document blurs them, which inflates it.
+        """
+        living, phi, counts = _readable_part(topics, counts)
+        trust = _trust(counts, sizes[living])
+        if len(living) < 2 or trust.max() < _LEAST_TRUST:
+            return cls._solve(phi, living, counts, sizes)
+        chain = GibbsLDA(tol=0, random_state=random_state)
         chain.set_params(n_jobs=getattr(topics.estimator, "n_jobs", -1))
-        unmixing = cls._solve(_reestimated(phi, counts, sizes[kept], chain), kept, counts, sizes)
-        if not (surplus := unmixing._noise_topics(np.setdiff1d(kept, topics.background_topics))):
-            return unmixing
+
+        is_noise = np.zeros(len(living), bool)
+
+        def sample(start: np.ndarray, kept: np.ndarray, n_sweeps: int) -> _Sample:
+            chain.set_params(n_components=len(kept), init=start, max_iter=n_sweeps).fit(counts)
+            sources = _closest(chain.components_, phi, kept, trust, is_noise)
+            weights = _trust(counts, sizes[living[kept]])[:, np.newaxis]
+            weights[sources != kept] = 1
+            found = weights * chain.components_ + (1 - weights) * phi[kept]
+            return _Sample(found, sources, cls._solve(found, living[kept], counts, sizes))
+
+        kept, subjects = np.arange(len(living)), np.setdiff1d(living, topics.background_topics)
+        found = sample(phi, kept, _SWEEPS)
+        is_noise[:] = np.isin(living, found.unmixing._noise_topics(subjects))
+        if is_noise.any() or (found.sources != kept).any():
+            # The model may have merged two subjects and left a topic idle, which takes longer.
+            found = sample(found.phi, kept, _SWEEPS_TO_REPAIR)
+            if noise := found.unmixing._noise_topics(subjects):
+                kept = kept[~np.isin(living, noise)]
+                found = sample(found.phi[kept], kept, _SWEEPS)
+        if not len(idle := np.setdiff1d(living, living[found.sources])):
+            return found.unmixing
         warn(
-            f"The topics {surplus} vary no more among these documents than topics fitted to noise "
-            "do. Their words are credited to the other topics, so their prevalence and effects are "
-            "0. If these are the training documents, the model has more topics than they support."
+            f"The topics {idle.tolist()} are no subjects of their own in these documents: they fit "
+            "noise, or parts of other topics. Their words are credited to the others, so their "
+            "prevalence and effects are 0. If these are the training documents, try fewer topics "
+            "or a longer fit."
         )
-        phi, kept = phi[~np.isin(kept, surplus)], np.setdiff1d(kept, surplus)
-        return cls._solve(_reestimated(phi, counts, sizes[kept], chain), kept, counts, sizes)
+        credit = np.zeros((len(sizes), len(sizes)))
+        credit[living[kept], living[found.sources]] = 1
+        return cls(found.unmixing.shares @ credit, counts, found.unmixing.word_scores @ credit)
 
     @classmethod
     def _solve(
@@ -139,6 +168,14 @@ class Unmixing:
         return all_pairs - (self.word_scores.T * (weights @ squares)) @ self.word_scores
 
 
+class _Sample(NamedTuple):
+    """The outcome of a chain."""
+
+    phi: np.ndarray
+    sources: np.ndarray  # for each row of phi, its position among the model's living topics
+    unmixing: Unmixing
+
+
 def _readable_part(
     topics: FittedTopics, counts: sp.csr_array
 ) -> tuple[np.ndarray, np.ndarray, sp.csr_array]:
@@ -166,17 +203,20 @@ def _trust(counts: sp.csr_array, sizes: np.ndarray) -> np.ndarray:
     return np.minimum(as_distributions(sizes[np.newaxis])[0] * n_tokens / _TOKENS_TO_REESTIMATE, 1)
 
 
-def _reestimated(
-    phi: np.ndarray, counts: sp.csr_array, sizes: np.ndarray, chain: GibbsLDA
+def _closest(
+    found: np.ndarray, phi: np.ndarray, kept: np.ndarray, trust: np.ndarray, is_noise: np.ndarray
 ) -> np.ndarray:
-    """The topics after a short Gibbs chain from them, which learns its priors.
+    """The row of ``phi`` that each topic found resembles most. It started from its row in ``kept``.
 
-    EM and sparsing make topics sharper than they are, which shrinks every difference in shares,
-    and a model of one topic per document blurs them, which inflates it.
+    An effect must not appear under the label of a topic that the chain has put to another use.
     """
-    trust = _trust(counts, sizes)[:, np.newaxis]
-    chain.set_params(n_components=len(phi), init=phi).fit(counts)
-    return trust * chain.components_ + (1 - trust) * phi
+    with single_threaded_blas():
+        overlaps = np.sqrt(found) @ np.sqrt(phi).T
+    overlaps[:, is_noise] = -1
+    has_moved = overlaps.max(axis=1) > overlaps[np.arange(len(kept)), kept] + _MOVE_MARGIN
+    return np.where(
+        has_moved & (is_noise | (trust >= _TRUST_TO_MOVE))[kept], overlaps.argmax(axis=1), kept
+    )
 
 
 def _left_inverse(phi: np.ndarray, sizes: np.ndarray) -> np.ndarray:

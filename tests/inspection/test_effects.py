@@ -52,8 +52,21 @@ def test_distorted_topics_do_not_distort_effects(pull):
 def test_topics_fitted_to_noise_take_nothing_from_real_ones():
     model = PLSA(8, random_state=0).fit(COUNTS)
     surplus = sorted({*range(8)} - {*topic_order(model, 5).tolist()})
-    with pytest.warns(UserWarning, match=rf"The topics \{surplus} vary no more"):
+    with pytest.warns(UserWarning, match=rf"The topics \{surplus} are no subjects"):
         assert_true_effects(model)
+
+
+def test_an_effect_stays_with_a_topic_that_merges_two_subjects():
+    topics = true_topics(5)
+    model = PLSA(5, random_state=0).fit(COUNTS)
+    for first, second in (0, 2), (0, 3), (1, 4), (1, 2):
+        components = topics.copy()
+        components[first], components[second] = topics[[first, second]].mean(0), topics.mean(0)
+        model.components_ = components
+        with pytest.warns(UserWarning, match=rf"The topics \[{second}\]"):
+            table = topic_effects(model, COUNTS, GROUPS)
+        truth = SHARES[1::2].mean(axis=0) - SHARES[::2].mean(axis=0)
+        assert table["effect"][first] == pytest.approx(truth[first] + truth[second], abs=0.015)
 
 
 def test_a_duplicated_topic_divides_its_effect():
