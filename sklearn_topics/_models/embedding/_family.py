@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.utils import _safe_indexing
 from threadpoolctl import threadpool_limits
 
 from ..._core._parallel import Workers
@@ -22,6 +23,8 @@ class EmbeddingFamily(Family):
 
     def in_memory(self, X: Any, at_most: int, rng: np.random.Generator) -> EmbeddedTexts:
         texts = X if isinstance(X, EmbeddedTexts) else read_texts(X)
+        if len(texts) > at_most:
+            texts = _safe_indexing(texts, np.sort(rng.choice(len(texts), at_most, replace=False)))
         # Without an encoder, the model takes these embeddings for its own.
         return EmbeddedTexts(list(texts), self.model.embed_documents(texts), None)
 

@@ -15,6 +15,7 @@ from ..._core._warnings import warn_unconverged
 from ..._core.linalg._padded import as_padded
 from .._streams import Batch, StreamingTopicModel
 from ..gibbs._grid import token_unit
+from ._family import MixtureFamily
 from ._posterior import Classifier
 from ._solver import Estimate, Settings, solve
 from ._topics import Priors, Topics, counts_from_topics, topic_shares, topics_from_counts
@@ -116,6 +117,7 @@ class DMM(StreamingTopicModel):
     """
 
     __module__ = "sklearn_topics"
+    _family = MixtureFamily
 
     def __init__(
         self,
