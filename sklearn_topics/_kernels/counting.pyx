@@ -26,14 +26,14 @@ def frequencies(const offset_t[::1] offsets, const word_t[::1] stream, Py_ssize_
     """Each word's total, and its number of documents."""
     # Row 0 takes the gaps, which saves a branch that cannot be predicted.
     result = np.zeros((n_words + 1, 3), np.int64)
-    cdef int64_t[:, ::1] table = result
+    cdef int64_t[:, ::1] rows = result
     cdef int64_t *row
     cdef Py_ssize_t document
     cdef offset_t i
     with nogil:
         for document in range(1, offsets.shape[0]):
             for i in range(offsets[document - 1], offsets[document]):
-                row = &table[stream[i] + 1, 0]
+                row = &rows[stream[i] + 1, 0]
                 row[0] += 1
                 row[1] += row[2] != document
                 row[2] = document
@@ -82,12 +82,12 @@ def count(const offset_t[::1] offsets, const word_t[::1] stream, Py_ssize_t n_wo
 
 
 def renumber(const word_t[::1] stream, numbers):
-    """The stream with ``numbers[word]`` for each word. ``numpy.take`` would first widen it."""
-    cdef const word_t[::1] table = np.concatenate(([-1], numbers), dtype=np.int32)
+    """The stream with ``numbers[word]`` for each word. Indexing in NumPy takes twice as long."""
+    cdef const word_t[::1] shifted = np.concatenate(([-1], numbers), dtype=np.int32)
     result = np.empty(stream.shape[0], np.int32)
     cdef word_t[::1] renumbered = result
     cdef offset_t i
     with nogil:
         for i in range(stream.shape[0]):
-            renumbered[i] = table[stream[i] + 1]
+            renumbered[i] = shifted[stream[i] + 1]
     return result

@@ -2,7 +2,6 @@ from collections.abc import Callable, Iterable
 
 from numpy import ndarray
 
-def sort_keys(words: list[str]) -> ndarray: ...
 def without_optional_marks(text: str) -> str: ...
 
 class Tokenizer:

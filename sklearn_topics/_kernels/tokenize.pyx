@@ -6,12 +6,10 @@ links and encoded files, and then cut at punctuation. Strings are read, so the G
 
 import unicodedata
 
-import numpy as np
-
 cimport cython
 from cpython.mem cimport PyMem_Free
 from cpython.unicode cimport PyUnicode_AsUCS4, PyUnicode_FromKindAndData, PyUnicode_FromObject
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memmove, memset
 
 from .common cimport word_t
@@ -19,25 +17,6 @@ from .common cimport word_t
 include "text_rules.pxi"
 include "word_stream.pxi"
 include "word_table.pxi"
-
-
-def sort_keys(list words not None):
-    """For each word a number made of its first letters, which sorts nearly as the words do."""
-    result = np.empty(len(words), np.uint64)
-    cdef uint64_t[::1] numbers = result
-    cdef uint64_t number
-    cdef Letters letters
-    cdef Py_ssize_t i, j, width
-    for i in range(numbers.shape[0]):
-        word = token_at(words, i)
-        if not isinstance(word, str):
-            raise TypeError(f"A word must be a string, got {word!r:.50}.")
-        letters, number = letters_of(word), 0
-        width = 8 * letters.width
-        for j in range(min(letters.length, 8 // letters.width)):
-            number |= <uint64_t>letter(letters, j) << (64 - width * (j + 1))
-        numbers[i] = number
-    return result
 
 
 @cython.final
@@ -73,7 +52,7 @@ cdef class Tokenizer(TextRules):
         self.lowercase, self.segmented, self.strips_accents = lowercase, segmented, strips_accents
         self.spell, self.stop_words, self.is_format_1 = spell, stop_words, is_format_1
         self.keeps_ideographs = keeps_ideographs
-        self.stream, self.table = WordStream(), WordTable(256)
+        self.stream, self.table = WordStream(), WordTable(256)  # enough for one document
         self.words, self.unusual_numbers = [], {}
 
     def __dealloc__(self):

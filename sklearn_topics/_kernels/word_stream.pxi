@@ -18,6 +18,7 @@ cdef struct Buffer:
 cdef inline void *reserve(Buffer *buffer, size_t n_bytes) except NULL:
     cdef void *data
     if n_bytes >= buffer.n_bytes:
+        # Growing by half keeps the copying linear in the final size.
         data = PyMem_Realloc(buffer.data, n_bytes + n_bytes // 2 + 64)
         if data == NULL:
             raise MemoryError("There is not enough memory to read these texts.")

@@ -23,14 +23,14 @@ cdef extern from "vector.h":
 cdef enum:
     GAP = -1
     ABSENT = -2
-    KEY_SIZE = 12
+    KEY_SIZE = 12  # with its number, a key fills a slot of 16 bytes
     NOT_ASCII = 0x80
-    LOOK_AHEAD = 16  # tokens
+    LOOK_AHEAD = 16  # tokens whose handling outlasts a read from main memory
 
 # No text can be written to make its words collide, since this varies between processes.
 cdef uint64_t HASH_SEED = hash("sklearn_topics") % 2**63
 
-# Read from n on, these bytes blot out all but the last n characters of a key.
+# Read from n on, these bytes mask all but the last n characters of a key.
 cdef uint8_t PADDING[2 * KEY_SIZE]
 memset(PADDING, 0xFF, KEY_SIZE)
 
@@ -135,9 +135,9 @@ cdef class WordTable:
     cdef size_t n_slots, n_words
     cdef list hashed_words
 
-    def __cinit__(self, size_t least_slots):
+    def __cinit__(self, size_t min_slots):
         cdef size_t n_slots = 2
-        while n_slots < least_slots:
+        while n_slots < min_slots:
             n_slots *= 2
         self.hashed_words = []
         self.resize(n_slots)

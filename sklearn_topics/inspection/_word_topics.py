@@ -97,9 +97,9 @@ def _reading_order(documents: Documents, rows: np.ndarray) -> np.ndarray:
         return np.arange(corpus.n_entries)
     texts = topics.texts(documents.X)
     if topics.vectorizer is topics.counting_steps[-1] and hasattr(
-        topics.vectorizer, "_token_table"
+        topics.vectorizer, "_token_columns"
     ):
-        offsets, table = topics.vectorizer._token_table(texts)
+        offsets, table = topics.vectorizer._token_columns(texts)
         offsets, columns = offsets * table.shape[1], table.ravel()
     else:
         column_of = {word: column for column, word in enumerate(topics.words)}

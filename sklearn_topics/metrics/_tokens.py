@@ -28,7 +28,7 @@ def sliding_windows(
     wanted = dict(zip(topics.plain_words[columns], columns.tolist(), strict=True))
     modality = modality or topics.modalities.names[topics.modalities.largest]
     vectorizer, texts = _find_texts(topics.counting_steps, topics.as_input(X), modality)
-    if hasattr(vectorizer, "_token_table"):
+    if hasattr(vectorizer, "_token_columns"):
         indptr, words = _read_at_once(vectorizer, texts, wanted)
     else:
         indptr, words = _read_one_by_one(vectorizer, texts, wanted)
@@ -63,7 +63,7 @@ def _read_at_once(
     vectorizer: Any, texts: Any, wanted: dict[str, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The same as ``_read_one_by_one``, from a ``TopicVectorizer``'s own stream of numbers."""
-    indptr, ids = vectorizer._token_table(texts)
+    indptr, ids = vectorizer._token_columns(texts)
     # The last entry serves the id -1.
     return indptr, look_up([[*vectorizer.vocabulary_, None]], wanted)[1][ids]
 

@@ -14,7 +14,7 @@ from .._core._dask import compute_each, map_rows
 from ._documents import Document, as_documents
 from ._sparse import csr_type
 
-# Enough to meet any word that a topic could rest on.
+# A word of one document in 10,000 is met 20 times, and the texts still fit in memory.
 SAMPLE_SIZE = 200_000
 
 

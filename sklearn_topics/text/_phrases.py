@@ -10,10 +10,12 @@ type Pairs = dict[str, list[str]]
 
 # Joining pairs twice gives phrases of up to four words.
 _ROUNDS = 2
-_LEAST_NPMI = 0.5
-_LEAST_COUNT = 5
+# Halfway from independent words (0) to words that never occur apart (1).
+_MIN_NPMI = 0.5
+# Mutual information overrates rarer pairs, which may meet by chance.
+_MIN_COUNT = 5
 # A pair must account for this much of its rarer word, which would otherwise be split for nothing.
-_LEAST_SHARE = 0.2
+_MIN_SHARE = 0.2
 
 
 def learn_phrases(tokens: Tokens, min_df: float) -> tuple[Tokens, list[Pairs]]:
@@ -26,19 +28,19 @@ def learn_phrases(tokens: Tokens, min_df: float) -> tuple[Tokens, list[Pairs]]:
 
 
 def _collocations(tokens: Tokens, min_df: float) -> Pairs:
-    positions, keys = _pair_keys(tokens.ids, tokens.following(), tokens.totals >= _LEAST_COUNT)
+    positions, keys = _pair_keys(tokens.ids, tokens.following(), tokens.totals >= _MIN_COUNT)
     distinct, numbers = np.unique(keys, return_inverse=True)
     offsets = np.searchsorted(positions, tokens.offsets).astype(np.int64)
     together, n_documents = counting.frequencies(offsets, numbers.astype(np.int32), len(distinct))
     first, second = _split(distinct)
     totals = tokens.totals.astype(np.float64)
-    surprise = np.log(totals.sum() / together)
+    self_information = np.log(totals.sum() / together)
     pmi = np.log(together * totals.sum() / (totals[first] * totals[second]))
     chosen = (
-        (together >= _LEAST_COUNT)
+        (together >= _MIN_COUNT)
         & (n_documents >= min_df)
-        & (pmi >= _LEAST_NPMI * surprise)
-        & (together >= _LEAST_SHARE * np.minimum(totals[first], totals[second]))
+        & (pmi >= _MIN_NPMI * self_information)
+        & (together >= _MIN_SHARE * np.minimum(totals[first], totals[second]))
         & (first != second)
     )
     pairs: Pairs = {}

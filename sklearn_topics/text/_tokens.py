@@ -105,12 +105,14 @@ class Tokens:
 
     def columns(self, vocabulary: dict[str, int]) -> np.ndarray:
         """The stream with each word replaced by its column, or by GAP if it has none."""
-        if len(self.words) >= len(vocabulary):  # enough to repay the kernel's making a table
+        if len(self.words) >= len(vocabulary):  # enough to repay building a hash table
             return counting.renumber(self.ids, look_up([self.words], vocabulary)[1])
         columns = map(vocabulary.get, self.words, repeat(GAP))
         return counting.renumber(self.ids, np.fromiter(columns, np.int32, len(self.words)))
 
-    def table(self, vocabulary: dict[str, int], width: int) -> tuple[np.ndarray, np.ndarray]:
+    def column_matrix(
+        self, vocabulary: dict[str, int], width: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Offsets, and ``columns`` in rows of ``width``, less the rows that hold only gaps."""
         rows = np.flatnonzero((self.ids.reshape(-1, width) != GAP).any(axis=1))
         offsets = np.searchsorted(rows, self.offsets // width).astype(np.int64)

@@ -424,13 +424,13 @@ class TopicVectorizer(
     def _analyze(self, reader: Reader, document: Any) -> list[str]:
         return list(self._read_terms([document], reader).words_by_document()[0])
 
-    def _token_table(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The analyser's terms for many documents at once, as offsets and a table.
+    def _token_columns(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The analyser's terms for many documents at once, as offsets and a matrix.
 
         Each word has a row, which holds the columns of the n-grams that start there, or -1.
         """
         shortest, longest = self.ngram_range
-        return self._read_terms(X).table(self.vocabulary_, longest - shortest + 1)
+        return self._read_terms(X).column_matrix(self.vocabulary_, longest - shortest + 1)
 
     def _stems(self, words: list[str]) -> list[str]:
         return _word_forms.stems(words, self.language_)

@@ -10,7 +10,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from .._core._validation import check_integer, check_number, is_auto
 from .._kernels import counting
-from .._kernels.tokenize import sort_keys
 from ._tokens import GAP, Tokens
 
 # For each word: its count, its number of documents, and the reason.
@@ -114,7 +113,7 @@ def select_words(
         is_surplus[_commonest(tokens.words, totals * is_chosen, max_words)] = False
         dropped |= report(tokens, is_surplus, "max_features")
         is_chosen &= ~is_surplus
-    return _alphabetical(list(compress(tokens.words, is_chosen.tolist()))), dropped
+    return sorted(compress(tokens.words, is_chosen.tolist())), dropped
 
 
 def report(tokens: Tokens, is_dropped: np.ndarray, reason: str) -> DroppedWords:
@@ -149,11 +148,6 @@ def _commonest(words: list[str], totals: np.ndarray, n: int) -> list[int]:
     least = np.sort(totals[present])[-n]
     tied = sorted(np.flatnonzero(totals == least).tolist(), key=words.__getitem__)
     return [*np.flatnonzero(totals > least).tolist(), *tied][:n]
-
-
-def _alphabetical(words: list[str]) -> list[str]:
-    # Python is slow to compare strings, but needs few comparisons for a list that is nearly sorted.
-    return sorted(np.array(words, object)[np.argsort(sort_keys(words))].tolist())
 
 
 def commonest_forms(tokens: Tokens, stems: list[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sklearn_topics._kernels.tokenize import Tokenizer, sort_keys
+from sklearn_topics._kernels.tokenize import Tokenizer
 
 
 def documents_of(tokenizer):
@@ -34,13 +34,6 @@ def test_a_word_has_one_number_however_it_comes(words):
     tokenizer = Tokenizer(True, True, False, str.lower, frozenset())
     tokenizer.add_documents([" ".join(words), words, np.array(words)])
     assert documents_of(tokenizer) == 3 * [[w.lower() for w in words]]
-
-
-@given(st.lists(st.text("\1abÿ", max_size=10)) | st.lists(st.text("я語", max_size=10)))
-def test_sort_keys_rise_with_the_words(words):
-    numbers = sort_keys(sorted(words))
-    assert (numbers[1:] >= numbers[:-1]).all()
-    assert len(set(numbers)) >= len({word[:4] for word in words})
 
 
 @given(st.lists(st.text("abcXYZéя \n\t", max_size=50), min_size=1))

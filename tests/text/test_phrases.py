@@ -49,8 +49,8 @@ def test_ngrams_match_count_vectorizer(ngram_range):
     assert ours.vocabulary_ == theirs.vocabulary_
 
 
-def test_token_table_has_a_row_per_word():
+def test_token_columns_has_a_row_per_word():
     vectorizer = TopicVectorizer(ngram_range=(1, 2), vocabulary=["cat", "dog", "cat dog"]).fit([])
-    offsets, table = vectorizer._token_table(["the cat dog", "", "emu of dog"])
+    offsets, table = vectorizer._token_columns(["the cat dog", "", "emu of dog"])
     assert offsets.tolist() == [0, 2, 2, 4]
     assert table.tolist() == [[0, 2], [1, -1], [-1, -1], [1, -1]]

@@ -64,7 +64,7 @@ def test_every_way_of_counting_agrees(parameters):
     assert (counts != vectorizer.transform(TEXTS)).nnz == 0
 
     analyze, words = vectorizer.build_analyzer(), vectorizer.get_feature_names_out()
-    offsets, table = vectorizer._token_table(TEXTS)
+    offsets, table = vectorizer._token_columns(TEXTS)
     for row, text in enumerate(TEXTS):
         terms = analyze(text)
         assert counts[row].toarray()[0].tolist() == list(map(Counter(terms).__getitem__, words))
