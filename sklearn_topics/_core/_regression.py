@@ -96,6 +96,29 @@ def regress(
     return Estimates(contrasts @ coefficients, np.sqrt(variances), degrees, np.sqrt(least))
 
 
+def compare_with_rest(outcomes: np.ndarray, groups: np.ndarray, n_groups: int) -> Estimates:
+    """Each group's mean minus that of all other rows, for independent rows, in one pass.
+
+    It is what ``regress`` gives for the group's indicator, with ``at_least_pooled``.
+    """
+    n_rows, centred = len(groups), outcomes - outcomes.mean(axis=0)
+    members = sp.csr_array((np.ones(n_rows), (groups, np.arange(n_rows))), (n_groups, n_rows))
+    sizes, sums, squares = (
+        np.array([own, own.sum(axis=0) - own])
+        for own in (members @ np.ones((n_rows, 1)), members @ centred, members @ centred**2)
+    )
+    sizes[sizes == 0] = np.nan
+    means, freedom = sums / sizes, np.where(sizes > 1, sizes - 1, np.nan)
+    deviations, scale = np.maximum(squares - sums * means, 0), (1 / sizes).sum(axis=0)
+    degrees = scale**2 / (1 / sizes**2 / freedom).sum(axis=0)
+    return Estimates(
+        means[0] - means[1],
+        np.sqrt((deviations / freedom / sizes).sum(axis=0)),
+        np.broadcast_to(degrees, means[0].shape),
+        np.sqrt(deviations.sum(axis=0) / max(n_rows - 2, 1) * scale),
+    )
+
+
 def _orthonormalize(design: np.ndarray, contrasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """An orthonormal basis of the design's columns, and the contrasts in terms of it."""
     gram = design.T @ design

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core._regression import Estimates, regress
+from .._core._regression import Estimates, compare_with_rest, regress
 from .._fitted._documents import Documents
 from .._fitted._unwrap import unwrap
 from ._design import Adjustments, check_confidence, indicators, read_regressor
@@ -149,10 +149,14 @@ def against_rest_table(
     confidence: float = 0.95,
 ) -> pd.DataFrame:
     """Each group's effects against all other documents, in the rows of ``prevalence_table``."""
+    confidence = check_confidence(confidence)
     adjustments = Adjustments.read(documents, None, cluster)
     found = read_groups(documents, groups, freq, bins, adjustments.is_complete)
     rows = np.flatnonzero(found.codes >= 0)
     shares, clusters = documents.estimated_shares[rows], adjustments.clusters_of(rows)
+    if clusters is None:
+        estimates = compare_with_rest(shares, found.codes[rows], len(found.names))
+        return _tabulate(documents, "group", found.names, estimates, confidence)
     estimates = Estimates.missing(len(found.names), shares.shape[1])
     for group in np.flatnonzero((found.sizes > 0) & (found.sizes < len(rows))):
         design = np.eye(2)[(found.codes[rows] == group).astype(int)]

@@ -23,15 +23,13 @@ class PrevalenceGrid:
     upper: np.ndarray
 
     @classmethod
-    def from_table(cls, table: pd.DataFrame, *, keep_empty: bool = False) -> Self:
-        """With ``keep_empty``, a period without documents is a column of NaN."""
+    def from_table(cls, table: pd.DataFrame) -> Self:
+        """A period without documents is a column of NaN."""
         import pandas as pd
 
-        filled = table[table["prevalence"].notna()]
-        table = table if keep_empty else filled
         columns, groups = pd.factorize(table["group"])
         rows, topics = pd.factorize(table["topic"])
-        check_group_count(filled["group"].nunique())
+        check_group_count(table.dropna(subset="prevalence")["group"].nunique())
         values = np.full((3, len(topics), len(groups)), np.nan)
         values[:, rows, columns] = table[["prevalence", "lower", "upper"]].to_numpy().T
         labels = table.drop_duplicates("topic")["label"].tolist()

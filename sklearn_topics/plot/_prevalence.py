@@ -120,13 +120,13 @@ class PrevalenceDisplay:
         )
         if topics is None and len(shown) > len(PALETTE):
             # In the order of their peaks, the rows of a heat map form a staircase.
-            peaks = PrevalenceGrid.from_table(table).mean.argmax(axis=1)
+            peaks = np.nanargmax(PrevalenceGrid.from_table(table).mean, axis=1)
             shown = np.argsort(peaks, kind="stable").tolist()
         return cls(prevalence=table.set_index("topic").loc[shown].reset_index()).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
-        grid = PrevalenceGrid.from_table(self.prevalence, keep_empty=True)
+        grid = PrevalenceGrid.from_table(self.prevalence)
         n_topics, n_groups = grid.mean.shape
         labels = [f"{t}  {label}" for t, label in zip(grid.topics, grid.labels, strict=True)]
         self.lines_, self.image_ = [], None

@@ -160,11 +160,12 @@ def test_incomplete_documents_are_left_out():
     assert found.attrs == {"reference": "a", "unit": None, "n_documents": 17, "n_clusters": 5}
 
 
-def test_each_group_against_the_rest():
+@pytest.mark.parametrize("cluster", [None, np.arange(30) // 4])
+def test_each_group_against_the_rest(cluster):
     shares, groups = np.random.default_rng(0).random(30), np.arange(30) % 3
     documents = Documents(unwrap(IDENTITY), np.column_stack([shares, 1 - shares]))
-    row = against_rest_table(documents, groups).query("group == 2 and topic == 0")
-    assert_allclose(row[FIGURES[:3]], first_topic(shares, groups == 2)[FIGURES[:3]])
+    row = against_rest_table(documents, groups, cluster=cluster).query("group == 2 and topic == 0")
+    assert_allclose(row[FIGURES[:3]], first_topic(shares, groups == 2, cluster=cluster)[FIGURES[:3]])
 
 
 @pytest.mark.parametrize(

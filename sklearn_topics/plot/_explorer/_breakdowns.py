@@ -37,7 +37,7 @@ class Breakdown:
     ) -> None:
         self.values, self.field, self._cluster, self._grouping = values, field, cluster, grouping
         table = prevalence_table(documents, values.array, cluster=cluster, **grouping)
-        grid = PrevalenceGrid.from_table(table, keep_empty=True)
+        grid = PrevalenceGrid.from_table(table)
         sizes = table["n_documents"].to_numpy()[:: documents.topics.n_topics]
         filled = np.flatnonzero(sizes)
         self._groups, names = grid.groups[filled], grid.names
