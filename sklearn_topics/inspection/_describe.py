@@ -57,7 +57,8 @@ def describe_topics(
         opposite_words
             Only where weights are signed, as in LSI: the words at the other end of the axis.
         share
-            The topic's share of the tokens; for LSI, of the documents' squared coordinates.
+            The topic's share of the tokens; for LSI, of the documents' squared coordinates. Its
+            mean share of a document is its prevalence, which :func:`topic_prevalence` gives.
         n_documents
             The documents in which it is the largest topic, the background aside. Empty ones count
             nowhere; their number is in the table's ``attrs["n_empty_documents"]``.
