@@ -165,7 +165,9 @@ def test_each_group_against_the_rest(cluster):
     shares, groups = np.random.default_rng(0).random(30), np.arange(30) % 3
     documents = Documents(unwrap(IDENTITY), np.column_stack([shares, 1 - shares]))
     row = against_rest_table(documents, groups, cluster=cluster).query("group == 2 and topic == 0")
-    assert_allclose(row[FIGURES[:3]], first_topic(shares, groups == 2, cluster=cluster)[FIGURES[:3]])
+    assert_allclose(
+        row[FIGURES[:3]], first_topic(shares, groups == 2, cluster=cluster)[FIGURES[:3]]
+    )
 
 
 @pytest.mark.parametrize(
