@@ -197,6 +197,19 @@ class Corpus:
         return sp.csr_array((self.counts, self.words, indptr), (self.n_documents, self.n_words))
 
 
+def keep_words(corpus: Corpus, is_kept: np.ndarray) -> Corpus:
+    """Renumber the words, leaving out some that the corpus does not use."""
+    if is_kept.all():
+        return corpus
+    numbers = np.cumsum(is_kept, dtype=np.int32) - 1
+    return replace(corpus, words=numbers[corpus.words], n_words=int(numbers[-1]) + 1)
+
+
+def used_words(word_totals: np.ndarray) -> np.ndarray:
+    """Which words take part in a fit: those that occur, or all if none does."""
+    return (word_totals > 0) | (not word_totals.any())
+
+
 def check_width(n_words: int) -> None:
     if n_words > MAX_WORDS:
         raise ValueError(f"X has {n_words:,} columns; the limit is {MAX_WORDS:,}.")

@@ -1,7 +1,9 @@
 """Refuses work that cannot fit, before the system grants the memory and then kills the process."""
 
 import math
+import mmap
 import os
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +18,20 @@ def _memory_limit() -> float:
     texts = [Path(file).read_text().strip() for file in _LIMIT_FILES if os.access(file, os.R_OK)]
     physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return min([physical, *(int(text) for text in texts if text != "max")])
+
+
+def has_address_space(n_bytes: int) -> bool:
+    """Whether a limit such as ``ulimit -v`` leaves this much."""
+    if sys.platform == "win32":
+        return True
+    import resource
+
+    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+        try:
+            mmap.mmap(-1, n_bytes, mmap.MAP_PRIVATE, prot=0).close()
+        except OSError:
+            return False
+    return True
 
 
 def check_memory(n_bytes: float, purpose: str) -> None:

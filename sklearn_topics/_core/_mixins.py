@@ -1,8 +1,9 @@
 """Behaviour that estimators of every kind share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import wraps
+from typing import Any, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
@@ -21,6 +22,34 @@ def restored_on_failure(estimator: BaseEstimator) -> Iterator[None]:
         vars(estimator).clear()
         vars(estimator).update(state)
         raise
+
+
+def on_snapshot[Method: Callable[..., Any]](method: Method) -> Method:
+    """Run on the model as it is now, whatever an ``atomic`` method does in another thread."""
+
+    @wraps(method)
+    def wrapper(self: Any, *args: Any, **kwargs: Any) -> Any:
+        return method(_shallow_copy(self), *args, **kwargs)
+
+    return cast(Method, wrapper)
+
+
+def atomic[Method: Callable[..., Any]](method: Method) -> Method:
+    """Update a copy, and adopt all its attributes in one step. The method must return ``self``."""
+
+    @wraps(method)
+    def wrapper(self: Any, *args: Any, **kwargs: Any) -> Any:
+        self.__dict__ = vars(method(_shallow_copy(self), *args, **kwargs))
+        return self
+
+    return cast(Method, wrapper)
+
+
+def _shallow_copy(estimator: Any) -> Any:
+    """``copy`` would go through the hooks for saving, which is slow and not one step."""
+    twin = object.__new__(type(estimator))
+    twin.__dict__ = vars(estimator).copy()
+    return twin
 
 
 class TopicNamesMixin(ClassNamePrefixFeaturesOutMixin):

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from .._core._containers import row_labels, with_columns
 from .._core._dask import is_dask
-from .._core._mixins import TextInputMixin
+from .._core._mixins import TextInputMixin, atomic, on_snapshot
 from .._core._saving import VersionedStateMixin
 from .._core._validation import is_auto
 from .._fitted._adapters import family_of
@@ -154,6 +154,7 @@ class TopicModel(
         return _as_array(self.estimator_.transform(counts, **covariates))
 
     @available_if(_estimator_has("partial_fit"))
+    @atomic
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from one more batch.
 
@@ -177,6 +178,7 @@ class TopicModel(
             self._start("partial_fit", X, y)
         return self
 
+    @atomic
     def grow_vocabulary(self, X: Any) -> Self:
         """Add the new words of these documents, for :meth:`partial_fit` to learn.
 
@@ -198,10 +200,13 @@ class TopicModel(
                 )
         if hasattr(self, "estimator_"):
             vectorizer = copy(self.vectorizer_).grow_vocabulary(self._texts(X))
-            self.estimator_.grow_vocabulary(vectorizer.get_feature_names_out())
+            self.estimator_ = copy(self.estimator_).grow_vocabulary(
+                vectorizer.get_feature_names_out()
+            )
             self.vectorizer_ = vectorizer
         return self
 
+    @on_snapshot
     def transform(self, X: Any) -> np.ndarray:
         """Give each document its topic weights.
 
@@ -216,6 +221,7 @@ class TopicModel(
         counts = self._vectorize(X)
         return _as_array(self.estimator_.transform(counts, **self._covariates(X)))
 
+    @on_snapshot
     def predict(self, X: Any) -> np.ndarray:
         """Give each document the number of its heaviest topic.
 
@@ -234,6 +240,7 @@ class TopicModel(
         return unwrap(self).predict(X)
 
     @available_if(_estimator_has("predict_modality"))
+    @on_snapshot
     def predict_modality(self, X: Any, modality: str) -> Any:
         """Predict one modality from the others, such as tags from text.
 
@@ -262,6 +269,7 @@ class TopicModel(
         return pd.DataFrame(np.asarray(probabilities), row_labels(X), words)
 
     @available_if(_estimator_has("score"))
+    @on_snapshot
     def score(self, X: Any, y: Any = None) -> float:
         """Score held-out documents, comparably across vocabularies. Higher is better.
 
@@ -360,6 +368,7 @@ class TopicModel(
         part = getattr(self, name)
         return _default(name) if part is None else part
 
+    @on_snapshot
     def _fitted_parts(self) -> list[Any] | None:
         if not hasattr(self, "estimator_"):
             return None

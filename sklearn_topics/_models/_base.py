@@ -15,7 +15,7 @@ from .._core import _dask
 from .._core._corpus import MAX_ENTRY, MAX_WORDS, Corpus
 from .._core._dask import AnyCorpus
 from .._core._memory import check_memory
-from .._core._mixins import TopicNamesMixin, restored_on_failure
+from .._core._mixins import TopicNamesMixin, atomic, on_snapshot, restored_on_failure
 from .._core._parallel import Workers, single_threaded_blas
 from .._core._saving import VersionedStateMixin
 from .._core._validation import array_checks, check_integer, check_structure
@@ -31,6 +31,7 @@ class GrowingVocabularyMixin:
     n_features_in_: int
     _check_components: Callable[..., None]
 
+    @atomic
     def grow_vocabulary(self, vocabulary: int | Sequence[str] | np.ndarray) -> Self:
         """Make room for new words, as columns after the present ones.
 
@@ -90,6 +91,7 @@ class MatrixTopicModel(VersionedStateMixin, TopicNamesMixin, TransformerMixin, B
         """
         return self._transform_input(X)
 
+    @on_snapshot
     def _transform_input(self, X: Any, **per_document: Any) -> np.ndarray:
         check_is_fitted(self, "components_")
         per_document = {name: value for name, value in per_document.items() if value is not None}

@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core._corpus import Corpus
 from .._core._dask import AnyCorpus
+from .._core._mixins import atomic, on_snapshot
 from .._core._modalities import Modalities
 from .._core._parallel import Workers
 from .._core._validation import check_integer, check_number
@@ -69,6 +70,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         """
         return self._learn(X, is_batch=True)
 
+    @on_snapshot
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log-likelihood per held-out token, by document completion.
 
@@ -108,6 +110,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         """
         return float(np.exp(-self.score(X)))
 
+    @atomic
     def _learn(self, X: Any, is_batch: bool, **per_document: Any) -> Self:
         resume = (is_batch or bool(self.warm_start)) and hasattr(self, "components_")
         with self._fitting() as workers:

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
+from .._core._corpus import used_words
 from .._core._dask import AnyCorpus
 from .._core._parallel import Workers, single_threaded_blas
 from .._core._validation import check_option
-from .._core.linalg._padded import as_padded, padded_empty
+from .._core.linalg._padded import as_padded, padded_empty, padded_zeros
 from ._rare_subjects import cluster_with_rare_subjects
 
 SAMPLED_DOCUMENTS_PER_TOPIC = 20  # at least, so that a cluster is more than a few documents
@@ -24,7 +25,8 @@ def resolve_init(
         return _given_topics(init, n_topics, corpus.n_words)
     if check_option(init, "init", ("auto", "random")) == "auto":
         return initial_topics(corpus, n_topics, rng, workers)
-    phi = as_padded(1 - rng.random((corpus.n_words, n_topics), np.float32))
+    is_used, phi = used_words(corpus.word_totals), padded_zeros(corpus.n_words, n_topics)
+    phi[is_used, :n_topics] = 1 - rng.random((is_used.sum(), n_topics), np.float32)
     phi[:, :n_topics] /= phi[:, :n_topics].sum(axis=0, dtype=float).astype(np.float32)
     return phi
 
@@ -49,21 +51,26 @@ def _noisy_unigram(
     corpus: AnyCorpus, shares: np.ndarray, rng: np.random.Generator, workers: Workers
 ) -> np.ndarray:
     """Columns that sum to ``shares``. The noise tells apart topics that no cluster does."""
-    totals = corpus.word_totals if corpus.n_entries else np.ones(corpus.n_words)
-    unigram = np.maximum(totals / totals.sum(), 1e-20 * (totals > 0)).astype(np.float32)
+    is_used = used_words(corpus.word_totals)
+    totals = corpus.word_totals[is_used] if corpus.n_entries else np.ones(corpus.n_words)
+    unigram, n_words = np.maximum(totals / totals.sum(), 1e-20).astype(np.float32), len(totals)
     # Drawing noise would cost more than all the rest, so one block of it is repeated.
-    n_rows = min(_NOISE_ROWS, corpus.n_words)
+    n_rows = min(_NOISE_ROWS, n_words)
     noise = 0.5 + rng.random((n_rows, len(shares)), np.float32)
-    sums = np.bincount(np.arange(corpus.n_words) % n_rows, unigram) @ noise
+    sums = np.bincount(np.arange(n_words) % n_rows, unigram) @ noise
     noise = as_padded(noise * (shares / sums).astype(np.float32))
-    phi = padded_empty(corpus.n_words, len(shares))
+    phi = padded_empty(n_words, len(shares))
 
     def fill(start: int) -> None:
         weights = unigram[start : start + n_rows, None]
         np.multiply(weights, noise[: len(weights)], out=phi[start : start + n_rows])
 
-    workers.map(fill, range(0, corpus.n_words, n_rows))
-    return phi
+    workers.map(fill, range(0, n_words, n_rows))
+    if n_words == corpus.n_words:
+        return phi
+    everything = padded_zeros(corpus.n_words, len(shares))
+    everything[is_used] = phi
+    return everything
 
 
 def _given_topics(init: Any, n_topics: int, n_words: int) -> np.ndarray:

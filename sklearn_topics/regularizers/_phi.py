@@ -58,7 +58,8 @@ class SmoothSparsePhi(PhiRegularizer):
 
     def addition(self, state: FitState) -> np.ndarray | float:
         if self.distribution is None:
-            return 1.0
+            # Empty columns must not dilute a share. A plain τ reaches them, as in BigARTM.
+            return 1.0 * (state.word_totals > 0) if self.relative else 1.0
         if isinstance(self.distribution, str):
             check_option(self.distribution, "distribution", ["unigram"])
             return state.word_totals / (state.word_totals.sum() or 1)

@@ -15,6 +15,7 @@ from sklearn_topics._core import _dask
 from sklearn_topics.datasets import load_docstrings, make_topics
 from sklearn_topics.regularizers import ImproveCoherence
 
+dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 distributed = pytest.importorskip("distributed")
 
@@ -30,14 +31,19 @@ def in_blocks(X, sizes=(700, 0, 1, 499, 300, 500)):
 @pytest.fixture(scope="module")
 def cluster():
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **options) as cluster:
+    # A busy machine is slow to restart a worker, and others should not wait for the dead one.
+    timeouts = {"deploy.lost-worker-timeout": "120s", "comm.timeouts.connect": "5s"}
+    with (
+        dask.config.set({f"distributed.{name}": value for name, value in timeouts.items()}),
+        distributed.LocalCluster(n_workers=2, **options) as cluster,
+    ):
         yield cluster
 
 
 @pytest.fixture
 def client(cluster):
     with distributed.Client(cluster) as client:
-        client.wait_for_workers(2)
+        client.wait_for_workers(2, timeout=120)
         yield client
 
 
@@ -69,13 +75,16 @@ def before_each_round_trip(monkeypatch, action):
     monkeypatch.setattr(_dask, "_compute", lambda tasks: action() or compute(tasks))
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_fit_survives_the_death_of_a_worker(client, kind, monkeypatch):
+@pytest.mark.parametrize(
+    ("kind", "method"), [*((kind, "fit") for kind in KINDS), (ARTMTransformer, "partial_fit")]
+)
+def test_a_fit_survives_the_death_of_a_worker(client, kind, method, monkeypatch):
     monkeypatch.setattr(_corpus, "_SAMPLE_DOCUMENTS", 300)
     trips = []
     before_each_round_trip(monkeypatch, lambda: trips.append(None))
     model = kind(6, max_iter=3, tol=0, random_state=0)
-    expected = clone(model).fit(in_blocks(X)).components_
+    learn = getattr(kind, method)
+    expected = learn(clone(model).fit(HELD_OUT), in_blocks(X)).components_
     fatal_trip = 2 * len(trips) - 2  # the last but one of the second fit
     pids = client.run(os.getpid)
 
@@ -85,7 +94,7 @@ def test_a_fit_survives_the_death_of_a_worker(client, kind, monkeypatch):
             os.kill(pids.pop(max(held, key=lambda worker: len(held[worker]))), 9)
 
     before_each_round_trip(monkeypatch, kill_a_worker_that_holds_documents)
-    assert_array_equal(model.fit(in_blocks(X)).components_, expected)
+    assert_array_equal(learn(model.fit(HELD_OUT), in_blocks(X)).components_, expected)
     assert len(pids) == 1
 
 
@@ -124,6 +133,18 @@ def test_without_a_cluster_and_with_dense_blocks(kind):
     sparse = kind(6, max_iter=3, random_state=0).fit(in_blocks(X))
     dense = clone(sparse).fit(in_blocks(X.toarray()))
     assert_array_equal(dense.components_, sparse.components_)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("sizes", [(0, 2050, 0), (0, 50, 0, 2000, 0)])
+def test_blocks_without_documents_or_without_words(kind, sizes, monkeypatch):
+    monkeypatch.setattr(_corpus, "_SAMPLE_DOCUMENTS", 300)
+    padded = sp.vstack([sp.csr_array((50, 400)), X], format="csr")
+    blocks, local = in_blocks(padded, sizes), kind(6, random_state=0).fit(X).partial_fit(X)
+    model = kind(6, random_state=0).fit(blocks).partial_fit(blocks)
+    assert model.n_samples_seen_ == 4100
+    assert model.score(blocks) == pytest.approx(local.score(X), abs=0.01)
+    assert_array_equal(model.transform(blocks).compute(), model.transform(padded))
 
 
 def test_a_lazy_result_keeps_the_model_of_its_time():

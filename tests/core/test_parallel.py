@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import threading
 import time
 
@@ -54,3 +57,32 @@ def test_an_error_drops_the_waiting_tasks_and_leaves_no_thread(error, in_caller)
         workers.map(task, range(2000))
     assert len(done) < 1000
     assert [thread for thread in threads if thread.is_alive()] == [caller]
+
+
+AFTER_A_CLUSTER = """
+import os
+{before}
+from distributed import Client
+
+Client(n_workers=1, host="127.0.0.1", dashboard_address=None).close()
+from sklearn_topics._core import _parallel
+
+_parallel._n_cores = os.process_cpu_count = lambda: 8
+print(_parallel.Workers(-1).n_threads)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows keeps no first environment")
+@pytest.mark.parametrize(
+    ("variables", "before", "expected"),
+    [
+        ({}, "", 8),
+        ({"OMP_NUM_THREADS": "1"}, "", 1),
+        ({}, "os.environ['OMP_NUM_THREADS'] = '1'; import sklearn_topics._core._parallel", 1),
+    ],
+)
+def test_only_the_users_limit_outlasts_a_dask_cluster(variables, before, expected):
+    pytest.importorskip("distributed")
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("OMP_", "MALLOC_"))}
+    command = [sys.executable, "-c", AFTER_A_CLUSTER.format(before=before)]
+    assert int(subprocess.check_output(command, env=environment | variables)) == expected

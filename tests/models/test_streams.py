@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import BaseEstimator
 from sklearn.metrics import normalized_mutual_info_score
 
-from sklearn_topics import LSI, PLSA, ARTMTransformer, GibbsLDA, edit_topics
+from sklearn_topics import LSI, PLSA, ARTMTransformer, GibbsLDA, TopicModel, edit_topics
 from sklearn_topics._models import _streams
 from sklearn_topics.text import TopicVectorizer
 
@@ -191,6 +192,43 @@ def test_lsi_weighs_documents_by_the_half_life_too(size):
 def test_a_half_life_under_one_document_is_refused(kind):
     with pytest.raises(ValueError, match="half_life"):
         kind(half_life=0).partial_fit(documents([0]))
+
+
+@pytest.mark.parametrize("kind", [ARTMTransformer, GibbsLDA, LSI])
+def test_readers_see_no_state_between_two_updates(kind, monkeypatch):
+    """After every assignment to any attribute, another thread could be running."""
+    texts, seen = ["cat mouse cheese", "bond stock bank"] * 20, []
+    model = TopicModel(kind(2), random_state=0).partial_fit(texts)
+
+    def assign_and_read(target, name, value):
+        object.__setattr__(target, name, value)
+        with monkeypatch.context() as patch:
+            patch.setattr(BaseEstimator, "__setattr__", object.__setattr__)
+            seen.append(model.transform(texts[:2]).tobytes())
+
+    states, batch = [model.transform(texts[:2]).tobytes()], ["comet orbit cat"] * 30 + texts
+    monkeypatch.setattr(BaseEstimator, "__setattr__", assign_and_read, raising=False)
+
+    def update_the_estimator(batch):
+        model.estimator_.partial_fit(model.vectorizer_.transform(batch))
+
+    for update in model.grow_vocabulary, model.partial_fit, update_the_estimator:
+        update(batch)
+        states.append(model.transform(texts[:2]).tobytes())
+    assert len(seen) > 20
+    assert set(seen) <= set(states)
+
+
+def test_a_transform_keeps_the_model_with_which_it_began():
+    texts = ["cat mouse cheese", "bond stock bank"] * 20
+    model = TopicModel(n_components=2, random_state=0).partial_fit(texts)
+    expected, batch = model.transform(texts[:1]), ["comet orbit cat"] * 30 + texts
+
+    def interrupted():
+        model.grow_vocabulary(batch).partial_fit(batch)
+        yield texts[0]
+
+    assert_array_equal(model.transform(interrupted()), expected)
 
 
 @each_kind

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..._core._corpus import Corpus
 from ..._core._dask import AnyCorpus
+from ..._core._mixins import on_snapshot
 from ..._core._parallel import Workers
 from ..._core.linalg._padded import as_padded
 from .._completion import complete, completion_prior
@@ -110,6 +111,7 @@ class CovariateTopicModel(StreamingTopicModel):
         covariates = {name: params.get(name) for name in _REQUESTS}
         return self.fit(X, y, **params).transform(X, **covariates)
 
+    @on_snapshot
     def score(self, X: Any, y: Any = None, *, prevalence: Any = None, content: Any = None) -> float:
         """The mean log-likelihood per held-out token, by document completion.
 
@@ -234,6 +236,7 @@ class CovariateTopicModel(StreamingTopicModel):
 
     def _retention(self, n_new: int) -> float:
         """The share of what was learned about covariates that outlasts a batch. It is never 0."""
+        self._check_common_parameters(resume=True)
         kept = 0.5 ** (n_new / (self.half_life or np.inf))
         if self.total_samples and self.n_samples_seen_ >= self.total_samples:
             kept *= 1 - n_new / self.total_samples  # A second pass brings no more evidence.

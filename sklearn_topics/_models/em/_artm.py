@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..._core._dask import AnyCorpus
+from ..._core._mixins import on_snapshot
 from ..._core._modalities import Modalities
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, is_auto
@@ -189,6 +190,7 @@ class ARTMTransformer(EMTopicModel):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    @on_snapshot
     def predict_modality(self, X: Any, modality: str) -> np.ndarray:
         """Predict one modality from the others, such as tags from text.
 

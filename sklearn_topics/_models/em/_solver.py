@@ -150,7 +150,9 @@ def _first_topics(problem: Problem, init: Any, rng: np.random.Generator) -> np.n
     n_subjects = settings.n_topics - len(settings.background)
     if settings.background and is_auto(init):
         subjects = resolve_init(init, problem.corpus, n_subjects, rng, workers)[:, :n_subjects]
-        noise = rng.uniform(0.5, 1.5, (len(subjects), len(settings.background))).astype(np.float32)
+        noise = np.ones((len(subjects), len(settings.background)), np.float32)
+        is_used = problem.word_totals > 0
+        noise[is_used] = rng.uniform(0.5, 1.5, noise[is_used].shape)
         phi = as_padded(np.hstack([subjects, problem.unigram[:, None] * noise]))
     else:
         phi = resolve_init(init, problem.corpus, settings.n_topics, rng, workers)

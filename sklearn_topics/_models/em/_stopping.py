@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._core._corpus import Corpus, sample_size
+from ..._core._corpus import Corpus, keep_words, sample_size
 from ..._core._dask import AnyCorpus
 from ..._core._parallel import Workers
 from ...regularizers._base import Regularizer
@@ -34,7 +34,8 @@ class Stopping:
         self._probe = None
         # Pruning is meant to cost perplexity.
         if tol and corpus.n_entries and not any(item._prunes for item in regularizers):
-            self._probe = _choose_probe(corpus)
+            self._is_used = corpus.word_totals > 0
+            self._probe = keep_words(_choose_probe(corpus), self._is_used)
 
     def is_done(self, n_pass: int, perplexity: float, components: np.ndarray) -> bool:
         self._perplexities.append(perplexity)
@@ -44,6 +45,8 @@ class Stopping:
                 return True
         if self._probe is None or n_pass <= self._settled:
             return False
+        if not self._is_used.all():
+            components = components.T[self._is_used].T
         completion = held_out_log_likelihood(self._probe, components, self._workers)
         self._best_completion = max(self._best_completion, completion)
         return completion < self._best_completion - _MOST_OVERFITTING

@@ -109,14 +109,6 @@ def divided(corpus: Corpus, scale: float) -> Corpus:
     return corpus if scale == 1 else corpus.with_counts(corpus.counts / np.float64(scale))
 
 
-def keep_words(corpus: Corpus, is_kept: np.ndarray) -> Corpus:
-    """Renumber the words, leaving out some that the corpus does not use."""
-    if is_kept.all():
-        return corpus
-    numbers = np.cumsum(is_kept, dtype=np.int32) - 1
-    return Corpus(corpus.indptr, numbers[corpus.words], corpus.counts, int(numbers[-1]) + 1)
-
-
 def as_components(columns: np.ndarray, is_kept: np.ndarray, n_components: int) -> np.ndarray:
     """Topics by all words, from the kept words by the first topics. The rest is zero."""
     check_memory(4 * len(is_kept) * n_components, f"A model of {n_components:,} components")

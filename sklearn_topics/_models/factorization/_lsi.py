@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..._core._corpus import Corpus
+from ..._core._corpus import Corpus, keep_words
 from ..._core._dask import AnyCorpus
+from ..._core._mixins import atomic
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, check_number, is_auto, make_generator
 from ..._core._warnings import warn_unconverged
@@ -16,7 +17,7 @@ from ..._core.linalg._padded import multiply
 from ..._core.linalg._svd import truncated_svd
 from .._base import MAX_TOPICS, GrowingVocabularyMixin
 from .._streams import remembered
-from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
+from ._base import Factorization, as_components, divided, safe_scale, squared_norm
 from ._family import LSIFamily
 from ._update import update_svd
 
@@ -165,6 +166,7 @@ class LSI(GrowingVocabularyMixin, Factorization):
         """
         return self._fit(X, reset=not hasattr(self, "components_"))
 
+    @atomic
     def _fit(self, X: Any, *, reset: bool) -> Self:
         with self._fitting() as workers:
             corpus, _ = self._read_anywhere(X, reset=reset)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ... import _kernels
-from ..._core._corpus import Corpus
+from ..._core._corpus import Corpus, keep_words
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ..._core.linalg._dense import combine_columns
@@ -15,7 +15,7 @@ from ..._core.linalg._svd import simple_rotation, truncated_svd
 from .._base import MAX_TOPICS
 from .._consensus import fit_consensus, wants_consensus
 from .._start import resolve_init
-from ._base import Factorization, as_components, divided, keep_words, safe_scale, squared_norm
+from ._base import Factorization, as_components, divided, safe_scale, squared_norm
 from ._descent import Penalty, best_weights, factorize
 from ._family import NMFFamily
 from ._update import update_svd

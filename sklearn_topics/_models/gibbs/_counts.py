@@ -32,6 +32,12 @@ class FrozenCounts:
         n_words, n_topics = len(counts), n_topics or counts.shape[1]
         return cls(counts, n_topics, np.ones(n_words), np.zeros(n_words), row_sums(counts))
 
+    @classmethod
+    def even(cls, phi: np.ndarray, n_topics: int, n_tokens: float) -> FrozenCounts:
+        """Topics of equal size. This uses up ``phi``."""
+        phi *= n_tokens / n_topics
+        return cls.whole(phi, n_topics)
+
     @cached_property
     def topic_totals(self) -> np.ndarray:
         totals = np.einsum("w,wt->t", self.shares.astype(np.float32), self.counts)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._core._corpus import used_words
 from ..._core._dask import AnyCorpus
 from ..._core._memory import check_memory
 from ..._core._parallel import Workers
@@ -55,6 +56,7 @@ class GibbsLDA(CovariateTopicModel):
         :ref:`the input allows <gibbs_many_topics>`.
     max_iter : int, default=1000
         The most sweeps over the tokens. The last two fifths of the sweeps made are averaged.
+        Reaching it before ``tol`` is met gives a ``ConvergenceWarning``.
     tol : float, default=3e-4
         Averaging begins when a sweep gains less than this in log-likelihood per token. With 0,
         exactly ``max_iter`` sweeps are made.
@@ -80,7 +82,7 @@ class GibbsLDA(CovariateTopicModel):
     doc_topic_prior_ : ndarray of shape (n_components,)
         α, as learned or given.
     topic_word_prior_ : ndarray of shape (n_words,)
-        β, as learned or given.
+        β, as learned or given. It acts only on words that have occurred.
     topic_totals_ : ndarray of shape (n_components,)
         The tokens in each topic.
     word_totals_ : ndarray of shape (n_words,)
@@ -176,9 +178,9 @@ class GibbsLDA(CovariateTopicModel):
         )
         if not resume:
             self.history_, self.n_iter_ = {"perplexity": [], "averaged": []}, 0
-        self._store(estimate, np.einsum("wt->t", estimate.counts), settings.seeds, dtype, workers)
         self.n_samples_seen_ = self._n_documents = corpus.n_documents
         self.word_totals_ = corpus.word_totals
+        self._store(estimate, np.einsum("wt->t", estimate.counts), settings.seeds, dtype, workers)
 
     def _fit_first_batch(self, corpus: AnyCorpus, dtype: type, workers: Workers) -> None:
         n_topics = self._check_common_parameters(resume=False)
@@ -193,13 +195,13 @@ class GibbsLDA(CovariateTopicModel):
         # The earlier counts are read again, since single precision would lose a small batch.
         counts, weights = estimate.counts, (batch.kept, batch.added)
         masses = self._masses(seeds)[None] * (batch.topic_totals > 0)
-        context = self._modalities(), workers, self._padded(self.topic_word_prior_)
+        context = self._modalities(), workers, self._word_prior()
         (totals,) = blend(counts, self.components_.T, masses, weights, *context)
         add_seed_counts(counts, seeds, -batch.kept * self.topic_totals_.sum())
         for topic, _ in seeds:
             totals[topic] = counts[:, topic].sum()
-        self._store(estimate, totals, seeds, self.components_.dtype.type, workers)
         self.word_totals_, self._n_documents = batch.word_totals, batch.n_documents
+        self._store(estimate, totals, seeds, self.components_.dtype.type, workers)
 
     def _corpus_size(self, n_remembered: float) -> float:
         # Counts that were scaled up would claim more certainty than the priors allow.
@@ -260,12 +262,17 @@ class GibbsLDA(CovariateTopicModel):
             weights[:, self.dead_topics_] = weights.sum(axis=1, keepdims=True)
             masses[self.dead_topics_] += totals.sum()
         add_seed_counts(weights, seeds, totals.sum())
-        rescale(weights, weights, 1 / masses, self._modalities(), workers, priors.word, 1 / masses)
+        prior = self._word_prior()
+        rescale(weights, weights, 1 / masses, self._modalities(), workers, prior, 1 / masses)
         self.components_ = weights.astype(dtype, copy=False).T
+
+    def _word_prior(self) -> np.ndarray:
+        """β as it acts: only on the words that have occurred."""
+        return self._padded(self.topic_word_prior_) * used_words(self._padded(self.word_totals_))
 
     def _masses(self, seeds: Seeds) -> np.ndarray:
         """What each topic's counts and pseudo-counts add up to."""
-        masses = self.topic_totals_ + self.topic_word_prior_.sum()
+        masses = self.topic_totals_ + self._word_prior().sum()
         masses[[topic for topic, _ in seeds]] += seed_mass(self.topic_totals_.sum(), len(masses))
         return masses
 
@@ -273,7 +280,7 @@ class GibbsLDA(CovariateTopicModel):
         """Undo ``_store``."""
         counts = np.empty(self.components_.shape[::-1], np.float32)
         masses = self._masses(seeds) * (self.topic_totals_ > 0)
-        prior = self._padded(self.topic_word_prior_)
+        prior = self._word_prior()
         rescale(self.components_.T, counts, masses, self._modalities(), workers, prior, -1)
         add_seed_counts(counts, seeds, -self.topic_totals_.sum())
         return counts

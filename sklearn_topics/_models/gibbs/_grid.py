@@ -105,7 +105,7 @@ def make_grid(
     workers.map(fill, groups)
     # A thread gets the same run of each diagonal. So the larger array of counts stays in its
     # cache, and with this pairing the smaller one seldom moves.
-    if corpus.n_documents > corpus.n_words:
+    if corpus.n_documents > np.count_nonzero(word_sizes):
         cells = [list(column) for column in zip(*cells, strict=True)]
     return Grid(tokens, [[cells[g ^ turn][g] for g in groups] for turn in groups])
 

@@ -4,17 +4,18 @@ Counts are arrays of words by topics. Of a corpus that comes in blocks, from a s
 cluster, no token's topic is kept: each block gets a short chain beside the counts of the others.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._core._corpus import Corpus
+from ..._core._corpus import Corpus, keep_words, used_words
 from ..._core._dask import AnyCorpus
 from ..._core._parallel import Workers
 from ..._core._progress import progress
 from ..._core._seed_words import Seeds
+from ..._core._warnings import warn_unconverged
 from .._start import SAMPLED_DOCUMENTS_PER_TOPIC, resolve_init
 from .._streams import Batch
 from ._chain import Chain
@@ -72,6 +73,8 @@ def solve(
 
     ``init`` is the estimator's parameter, or the ``FrozenCounts`` of a fit to resume.
     """
+    if not (is_used := used_words(corpus.word_totals)).all():
+        return _solve_without_empty_columns(corpus, is_used, init, priors, settings, rng, workers)
     n_topics, seeds = priors.n_topics, settings.seeds
     at_least = SAMPLED_DOCUMENTS_PER_TOPIC * n_topics
     sample = corpus if isinstance(corpus, Corpus) else corpus.sample(at_least, rng)
@@ -92,6 +95,35 @@ def solve(
     return estimate, algorithm
 
 
+def _solve_without_empty_columns(
+    corpus: AnyCorpus,
+    is_used: np.ndarray,
+    init: Any,
+    priors: Priors,
+    settings: Settings,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> tuple[Estimate, str]:
+    """Their pseudo-counts would swell every topic's mass, and drive the learned β down."""
+    if isinstance(init, FrozenCounts):
+        init = FrozenCounts.whole(init.counts[is_used])
+    elif not isinstance(init, str):
+        phi = resolve_init(init, corpus, priors.n_topics, rng, workers)
+        init = FrozenCounts.even(phi[is_used], priors.n_topics, corpus.word_totals.sum())
+    numbers = np.cumsum(is_used) - 1
+    seeds = [
+        (t, numbers[words[is_used[words]]]) for t, words in settings.seeds if is_used[words].any()
+    ]
+    corpus = corpus.map(partial(keep_words, is_kept=is_used))
+    word, priors = priors.word, priors._replace(word=priors.word[is_used])
+    estimate, algorithm = solve(corpus, init, priors, replace(settings, seeds=seeds), rng, workers)
+    counts = np.zeros((len(is_used), priors.n_topics))
+    counts[is_used] = estimate.counts
+    if priors.learn_word:
+        word = np.full_like(word, estimate.priors.word[0])
+    return estimate._replace(counts=counts, priors=estimate.priors._replace(word=word)), algorithm
+
+
 def _starting_counts(
     init: Any,
     corpus: Corpus,
@@ -106,31 +138,33 @@ def _starting_counts(
     phi = resolve_init(init, corpus, n_topics, rng, workers)
     if isinstance(init, str):
         steer_start(phi, n_topics, corpus, seeds)
-    phi *= corpus.word_totals.sum() / n_topics
-    return FrozenCounts.whole(phi, n_topics)
+    return FrozenCounts.even(phi, n_topics, corpus.word_totals.sum())
 
 
 def _run_chain(chain: Chain, settings: Settings) -> Estimate:
     """Sweep until the likelihood stops rising or time is short, then average the last sweeps."""
     log_likelihoods: list[float] = []
     n_sweeps = settings.max_iter
-    burn_in = _longest_burn_in(n_sweeps)
+    burn_in, is_settled = _longest_burn_in(n_sweeps), False
     for sweep in progress(range(1, n_sweeps + 1), settings.verbose, "Sampling", "sweep"):
         if sweep > n_sweeps:
             break
         log_likelihoods.append(chain.sweep())
         if settings.learn_priors and sweep % _SWEEPS_PER_UPDATE == _SWEEPS_PER_UPDATE // 2:
             chain.learn_priors()
+        is_settled = is_settled or _has_settled(log_likelihoods, settings.tol)
         if sweep > burn_in:
             chain.keep_sample()
-        elif settings.tol and _has_settled(log_likelihoods, settings.tol):
+        elif is_settled:
             burn_in, n_sweeps = sweep, min(int(sweep / (1 - _AVERAGED_SHARE)), n_sweeps)
+    if settings.tol and not is_settled:
+        warn_unconverged("GibbsLDA", settings.max_iter)
     averaged = np.arange(n_sweeps) >= burn_in
     return Estimate(chain.finish(), chain.priors, np.array(log_likelihoods), averaged)
 
 
 def _has_settled(log_likelihoods: list[float], tol: float) -> bool:
-    if len(log_likelihoods) < 2 * _WINDOW:
+    if not tol or len(log_likelihoods) < 2 * _WINDOW:
         return False
     gain = sum(log_likelihoods[-_WINDOW:]) - sum(log_likelihoods[-2 * _WINDOW : -_WINDOW])
     return gain / _WINDOW**2 < tol
@@ -164,12 +198,13 @@ def update(
     n_seen = n_earlier + corpus.n_documents
     weight = batch.prior_weight * n_seen / (n_seen + FEWEST_DOCUMENTS_FOR_PRIORS * n_topics)
     settings, seed = Settings("full", seeds, _BATCH_SWEEPS), int(rng.integers(2**62)) + n_earlier
-    step = Step(counts, priors._replace(word=_TRUST * priors.word), settings, seed, False)
+    is_used = batch.word_totals > 0
+    step = Step(counts, priors._replace(word=_TRUST * priors.word * is_used), settings, seed, False)
     estimate, word = _sample_blocks(corpus, step, workers, weight), priors.word
     stages, unit = np.log([n_earlier, n_seen]) // np.log(_GROWTH_PER_UPDATE), token_unit(corpus)
     # A batch on a wholly different scale does not tell what the earlier tokens weigh.
     if priors.learn_word and stages[0] < stages[1] and unit > 1e-3 * word[0]:
-        word = _word_prior_of(counts, word, unit, rng)
+        word = np.full_like(word, _word_prior_of(counts, word[is_used], unit, rng)[0])
     return estimate._replace(priors=estimate.priors._replace(word=word))
 
 
@@ -235,6 +270,8 @@ def _other_counts(block: Corpus, step: Step) -> FrozenCounts:
     totals, own, n_topics = row_sums(step.counts), block.word_totals, step.counts.shape[1]
     if step.is_counted:
         shares, floors = np.maximum(totals - own, 0) / np.maximum(totals, 1e-300), 0 * own
+        # A block that is most of the corpus would otherwise start afresh in every pass.
+        shares = np.maximum(shares, _TRUST * min(own.sum() / totals.sum(), 1) ** 2)
     else:
         shares, seen = np.full(len(own), _TRUST), totals + own
         floors = _FLOOR_SHARE * seen / (1 + seen / (n_topics * token_unit(block)))

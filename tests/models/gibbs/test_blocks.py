@@ -87,7 +87,7 @@ def test_seeds_last_through_a_stream():
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("first", "second"), [(1, 1e-20), (1e15, 1e-40)])
 def test_a_batch_too_light_to_count_leaves_the_priors_alone(first, second):
-    model = lda(3).fit(first * np.ones((2, 9)))
+    model = lda(3, tol=0).fit(first * np.ones((2, 9)))
     document, word = model.doc_topic_prior_, model.topic_word_prior_
     model.partial_fit(second * np.eye(9))
     assert_allclose(model.doc_topic_prior_, document)

@@ -1,6 +1,7 @@
 import pickle
 import signal
 import time
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import block_diag
 from scipy.optimize import linear_sum_assignment
+from sklearn.exceptions import ConvergenceWarning
 
 from sklearn_topics import GibbsLDA
 from sklearn_topics._models.gibbs import _grid
@@ -39,7 +41,7 @@ def test_defaults_recover_the_planted_topics_and_priors():
     partners, distance = match(topics, model.components_)
     assert distance < 0.1
     assert_allclose(model.doc_topic_prior_[partners], prior, rtol=0.2)
-    assert_allclose(model.topic_word_prior_, 0.05, rtol=0.3)
+    assert model.topic_word_prior_ @ counts.any(axis=0) == pytest.approx(300 * 0.05, rel=0.3)
     assert model.n_iter_ < model.max_iter
 
 
@@ -47,7 +49,7 @@ def test_the_learned_word_prior_does_not_drown_a_tiny_corpus():
     rng = np.random.default_rng(0)
     blocks = [rng.permuted(np.tile(np.arange(14) < 4, (5, 1)), axis=1) for _ in range(4)]
     model = GibbsLDA(4, random_state=0).fit(block_diag(*blocks).astype(float))
-    assert model.topic_word_prior_.sum() <= 2.001
+    assert model.topic_word_prior_ @ (model.word_totals_ > 0) <= 2.001
     assert model.components_.reshape(4, 4, 14).sum(axis=2).max(axis=1).mean() > 0.8
 
 
@@ -59,6 +61,14 @@ def test_fitted_attributes():
     assert model.components_.flags.f_contiguous
     assert_allclose(model.components_.sum(axis=1), 1)
     assert model.topic_totals_.sum() == pytest.approx(X.sum())
+
+
+def test_running_out_of_sweeps_warns_unless_tol_is_zero():
+    with pytest.warns(ConvergenceWarning, match="max_iter"):
+        lda(max_iter=10, init="random").fit(X)
+    with warnings.catch_warnings(action="error"):
+        lda(max_iter=10, tol=0).fit(X).partial_fit(X)
+        lda(max_iter=1000).fit(X)
 
 
 def test_history_estimates_the_held_out_perplexity():
