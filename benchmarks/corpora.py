@@ -28,6 +28,9 @@ SOURCES = {
     "fetch_20newsgroups gives all of it without headers, footers and quotes",
     "stackoverflow": "stackoverflow.jsonl.xz: 20,000 question titles (Xu and others, 2015), from "
     "https://github.com/jacoxu/StackOverflow",
+    "chinese": "chinese.jsonl.xz: 10,000 headlines with 10 labels, from Tsinghua University's "
+    "THUCNews",
+    "german": "german.jsonl.xz: 1,028 news articles with 9 labels, from Timo Block's 10kGNAD",
     "imdb": "imdb.jsonl.xz or imdb_counts.npz: 100,000 reviews (Maas and others, 2011), from "
     "https://ai.stanford.edu/~amaas/data/sentiment/",
 }
