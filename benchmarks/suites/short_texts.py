@@ -112,5 +112,6 @@ def rows(bench):
             mine = bench.measure(fit, estimator="DMM", **common)
             goals = [at_least("AMI")]
             yield Row("DMM", setting, mine, bench.measure(gsdmm, **common), 10, goals)
-            default = bench.measure(fit, estimator="ARTMTransformer", **common)
-            yield Row("DMM beside our default", setting, mine, default, goals=goals)
+            if n_topics == n_labels:
+                default = bench.measure(fit, estimator="ARTMTransformer", **common)
+                yield Row("DMM beside our default", setting, mine, default, goals=goals)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import _kernels
 from ..._core._corpus import Corpus
-from ..._core.linalg._padded import padded_zeros
+from ..._core.linalg._padded import as_padded, padded_width, padded_zeros
 from ..gibbs._seeding import add_seed_counts
 from ._topics import Priors, word_shrinkage
 
@@ -22,10 +22,15 @@ _DYING_RATE = 0.05
 _LEAST_USE = 0.5
 # The least that other topics are taken to have of a document, about float32's precision.
 _LEAST_SHARE = 1e-6
+# Dead topics' columns are removed once that saves enough to pay for the copy.
+_COMPACT_SHARE = 0.75
 
 
 class Chain:
-    """The responsibilities of topics for documents, and their sums. Every word must occur."""
+    """The responsibilities of topics for documents, and their sums. Every word must occur.
+
+    The arrays have a column for each of ``topics``, which loses dead ones as the sweeps go.
+    """
 
     def __init__(
         self,
@@ -35,7 +40,7 @@ class Chain:
         priors: Priors,
     ) -> None:
         self.corpus, self.responsibilities = corpus, responsibilities
-        self.n_topics, self.priors = n_topics, priors
+        self.topics, self.priors = np.arange(n_topics), priors
         self.counts, self.word_totals = self._count(), corpus.word_totals
         self.sizes = np.einsum("dt->t", responsibilities)
         self.is_seeded = np.isin(np.arange(len(self.sizes)), priors.seeded)
@@ -43,8 +48,11 @@ class Chain:
         self.is_settled = False
 
     def add_seed_counts(self) -> None:
+        """Before the first sweep."""
         before = self.counts.sum(axis=1)
-        add_seed_counts(self.counts[:, : self.n_topics], self.priors.seeds, self.word_totals.sum())
+        add_seed_counts(
+            self.counts[:, : len(self.topics)], self.priors.seeds, self.word_totals.sum()
+        )
         self.word_totals = self.word_totals + (self.counts.sum(axis=1) - before)
 
     def sweep(self) -> float:
@@ -76,10 +84,20 @@ class Chain:
         self.is_settled = not (self.living & (self.sizes < (1 - _DYING_RATE) * sizes)).any()
         prior_mass = len(evidence) - 1 + self.priors.document * self.living.sum()
         gain = evidence.sum(dtype=float) - len(evidence) * np.log(prior_mass)
-        tokens = self.corpus.word_totals
-        return (gain + tokens @ np.log(unigram)) / tokens.sum() - totals @ np.log(
-            sums
-        ) / totals.sum()
+        tokens, excess = self.corpus.word_totals, totals @ np.log(sums) / totals.sum()
+        if padded_width(self.living.sum()) <= _COMPACT_SHARE * len(self.living):
+            self._remove_dead()
+        return (gain + tokens @ np.log(unigram)) / tokens.sum() - excess
+
+    def _remove_dead(self) -> None:
+        columns = np.flatnonzero(self.living)
+        padding = 0, padded_width(len(columns)) - len(columns)
+        self.topics = self.topics[columns]
+        self.responsibilities = as_padded(self.responsibilities.take(columns, axis=1))
+        self.counts = as_padded(self.counts.take(columns, axis=1))
+        self.sizes, self.is_seeded, self.living = (
+            np.pad(array[columns], padding) for array in (self.sizes, self.is_seeded, self.living)
+        )
 
     def uses(self) -> np.ndarray:
         """The log-likelihood lost without each topic; infinite if it is dead or seeded."""
@@ -113,11 +131,11 @@ class Chain:
         """The counts and sizes afresh, without the seeds or the rounding of many updates."""
         counts = self._count()
         sizes = np.einsum("dt->t", self.responsibilities, dtype=float)
-        return counts[:, : self.n_topics], sizes[: self.n_topics]
+        return counts[:, : len(self.topics)], sizes[: len(self.topics)]
 
     def _count(self) -> np.ndarray:
         corpus = self.corpus
-        counts = padded_zeros(corpus.n_words, self.n_topics)
+        counts = padded_zeros(corpus.n_words, len(self.topics))
         _kernels.products.add_transposed(
             *corpus.arrays, self.responsibilities, counts, 0, corpus.n_words
         )

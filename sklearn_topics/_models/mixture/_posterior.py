@@ -45,7 +45,9 @@ class Classifier(NamedTuple):
         np.log(np.maximum(phi, _LEAST_RATIO, out=phi), out=phi)
         phi /= np.float32(token_weight)
         with np.errstate(divide="ignore"):
-            return cls(phi, np.log(largest) / token_weight, np.log(prior / prior.sum()))
+            return cls(
+                phi, np.log(largest) / token_weight, np.log(prior / prior.sum()).astype(np.float32)
+            )
 
     def posterior(self, block: Corpus) -> tuple[np.ndarray, np.ndarray]:
         """Documents by topics, and the logarithm of what each row was divided by."""
@@ -56,7 +58,7 @@ class Classifier(NamedTuple):
         peaks = logits.max(axis=1, keepdims=True)
         weights = np.exp(np.subtract(logits, peaks, out=logits), out=logits)
         totals = weights.sum(axis=1, keepdims=True)
-        return np.divide(weights, totals, out=weights), (peaks + np.log(totals))[:, 0]
+        return np.divide(weights, totals, out=weights), (peaks + np.log(totals, dtype=float))[:, 0]
 
     def blocks(self, corpus: Corpus) -> list[slice]:
         # The exponentials of a short text cost far more than its products.
@@ -67,6 +69,7 @@ class Classifier(NamedTuple):
 
         def fill(rows: slice) -> None:
             out[rows] = self.posterior(corpus.rows(rows))[0]
+            out[rows] /= out[rows].sum(axis=1, keepdims=True)  # again, in double precision
 
         workers.map(fill, self.blocks(corpus))
         return out
@@ -83,7 +86,7 @@ class Classifier(NamedTuple):
             return (
                 block,
                 as_padded(weights),
-                (np.diff(block.indptr) > 0) @ weights,
+                weights[np.diff(block.indptr) > 0].sum(axis=0, dtype=float),
                 evidence.sum() + shared,
             )
 

@@ -92,8 +92,8 @@ def _sweep(
             chain.merge_duplicates()
         if is_level and chain.is_settled:
             break
-    counts = np.zeros((sample.n_words, n_topics))
-    counts[seen], sizes = chain.totals()
+    counts, sizes = np.zeros((sample.n_words, n_topics)), np.zeros(n_topics)
+    counts[np.ix_(seen, chain.topics)], sizes[chain.topics] = chain.totals()
     counts *= priors.token_weight
     return Estimate(counts, sizes, history, is_level)
 

@@ -50,11 +50,11 @@ def first_responsibilities(
         chain.living[np.argsort(chain.uses(), kind="stable")[:n_to_drop]] = False
         chain.sweep()
 
-    seeded = priors.seeded
-    others = np.setdiff1d(np.flatnonzero(chain.living), seeded)
-    places = np.delete(np.arange(n_topics), seeded)[: len(others)]
+    columns = np.flatnonzero(chain.living)
+    places, is_free = chain.topics[columns], ~chain.is_seeded[columns]
+    places[is_free] = np.delete(np.arange(n_topics), priors.seeded)[: is_free.sum()]
     kept = padded_zeros(corpus.n_documents, n_topics)
-    kept[:, np.r_[seeded, places]] = responsibilities[:, np.r_[seeded, others]]
+    kept[:, places] = chain.responsibilities[:, columns]
     return kept
 
 
