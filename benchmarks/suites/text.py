@@ -25,7 +25,7 @@ def topic_vectorizer(run, method, longest=1, tokenized=False):
 
 @peer("CountVectorizer", "scikit-learn", try_one_thread=False)
 def count_vectorizer(run, method, longest=1, tokenized=False):
-    """Outside English it is given our stop words, and for Chinese our segmenter."""
+    """Outside English it is given our source of stop words, and for Chinese our segmenter."""
     from sklearn.feature_extraction.text import CountVectorizer
 
     vectorizer = CountVectorizer(

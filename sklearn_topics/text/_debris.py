@@ -29,7 +29,7 @@ _BACKSLASH_ESCAPE = re.compile(
     re.VERBOSE,
 )
 # A drive, or a backslash that escapes nothing.
-_PATH = re.compile(r"\b[A-Za-z]:\\(?![nrt][^a-z])|\w\\(?![nrtux]|U000)[A-Za-z]")
+_PATH = re.compile(r"\\(?:(?<=\b[A-Za-z]:\\)(?![nrt][^a-z])|(?<=\w\\)(?![nrtux]|U000)[A-Za-z])")
 # How far from a backslash to look for signs of a path.
 _PATH_REACH = 60
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
@@ -38,7 +38,9 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 def clean(text: str) -> str:
     """Decode escapes and entities, and remove HTML and XML tags, scripts, styles and comments."""
     if "\\" in text:
-        text = _BACKSLASH_ESCAPE.sub(_unescape, text)
+        text = _BACKSLASH_ESCAPE.sub(
+            _unescape_outside_paths if _PATH.search(text) else _unescape, text
+        )
     if "_x00" in text:
         text = _SPREADSHEET_ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
     if "<" in text:
@@ -52,11 +54,13 @@ def clean_as_in_format_1(text: str) -> str:
     return _decode_entities(_FORMAT_1_ENTITY, _MARKUP.sub(" ", text))
 
 
-def _unescape(match: re.Match[str]) -> str:
+def _unescape_outside_paths(match: re.Match[str]) -> str:
     before = match.string[max(match.start() - _PATH_REACH, 0) : match.end()].split()[-1]
     after = match.string[match.end() - 1 : match.end() + _PATH_REACH].split()[0]
-    if _PATH.search(before + after[1:]):
-        return match[0]
+    return match[0] if _PATH.search(before + after[1:]) else _unescape(match)
+
+
+def _unescape(match: re.Match[str]) -> str:
     short_code, long_code, hex_bytes, character = match.groups()
     if character:
         return _CONTROLS.get(character, character)
