@@ -1,6 +1,6 @@
 """Columns and frames of pandas, polars and Arrow, behind one set of functions."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -68,7 +68,9 @@ def as_pandas(values: Any) -> pd.Series:
     if isinstance(values, pd.Series):
         return values
     if (column := as_column(values)) is None:
-        return pd.Series(values if hasattr(values, "dtype") else list(values))
+        if isinstance(values, pd.Index):
+            values = values.to_flat_index()
+        return pd.Series(list(values) if isinstance(values, Iterator) else values)
     # Polars' own conversion would need pyarrow.
     if isinstance(column.dtype, nw.Enum):
         values = pd.Categorical(column.to_list(), column.dtype.categories, ordered=True)

@@ -119,8 +119,8 @@ def topic_table(
     else:
         columns["share"] = documents.shares
         columns["n_documents"] = documents.main_topic_counts
-        table = stack_top_words(judged, _N_JUDGED_WORDS, topics.dead_topics)
-        columns["coherence"] = word_coherence(table, documents.corpus)
+        top = stack_top_words(judged, _N_JUDGED_WORDS, topics.dead_topics)
+        columns["coherence"] = word_coherence(top, documents.corpus)
     columns["exclusivity"] = _mean_exclusivity(topics, judged, modality)
     reasons = junk_reasons(topics, judged, documents, columns.get("coherence"))
     columns |= {"junk": reasons != "", "junk_reason": reasons}
@@ -139,6 +139,6 @@ def _mean_exclusivity(
     scales = 1 / np.where(totals > 0, totals, np.inf)
     scales[topics.dead_topics] = 0
     used = np.unique(np.concatenate(top))
-    table = exclusivity(np.maximum(topics.components[:, used], 0) * scales[:, np.newaxis])
-    parts = [table[topic, np.searchsorted(used, columns)] for topic, columns in enumerate(top)]
+    by_word = exclusivity(np.maximum(topics.components[:, used], 0) * scales[:, np.newaxis])
+    parts = [by_word[topic, np.searchsorted(used, columns)] for topic, columns in enumerate(top)]
     return np.array([part.mean() if len(part) else 0 for part in parts])

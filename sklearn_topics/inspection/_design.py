@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from .._core._containers import column_names, get_column
-from .._core._dates import find_dates
+from .._core._dates import find_dates, parse_dates
 from .._core._memory import check_memory
 from .._core._regression import Estimates, NotEstimableError, regress
 from .._core._validation import check_number
@@ -87,7 +87,8 @@ def read_regressor(documents: Documents, values: Any, parameter: str) -> pd.Seri
 
     column = read_variable(documents, values, parameter).infer_objects()
     name = parameter if column.name is None else column.name
-    if (dates := find_dates(column, str(name))) is not None:
+    read_dates = parse_dates if isinstance(column.dtype, pd.PeriodDtype) else find_dates
+    if (dates := read_dates(column, str(name))) is not None:
         column = 1970 + (dates - pd.Timestamp(0, unit="s")) / pd.Timedelta(days=365.2425)
         column.attrs = {"unit": "year"}
     elif pd.api.types.infer_dtype(column) in _NUMBERS:

@@ -57,6 +57,18 @@ def read_variable(documents: Documents, values: Any, parameter: str) -> pd.Serie
     """One value for each document, in their order, from a column's name or from the values."""
     import pandas as pd
 
+    column = _aligned(documents, values, parameter)
+    if column.dtype == object and not all(map(pd.api.types.is_hashable, column)):
+        raise ValueError(
+            f"{parameter} holds lists, but each document must have one value. To study one tag, "
+            "pass whether each document has it."
+        )
+    return column
+
+
+def _aligned(documents: Documents, values: Any, parameter: str) -> pd.Series:
+    import pandas as pd
+
     if isinstance(values, str):
         return as_pandas(get_column(documents.X, values, parameter))
     if not np.iterable(values) or len(getattr(values, "shape", ())) > 1:
@@ -93,6 +105,8 @@ def read_groups(
     if (dates := read_dates(values, "groups")) is not None:
         values = dates
     if bins is not None:
+        if pd.api.types.is_string_dtype(values):
+            raise ValueError("bins needs numbers or dates, but groups holds text.")
         values = pd.cut(values, bins, include_lowest=True)
     is_kept = is_kept & values.notna().to_numpy()
     if not is_kept.any():

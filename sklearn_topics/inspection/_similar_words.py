@@ -96,7 +96,7 @@ def _word_vectors(topics: FittedTopics) -> np.ndarray:
 def _column_of(word: str, topics: FittedTopics, candidates: np.ndarray) -> int:
     if not isinstance(word, str):
         raise TypeError(f"word must be a string, got {word!r}.")
-    # Most words are given as they stand, and a table of a large vocabulary takes long to make.
+    # Most words are given as they stand, and indexing a large vocabulary takes long.
     if len(found := np.flatnonzero(topics.words == word)):
         return int(found[-1])
     columns = dict(zip(topics.plain_words[candidates], candidates, strict=True))

@@ -13,7 +13,7 @@ from .._kernels.cooccurrence import look_up
 if TYPE_CHECKING:
     import pandas as pd
 
-_CELLS_PER_BLOCK = 1 << 18
+_CELLS_PER_BLOCK = 1 << 18  # entries times topics, few enough to stay in the cache
 
 
 def word_topics(model: Any, X: Any, *, feature_names: Any = None) -> pd.DataFrame:
@@ -99,8 +99,8 @@ def _reading_order(documents: Documents, rows: np.ndarray) -> np.ndarray:
     if topics.vectorizer is topics.counting_steps[-1] and hasattr(
         topics.vectorizer, "_token_columns"
     ):
-        offsets, table = topics.vectorizer._token_columns(texts)
-        offsets, columns = offsets * table.shape[1], table.ravel()
+        offsets, by_word = topics.vectorizer._token_columns(texts)
+        offsets, columns = offsets * by_word.shape[1], by_word.ravel()
     else:
         column_of = {word: column for column, word in enumerate(topics.words)}
         offsets, columns = look_up(map(topics.analyzer, texts), column_of)

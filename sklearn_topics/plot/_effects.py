@@ -118,13 +118,13 @@ class TopicEffectsDisplay:
     def plot(self, ax: Axes | None = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         table = self.effects
-        terms = table["term"].drop_duplicates().tolist()
+        place_of_term, distinct = table["term"].factorize()
+        terms = distinct.tolist()
         if not 1 <= len(terms) <= len(PALETTE):
             raise ValueError(
                 f"There are {len(terms):,} terms, and 1 to {len(PALETTE)} can be drawn. Pass some "
                 "rows of topic_effects as effects=, or draw all groups with PrevalenceDisplay."
             )
-        place_of_term = table["term"].map(terms.index).to_numpy(int)
         rows = table.iloc[np.lexsort([-table["effect"], place_of_term])].drop_duplicates("topic")
         height = 1.4 + len(rows) * (0.16 + 0.1 * len(terms))
         ax = get_axes(ax, 8 if len(terms) == 1 else 9.5, height)

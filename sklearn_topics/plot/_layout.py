@@ -13,7 +13,7 @@ from .._fitted._unwrap import FittedTopics
 # About the part of the map that circles cover, and bounds on their radii. The map is 2 wide.
 COVERAGE = 0.38
 MIN_RADIUS, MAX_RADIUS = 0.008, 0.36
-MAX_SEPARATION_STEPS = 400
+MAX_SEPARATION_STEPS = 400  # trades time against the last overlaps on a crowded map
 # Pairs of topics are compared in blocks of this many words, which stay in the cache.
 BLOCK_SIZE = 2**16
 
@@ -50,9 +50,9 @@ def fit_circles(
 def pairwise_jensen_shannon(phi: np.ndarray) -> np.ndarray:
     """The divergence in nats between every two distributions. A row of zeros is like no other."""
     n_topics = len(phi)
-    table = np.ascontiguousarray(phi.T, np.float32)
+    by_word = np.ascontiguousarray(phi.T, np.float32)
     # x ln x is 0 at 0, and a floor spares the logarithm that case.
-    entropies = -table * np.log(np.maximum(table, 1e-30))
+    entropies = -by_word * np.log(np.maximum(by_word, 1e-30))
 
     def from_earlier_topics(topic: int) -> np.ndarray:
         # Only the words that two topics share bring them closer than ln 2.
@@ -61,8 +61,8 @@ def pairwise_jensen_shannon(phi: np.ndarray) -> np.ndarray:
         step = BLOCK_SIZE // topic + 1
         for start in range(0, len(used), step):
             words = used[start : start + step]
-            pooled = table[words, :topic]
-            pooled += table[words, topic, None]
+            pooled = by_word[words, :topic]
+            pooled += by_word[words, topic, None]
             pooled *= np.log(pooled)
             pooled += entropies[words, :topic]
             overlaps += pooled.sum(axis=0) + entropies[words, topic].sum()

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 # Roughly, a character's width over the font size.
 CHARACTER_WIDTH = 0.6
-MIN_FONT_SIZE, MAX_FONT_SIZE = 6, 11
+MIN_FONT_SIZE, MAX_FONT_SIZE = 6, 11  # points: still legible, and about the axes' own text
 
 
 class TopicMapDisplay:
-    """Topics as circles whose areas are their shares; similar topics lie close.
+    """Topics as circles whose areas are their shares of the tokens; similar topics lie close.
 
     Parameters
     ----------

@@ -16,7 +16,7 @@ from ._style import LITERAL, PALETTE, shorten
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))  # turns a spiral so that no two dots line up
 
 
 class TopicNetworkDisplay:
@@ -99,7 +99,7 @@ class TopicNetworkDisplay:
             raise ValueError("No document in X has a word that the model knows.")
         sample = np.sort(np.random.default_rng(0).permutation(rows)[:max_documents])
         shares = documents.mixtures[sample]
-        # The background is the largest part of most documents, and would gather them all.
+        # The background is the largest part of most documents, and would attract them all.
         has_subject = ~np.isin(topics.main_topics(shares), topics.background_topics)
         shares[np.ix_(has_subject, topics.background_topics)] = 0
         linked = shares >= np.minimum(threshold, shares.max(axis=1, keepdims=True))

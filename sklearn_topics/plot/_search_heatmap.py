@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-MAX_WRITTEN_SIDE = 12
+MAX_WRITTEN_SIDE = 12  # cells along a side; with more, their numbers would not fit
 # Perplexities this many times the best are all equally bad, and would hide the rest's differences.
 WORST_COLOURED_RATIO = 2
 

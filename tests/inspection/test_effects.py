@@ -112,6 +112,7 @@ def test_numbers_count_per_unit_and_dates_per_year():
     ].values.tolist() == [["age", pytest.approx(0.01)]]
     dates = [f"{1980 + step}-07-01" for step in steps]
     assert_allclose(first_topic(shares, dates)["effect"], 0.01, rtol=1e-3)
+    assert_allclose(first_topic(shares, pd.PeriodIndex(dates, freq="M"))["effect"], 0.01, rtol=1e-3)
     assert first_topic(shares, steps % 3, reference=2)["term"].tolist() == [0, 1]
     levels = pd.Categorical.from_codes(steps % 3, ["low", "high", "extreme"])
     assert first_topic(shares, levels)["term"].tolist() == ["high", "extreme"]
@@ -176,6 +177,7 @@ def test_each_group_against_the_rest(cluster):
         ("party", {}, "variable is 'party', but X has no column"),
         (["a"] * 8, {}, "at least two values"),
         (list("abcdefgh"), {}, "8 different values among 8 documents"),
+        ([["a"], ["a", "b"]] * 4, {}, "variable holds lists"),
         ([1, np.inf] * 4, {}, "infinite"),
         (
             list("ab" * 4),

@@ -50,6 +50,9 @@ def test_dates_and_numbers_are_gathered_in_order():
     assert sizes(range(60), bins=[0, 9, 59]).tolist() == [10, 50]
     seasons = pd.Categorical(["winter", "spring"] * 30, ["winter", "spring", "summer"])
     assert sizes(seasons).index.tolist() == ["winter", "spring"]
+    assert sizes(dict(enumerate("ab" * 30))).to_dict() == {"a": 30, "b": 30}
+    with pytest.raises(ValueError, match="bins needs numbers"):
+        sizes(list("ab" * 30), bins=2)
     with pytest.raises(ValueError, match="freq needs dates"):
         sizes(range(60), freq="Y")
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
@@ -38,6 +39,12 @@ def test_effects_are_ordered_by_size_and_filled_if_significant(stories):
     is_white = (display.markers_[0].get_facecolors() == 1).all(axis=1)
     assert is_white.tolist() == [False, True, False]
     assert "minus pets" in display.ax_.get_xlabel()
+
+
+def test_effects_of_categories_keep_their_order(stories):
+    levels = pd.Categorical.from_codes(np.arange(100) % 3, ["low", "mid", "high", "unused"])
+    legend = draw(TopicEffectsDisplay, stories, levels).ax_.get_legend()
+    assert [text.get_text() for text in legend.get_texts()] == ["mid", "high"]
 
 
 def test_effects_name_their_unit_and_refuse_too_many_terms(stories):
