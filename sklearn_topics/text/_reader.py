@@ -188,7 +188,7 @@ class Reader:
 
 def has_texts(documents: Sequence[Document]) -> bool:
     """Whether any document is still to be cut into words."""
-    return any(document and isinstance(document, str) for document in documents)
+    return any(filter(str.__instancecheck__, documents))  # a generator is much slower
 
 
 def _check_tokens(tokens: Iterable[str]) -> Iterable[str]:
