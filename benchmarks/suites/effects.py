@@ -25,9 +25,8 @@ CASES = {
 }
 # A model matters only through its topics, so the designs are tried on the default one.
 ROWS = [
-    *((estimator, "20 tokens") for estimator in ("GibbsLDA", "PLSA", "DMM")),
     *(("ARTMTransformer", case) for case in CASES),
-    (SKLEARN, "20 tokens"),
+    *((estimator, "20 tokens") for estimator in ("DMM", "PLSA", "GibbsLDA", SKLEARN)),
     *((estimator, "200 tokens") for estimator in ("DMM", "PLSA", "GibbsLDA")),
 ]
 N_RANDOM_GROUPINGS = 1000

@@ -26,7 +26,11 @@ _SWEEPS_TO_REPAIR = 150  # enough for an idle topic to find a subject that the m
 # A topic with fewer tokens in these documents keeps part of the model's words, in proportion,
 # since a chain on so little text would only add noise.
 _TOKENS_TO_REESTIMATE = 2000
-_LEAST_TRUST = 0.1  # below this part of those tokens, the model's topics are taken as they are
+# On a part of the corpus that lacks some subjects, the chain would use their topics to split the
+# others. Trust fades over these total variation distances from the training shares; on two real
+# corpora, the chain did more harm than good from about 0.22.
+_UNLIKE_TRAINING = 0.15, 0.3
+_LEAST_TRUST = 0.1  # below this, the model's topics are taken as they are
 _TRUST_TO_MOVE = 0.5  # below this, a topic is mostly the model's own, and so stays itself
 _MOVE_MARGIN = 0.02  # of overlap, so that near duplicates each stay themselves
 # Two topics whose cosine is within this of 1 cannot be told apart, and divide their total evenly.
@@ -64,7 +68,10 @@ class Unmixing:
         and a model of one topic per document blurs them, which inflates it.
         """
         living, phi, counts = _readable_part(topics, counts)
-        trust = _trust(counts, sizes[living])
+        likeness = np.interp(
+            np.abs(sizes - topics.topic_shares).sum() / 2, _UNLIKE_TRAINING, (1, 0)
+        )
+        trust = likeness * _trust(counts, sizes[living])
         if len(living) < 2 or trust.max() < _LEAST_TRUST:
             return cls._solve(phi, living, counts, sizes)
         chain = GibbsLDA(tol=0, random_state=random_state)
@@ -75,7 +82,7 @@ class Unmixing:
         def sample(start: np.ndarray, kept: np.ndarray, n_sweeps: int) -> _Sample:
             chain.set_params(n_components=len(kept), init=start, max_iter=n_sweeps).fit(counts)
             sources = _closest(chain.components_, phi, kept, trust, is_noise)
-            weights = _trust(counts, sizes[living[kept]])[:, np.newaxis]
+            weights = likeness * _trust(counts, sizes[living[kept]])[:, np.newaxis]
             weights[sources != kept] = 1
             found = weights * chain.components_ + (1 - weights) * phi[kept]
             return _Sample(found, sources, cls._solve(found, living[kept], counts, sizes))

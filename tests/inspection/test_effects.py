@@ -82,6 +82,15 @@ def test_a_part_of_the_corpus_keeps_the_models_topics():
     assert_true_effects(model, slice(100), tolerance=0.06)
 
 
+def test_topics_that_a_part_of_the_corpus_lacks_do_not_split_the_others(referee):
+    frame = pd.DataFrame(referee.load_rows("stackoverflow"))
+    model = TopicModel(n_components=20, text="text", random_state=0).fit(frame)
+    part = frame[frame["label"].isin(frame["label"].unique()[:2])]
+    # Nearly every title is wholly about its own label's topic.
+    effects = topic_effects(model, part, "label")["effect"]
+    assert min(effects.max(), -effects.min()) > 0.8
+
+
 def test_one_seed_gives_one_table_at_any_n_jobs():
     model = PLSA(5, random_state=0).fit(COUNTS)
     tables = [topic_effects(model.set_params(n_jobs=n), COUNTS, GROUPS) for n in (1, 3)]
