@@ -31,8 +31,8 @@ def rows(bench):
             common = {"estimator": estimator, "n_topics": n_topics, "n_seeds": n_seeds}
             pooled = bench.measure(ours.fit, corpus, n_init=8, **common)
             single = bench.measure(ours.fit, corpus, **common).named("n_init=1")
-            # Half of the disagreement, and no less than 0.97.
-            least = max(0.97, (1 + single.quality.get("seed agreement", 0)) / 2)
+            # Half of the disagreement, where there is any to speak of, and no less than 0.97.
+            least = float(np.clip((1 + single.quality.get("seed agreement", 0)) / 2, 0.97, 0.995))
             goals = [at_least("seed agreement", least), at_most("perplexity"), at_least("NPMI")]
             yield Row(f"{estimator}, n_init=8", setting, pooled, single, 1 / 8, goals)
     for estimator in "ARTMTransformer", "GibbsLDA", "NMF":

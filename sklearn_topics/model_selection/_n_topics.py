@@ -14,10 +14,12 @@ from .._core._parallel import Workers
 from .._core._progress import progress
 from .._core._validation import check_integer, make_generator, rereadable
 from .._fitted._adapters import family_of
+from .._fitted._measures import as_distributions
 from .._fitted._pipelines import prepare
 from .._fitted._resampling import fit_copy, indexable_input, split_keeping_copies
 from .._fitted._unwrap import FittedTopics, unwrap
 from .._models._base import MAX_TOPICS
+from .._models._completion import held_out_log_likelihood
 from ..inspection._matching import best_pairs, topic_similarities
 from ..metrics._coherence import top_word_array
 from ..metrics._perplexity import perplexity, unigram_log_likelihood
@@ -58,7 +60,8 @@ def select_n_topics(
 
     The documents are vectorized once and split as by :class:`DocumentKFold`, so their order does
     not matter and copies do not leak between folds. A count must also keep four fifths of the
-    best log-likelihood's gain over plain word frequencies.
+    best log-likelihood's gain over plain word frequencies. For this, NMF's topics are read as
+    distributions. LSI and embedding models are judged by coherence alone.
 
     Parameters
     ----------
@@ -138,6 +141,8 @@ def select_n_topics(
         tried = scores.index.to_numpy()
         best, good = _choose(scores)
         counts = [] if given else _next_counts(scores, tried[best], allowed, is_short)
+    if not family_of(estimator).is_probabilistic:
+        scores[["perplexity", "perplexity_se"]] = np.nan
     return Bunch(
         n_components=int(tried[best]),
         n_components_range=(int(tried[good[0]]), int(tried[good[-1]])),
@@ -216,10 +221,18 @@ def _fit_and_score(
     top = top_word_array(topics, 10, None)
     corpus = topics.read_matrix(topics.vectorize(held_out))
     coherence = model_coherence(top, Windows.of_documents(corpus))
-    if not topics.is_probabilistic:
+    if topics.is_probabilistic:
+        fit = perplexity(topics, held_out)
+        return topics, coherence, fit, -np.log(fit) - unigram_log_likelihood(topics, corpus)
+    living = np.delete(topics.components, topics.dead_topics, axis=0)
+    if topics.is_signed or topics.has_embeddings or not len(living):
         return topics, coherence, np.nan, np.nan
-    fit = perplexity(topics, held_out)
-    return topics, coherence, fit, -np.log(fit) - unigram_log_likelihood(topics, corpus)
+    # Read as distributions, NMF's topics tell whether a count leaves subjects out.
+    fit, unigram = (
+        held_out_log_likelihood(corpus, as_distributions(rows), Workers(1))
+        for rows in (living, training.sum(axis=0)[np.newaxis])
+    )
+    return topics, coherence, np.exp(-fit), fit - unigram
 
 
 def _summarize(fits: Any, coherences: Any, perplexities: Any, gains: Any) -> dict[str, Any]:

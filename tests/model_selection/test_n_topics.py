@@ -130,6 +130,10 @@ def test_default_counts_leave_room_for_seeded_and_background_topics(estimator, f
     assert select_n_topics(TopicModel(estimator), TEXTS).scores.index[0] == fewest
 
 
+def test_nmf_is_not_left_to_coherence_on_skewed_subjects():
+    assert select_n_topics(NMF(), short_texts(1500, 20)).n_components >= 20
+
+
 def test_short_texts_with_many_skewed_subjects():
     result = select_n_topics(ARTMTransformer(), short_texts(2400, 120))
     assert result.n_components == pytest.approx(120, rel=0.25)
