@@ -67,7 +67,7 @@ def select_n_topics(
     ----------
     model : estimator
         A topic model with ``n_components``, or a ``TopicModel`` or Pipeline that holds one. It is
-        cloned, and need not be fitted.
+        cloned, and need not be fitted. Its covariates are not used.
     X : array-like, sparse matrix or iterable of str
         Documents in the form that the model takes.
     n_components : iterable of int, optional

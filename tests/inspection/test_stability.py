@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_array_equal
 from subjects import TEXTS, fitted, short_texts, topic_of
 
-from sklearn_topics import NMF, PLSA, ARTMTransformer, GibbsLDA
+from sklearn_topics import NMF, PLSA, ARTMTransformer, GibbsLDA, TopicModel
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.inspection import describe_topics, topic_stability
 
@@ -68,3 +69,9 @@ def test_describe_topics_measures_or_shows_it():
         describe_topics(model, stability=True)
     with pytest.raises(ValueError, match="each of the 3 topics"):
         describe_topics(model, stability=[1, 1])
+
+
+def test_a_model_of_a_data_frame():
+    frame = pd.DataFrame({"body": TEXTS, "party": ["left", "right"] * 30})
+    model = TopicModel(n_components=3, text="body", prevalence=["party"], random_state=0)
+    assert np.median(topic_stability(model.fit(frame), frame)) > 0.9

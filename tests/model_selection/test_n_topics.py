@@ -151,3 +151,9 @@ def test_large_counts_are_not_tried_once_the_scores_fall():
 def test_copies_do_not_raise_the_count(planted):
     copied = sp.vstack([planted.data] * 5)
     assert select_n_topics(ARTMTransformer(), copied, [2, 4, 10, 40]).n_components == 4
+
+
+def test_a_model_of_a_data_frame(texts):
+    frame = pd.DataFrame({"party": ["left", "right"] * 75, "body": texts})
+    model = TopicModel(text="body", prevalence=["party"])
+    assert select_n_topics(model, frame, [2, 4, 8]).n_components == 4
