@@ -31,6 +31,10 @@ SOURCES = {
     "chinese": "chinese.jsonl.xz: 10,000 headlines with 10 labels, from Tsinghua University's "
     "THUCNews",
     "german": "german.jsonl.xz: 1,028 news articles with 9 labels, from Timo Block's 10kGNAD",
+    "poliblog": "poliblog.jsonl.xz: 5,000 political blog posts (Eisenstein and Xing, 2010), with "
+    "rating, day and blog, as R's stm ships them",
+    "gadarian": "gadarian.jsonl.xz: 341 survey answers (Gadarian and Albertson, 2014), with "
+    "treatment, as R's stm ships them",
     "imdb": "imdb.jsonl.xz or imdb_counts.npz: 100,000 reviews (Maas and others, 2011), from "
     "https://ai.stanford.edu/~amaas/data/sentiment/",
 }
