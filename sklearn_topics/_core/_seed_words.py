@@ -1,6 +1,7 @@
 """Seed words: from the user's words to columns."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from numbers import Integral
 from typing import Any
 
@@ -69,8 +70,20 @@ def words_by_topic(seed_words: Any) -> list[tuple[Any, list[str]]]:
             seed_words.items() if isinstance(seed_words, Mapping) else enumerate(seed_words)
         )
         if all(isinstance(words, Iterable) and not isinstance(words, str) for _, words in pairs):
-            return [(topic, list(words)) for topic, words in pairs]
+            numbers: dict[Any, int] = {
+                name: topic for topic, name in seed_names(seed_words).items()
+            }
+            return [(numbers.get(key, key), list(words)) for key, words in pairs]
     raise ValueError(
-        "Seed words must be a list with one list of words per topic, or a dict from topic "
-        f"number to a list of words, got {seed_words!r}."
+        "Seed words must be a list with one list of words per topic, or a dict from a topic's "
+        f"name or number to a list of words, got {seed_words!r}."
     )
+
+
+def seed_names(seed_words: Any) -> dict[int, str]:
+    """The names among a dict's keys. They go to the first topics that it does not number."""
+    if not isinstance(seed_words, Mapping):
+        return {}
+    # Elsewhere "3" means topic 3, so it can be no name.
+    names = [key for key in seed_words if isinstance(key, str) and key and not key.isdecimal()]
+    return dict(zip((topic for topic in count() if topic not in seed_words), names, strict=False))

@@ -119,7 +119,7 @@ class TopicModel(
         self.prevalence = prevalence
         self.content = content
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn the vocabulary and the topics.
 
         If the estimator has ``warm_start=True``, a second fit keeps the vocabulary and continues.
@@ -129,15 +129,17 @@ class TopicModel(
         X : iterable of documents, or what the vectorizer takes
         y : array-like, optional
             Passed to the vectorizer and the estimator.
+        sample_weight : array-like of shape (n_documents,), default=None
+            A document of weight 2 counts as two copies of it. See :ref:`sample_weight`.
 
         Returns
         -------
         self
         """
-        self._start("fit", X, y)
+        self._start("fit", X, y, sample_weight)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> np.ndarray:
         """Do ``fit(X).transform(X)``, reading the documents once.
 
         Parameters
@@ -145,12 +147,14 @@ class TopicModel(
         X : iterable of documents, or what the vectorizer takes
         y : array-like, optional
             Passed to the vectorizer and the estimator.
+        sample_weight : array-like of shape (n_documents,), default=None
+            A document of weight 2 counts as two copies of it. See :ref:`sample_weight`.
 
         Returns
         -------
         ndarray of shape (n_documents, n_components)
         """
-        counts, covariates = self._start("fit", X, y)
+        counts, covariates = self._start("fit", X, y, sample_weight)
         return _as_array(self.estimator_.transform(counts, **covariates))
 
     @available_if(_estimator_has("partial_fit"))
@@ -375,7 +379,9 @@ class TopicModel(
         parts = self.columns_, self.vectorizer_, self.estimator_
         return [part for part in parts if part is not None]
 
-    def _start(self, method: str, X: Any, y: Any) -> tuple[Any, dict[str, Any]]:
+    def _start(
+        self, method: str, X: Any, y: Any, sample_weight: Any = None
+    ) -> tuple[Any, dict[str, Any]]:
         """Fit every part. Returns the matrix and the covariates."""
         columns = self._fit_columns(X, y)
         covariates = {} if columns is None else columns.covariates(X)
@@ -386,7 +392,8 @@ class TopicModel(
                 "under any model."
             )
         vectorizer, counts, estimator = self._prepare(X, y)
-        getattr(estimator, method)(counts, y, **covariates)
+        weights = {} if sample_weight is None else {_weight_parameter(estimator): sample_weight}
+        getattr(estimator, method)(counts, y, **covariates, **weights)
         self.columns_, self.vectorizer_, self.estimator_ = columns, vectorizer, estimator
         return counts, covariates
 
@@ -484,6 +491,12 @@ def _default(name: str) -> Any:
 
 def _last_step(estimator: Any) -> Any:
     return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def _weight_parameter(estimator: Any) -> str:
+    if isinstance(estimator, Pipeline):
+        return f"{estimator.steps[-1][0]}__{_weight_parameter(estimator[-1])}"
+    return "sample_weight"
 
 
 def _words_at_last_step(vectorizer: Any, counts: Any, estimator: Any, y: Any) -> Any:

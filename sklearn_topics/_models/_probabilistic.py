@@ -10,7 +10,9 @@ from .._core._dask import AnyCorpus
 from .._core._mixins import atomic, on_snapshot
 from .._core._modalities import Modalities
 from .._core._parallel import Workers
-from .._core._validation import check_integer, check_number
+from .._core._sample_weights import as_copies, check_sample_weight, repeated, with_sample_weights
+from .._core._seed_words import seed_names
+from .._core._validation import check_integer, check_number, make_generator
 from ._base import MAX_TOPICS, GrowingVocabularyMixin, MatrixTopicModel
 from ._completion import held_out_log_likelihood
 from ._consensus import fit_consensus, wants_consensus
@@ -24,6 +26,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
 
     n_components: int
     max_iter: int
+    random_state: Any
     tol: float
     total_samples: int | None
     warm_start: bool
@@ -36,7 +39,7 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
     _fits_in_blocks = False  # and so can borrow the counts of X
     _n_inner_iterations = 20  # of the fold-in; more change the weights little
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn the topics.
 
         Parameters
@@ -45,12 +48,14 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
             Counts or weights.
         y : None
             Ignored.
+        sample_weight : array-like of shape (n_documents,), default=None
+            A document of weight 2 counts as two copies of it. See :ref:`sample_weight`.
 
         Returns
         -------
         self
         """
-        return self._learn(X, is_batch=False)
+        return self._learn(X, False, sample_weight)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from one more batch of documents.
@@ -111,17 +116,46 @@ class ProbabilisticTopicModel(GrowingVocabularyMixin, MatrixTopicModel):
         return float(np.exp(-self.score(X)))
 
     @atomic
-    def _learn(self, X: Any, is_batch: bool, **per_document: Any) -> Self:
+    def _learn(
+        self, X: Any, is_batch: bool, sample_weight: Any = None, **per_document: Any
+    ) -> Self:
         resume = (is_batch or bool(self.warm_start)) and hasattr(self, "components_")
         with self._fitting() as workers:
             borrow = self._fits_in_blocks and not is_batch
             corpus, dtype = self._read_anywhere(X, reset=not resume, borrow=borrow)
-            self._learn_from(corpus, dtype, resume, is_batch, workers, **per_document)
+            weights = check_sample_weight(sample_weight, corpus.n_documents)
+            self._learn_from(corpus, dtype, resume, is_batch, workers, weights, **per_document)
+            if not resume:
+                self._name_seeded_topics()
         return self
 
+    def _weighted(self, corpus: AnyCorpus, weights: np.ndarray) -> AnyCorpus:
+        """A sampler draws for whole documents, so it has them repeated."""
+        copies = as_copies(weights, make_generator(self.random_state))
+        return with_sample_weights(corpus, copies).map(repeated)
+
+    def _name_seeded_topics(self) -> None:
+        names = np.full(len(self.components_), "", object)
+        for seed_words in self._all_seed_words():
+            for topic, name in seed_names(seed_words).items():
+                names[topic] = name
+        if names.any():
+            self.topic_names_ = names
+
+    def _all_seed_words(self) -> list[Any]:
+        return [getattr(self, "seed_words", None)]
+
     def _learn_from(
-        self, corpus: AnyCorpus, dtype: type, resume: bool, is_batch: bool, workers: Workers
+        self,
+        corpus: AnyCorpus,
+        dtype: type,
+        resume: bool,
+        is_batch: bool,
+        workers: Workers,
+        weights: np.ndarray | None = None,
     ) -> None:
+        if weights is not None:
+            corpus = self._weighted(corpus, weights)
         if wants_consensus(self, corpus) and not (resume or is_batch):
             self._check_common_parameters(resume)
             fit_consensus(

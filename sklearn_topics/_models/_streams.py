@@ -47,7 +47,6 @@ class StreamingTopicModel(ProbabilisticTopicModel):
     """A subclass supplies ``_learn_batch``, and sets the totals in ``_fit``."""
 
     half_life: float | None
-    random_state: object
 
     history_: dict[str, list]
     n_samples_seen_: int

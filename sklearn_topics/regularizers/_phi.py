@@ -128,7 +128,7 @@ class SeedWords(PhiRegularizer):
     Parameters
     ----------
     seed_words : list of list of str, or dict
-        The words of topics 0, 1, ..., or a dict from topic numbers to words.
+        The words of topics 0, 1, ..., or a dict from topic numbers or names to words.
     tau, relative, topics, modalities, start, schedule
         See :class:`PhiRegularizer`.
 

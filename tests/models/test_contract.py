@@ -35,7 +35,16 @@ def model(request, X):
     return request.param(4, random_state=0).fit(X)
 
 
-@estimator_checks.parametrize_with_checks([kind(3) for kind in ALL])
+# As for scikit-learn's KMeans. test_sample_weight.py shows the equivalence from one start.
+RANDOM_START = {
+    f"check_sample_weight_equivalence_on_{kind}_data": "The start depends on the order of the rows."
+    for kind in ("dense", "sparse")
+}
+
+
+@estimator_checks.parametrize_with_checks(
+    [kind(3) for kind in ALL], expected_failed_checks=lambda _: RANDOM_START
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

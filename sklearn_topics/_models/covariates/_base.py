@@ -15,6 +15,7 @@ from ..._core.linalg._padded import as_padded
 from .._completion import complete, completion_prior
 from .._mixtures import FoldIn
 from .._priors import DocumentPrior
+from .._probabilistic import ProbabilisticTopicModel
 from .._streams import StreamingTopicModel
 from ._content import Content, LevelTopics, map_levels
 from ._encoding import as_columns
@@ -34,7 +35,15 @@ class CovariateTopicModel(StreamingTopicModel):
     _prevalence_state: dict[str, Any] | None = None
     _content_state: dict[str, Any] | None = None
 
-    def fit(self, X: Any, y: Any = None, *, prevalence: Any = None, content: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        prevalence: Any = None,
+        content: Any = None,
+    ) -> Self:
         """Learn the topics.
 
         Parameters
@@ -43,6 +52,8 @@ class CovariateTopicModel(StreamingTopicModel):
             Counts or weights.
         y : None
             Ignored.
+        sample_weight : array-like of shape (n_documents,), default=None
+            A document of weight 2 counts as two copies of it. See :ref:`sample_weight`.
         prevalence : column, data frame, dict of columns or matrix, default=None
             :ref:`Covariates <covariates>` that shift each document's prior over topics. A column
             holds categories, numbers or dates. A matrix holds features with linear effects.
@@ -53,7 +64,7 @@ class CovariateTopicModel(StreamingTopicModel):
         -------
         self
         """
-        return self._learn(X, is_batch=False, prevalence=prevalence, content=content)
+        return self._learn(X, False, sample_weight, prevalence=prevalence, content=content)
 
     def partial_fit(
         self, X: Any, y: Any = None, *, prevalence: Any = None, content: Any = None
@@ -208,6 +219,7 @@ class CovariateTopicModel(StreamingTopicModel):
         resume: bool,
         is_batch: bool,
         workers: Workers,
+        weights: np.ndarray | None = None,
         **covariates: Any,
     ) -> None:
         given = {name: as_columns(covariates[name], name) for name in _REQUESTS}
@@ -226,7 +238,10 @@ class CovariateTopicModel(StreamingTopicModel):
             content = content.extended(column, corpus, n_topics, kept)
         self._keep(prevalence, content)
         corpus = self._with_columns(corpus, given)
-        super()._learn_from(corpus, dtype, resume, is_batch, workers)
+        if weights is not None and (prevalence or content):
+            # Their statistics count documents.
+            corpus, weights = ProbabilisticTopicModel._weighted(self, corpus, weights), None
+        super()._learn_from(corpus, dtype, resume, is_batch, workers, weights)
         if (content := self._content) and content.counts.shape[0] and corpus.n_entries:
             fold_in = FoldIn(self._fitted_prior(), self._n_inner_iterations, self._living())
             content = content.learned(

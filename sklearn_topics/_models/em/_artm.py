@@ -55,9 +55,10 @@ class ARTMTransformer(EMTopicModel):
         words, and there are 5 or more topics, none seeded or given by ``init``; otherwise 0.
     regularizers : list of (str, regularizer), default=None
         More regularizers. Their parameters are searchable as ``name__tau`` and so on.
-    seed_words : list of lists of str, or dict of int to list of str, default=None
+    seed_words : list of lists of str, or dict, default=None
         Words that the first topics, or the numbered ones, should be about.
         See :class:`~sklearn_topics.regularizers.SeedWords`.
+        A dict may map names to words, and the first topics then carry those names.
     modality_weights : dict of str to float, default=None
         A factor for the counts of each modality; 1 for those not named. Columns have modalities
         if all their names have the form ``modality__word``.
@@ -273,6 +274,10 @@ class ARTMTransformer(EMTopicModel):
             if lacks_word(corpus, int(word), self.word_totals_):
                 self.background_topics_ = self.background_topics_[:0]
         super()._update(corpus, workers)
+
+    def _all_seed_words(self) -> list[Any]:
+        regularizers = self.regularizers_.values()
+        return [item.seed_words for item in regularizers if isinstance(item, SeedWords)]
 
     def _reserved_topics(self) -> list[int]:
         n_subjects = len(self.components_) - len(self.background_topics_)

@@ -8,6 +8,7 @@ from ..._core._corpus import Corpus
 from ..._core._dask import AnyCorpus
 from ..._core._memory import check_memory
 from ..._core._parallel import Workers
+from ..._core._sample_weights import scaled, with_sample_weights
 from ..._core._validation import check_integer, make_generator
 from .._priors import DocumentPrior
 from .._streams import Batch
@@ -55,6 +56,10 @@ class EMTopicModel(CovariateTopicModel):
             self.history_, self.n_iter_ = {}, 0
         self.n_samples_seen_ = corpus.n_documents
         self._store(solution, prior, problem)
+
+    def _weighted(self, corpus: AnyCorpus, weights: np.ndarray) -> AnyCorpus:
+        """Scaled counts make every sum over documents exact. The E-step scales them back."""
+        return with_sample_weights(corpus, weights).map(scaled)
 
     def _fit_first_batch(self, corpus: AnyCorpus, dtype: type, workers: Workers) -> None:
         self._fit(corpus, dtype, False, workers, self.total_samples)

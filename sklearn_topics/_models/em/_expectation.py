@@ -9,6 +9,7 @@ from ... import _kernels
 from ..._core._blocks import even_slices
 from ..._core._corpus import Corpus
 from ..._core._parallel import Workers
+from ..._core._sample_weights import scaled
 from ..._core.linalg._padded import multiply, padded_empty
 from .._mixtures import FoldIn
 
@@ -81,7 +82,7 @@ def _explain(
     def explain(rows: slice) -> float:
         block = chunk.rows(rows).converted()
         probabilities = ratios[chunk.indptr[rows.start] : chunk.indptr[rows.stop]]
-        fold_in.infer(block, phi, theta[rows], probabilities)
+        fold_in.infer(scaled(block, -1), phi, theta[rows], probabilities)
         return _kernels.em.weigh_entries(block.words, block.counts, unigram, probabilities)
 
     log_likelihood = sum(workers.map(explain, fold_in.blocks(chunk)))

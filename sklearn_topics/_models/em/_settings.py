@@ -9,6 +9,7 @@ import numpy as np
 from ..._core._corpus import Corpus
 from ..._core._dask import AnyCorpus
 from ..._core._modalities import Modalities
+from ..._core._sample_weights import document_weights, scaled
 from ..._core._seed_words import Seeds, seed_columns
 from ..._core._validation import check_number
 from ...regularizers import DecorrelatePhi, SeedWords, SmoothSparsePhi, SmoothSparseTheta
@@ -71,6 +72,7 @@ def resolve_regularizers(
 def corpus_scale(corpus: AnyCorpus, word_weights: np.ndarray | None) -> CorpusScale:
     """The means that automatic settings follow."""
     plain = corpus if isinstance(corpus, Corpus) else corpus.sample(0, np.random.default_rng(0))
+    plain = scaled(plain, -1)
     entry, n_words = _robust_means(plain)
     if word_weights is None:
         return CorpusScale(entry, entry, n_words)
@@ -80,11 +82,12 @@ def corpus_scale(corpus: AnyCorpus, word_weights: np.ndarray | None) -> CorpusSc
 def _robust_means(corpus: Corpus) -> tuple[float, float]:
     """The mean nonzero, and their mean number in a document. No giant document sets either."""
     sizes = np.array([np.diff(corpus.indptr), corpus.document_totals])
-    sizes = sizes[:, sizes.all(axis=0)]
+    is_filled = sizes.all(axis=0)
+    sizes, weights = sizes[:, is_filled], document_weights(corpus)[is_filled]
     if not sizes.size:
         return 0.0, 1.0
     caps = _MOST_TIMES_USUAL * np.quantile(sizes, 0.9, axis=1, method="lower", keepdims=True)
-    n_entries, n_tokens = np.minimum(sizes, caps).mean(axis=1).tolist()
+    n_entries, n_tokens = np.average(np.minimum(sizes, caps), 1, weights).tolist()
     return n_tokens / n_entries, n_entries
 
 

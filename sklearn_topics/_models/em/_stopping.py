@@ -5,6 +5,7 @@ import numpy as np
 from ..._core._corpus import Corpus, keep_words, sample_size
 from ..._core._dask import AnyCorpus
 from ..._core._parallel import Workers
+from ..._core._sample_weights import scaled
 from ...regularizers._base import Regularizer
 from .._completion import held_out_log_likelihood
 
@@ -35,7 +36,7 @@ class Stopping:
         # Pruning is meant to cost perplexity.
         if tol and corpus.n_entries and not any(item._prunes for item in regularizers):
             self._is_used = corpus.word_totals > 0
-            self._probe = keep_words(_choose_probe(corpus), self._is_used)
+            self._probe = keep_words(scaled(_choose_probe(corpus), -1), self._is_used)
 
     def is_done(self, n_pass: int, perplexity: float, components: np.ndarray) -> bool:
         self._perplexities.append(perplexity)

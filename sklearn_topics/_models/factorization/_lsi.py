@@ -1,5 +1,6 @@
 """Latent semantic indexing."""
 
+import math
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -10,6 +11,12 @@ from ..._core._corpus import Corpus, keep_words
 from ..._core._dask import AnyCorpus
 from ..._core._mixins import atomic
 from ..._core._parallel import Workers
+from ..._core._sample_weights import (
+    check_sample_weight,
+    document_weights,
+    scaled,
+    with_sample_weights,
+)
 from ..._core._validation import check_integer, check_number, is_auto, make_generator
 from ..._core._warnings import warn_unconverged
 from ..._core.linalg._dense import inner_products
@@ -29,7 +36,7 @@ _CHEAP_PASS = 2e7  # multiply-adds: about a millisecond, below which more passes
 class Moments(NamedTuple):
     """What LSI must know of some documents, besides their Gram products. It sums over blocks."""
 
-    n_documents: int
+    n_documents: float  # by weight
     n_entries: int
     squared_norm: float
     word_totals: np.ndarray
@@ -37,8 +44,11 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, corpus: Corpus, workers: Workers) -> Moments:
-        sums = squared_norm(corpus.counts), corpus.word_totals, corpus.document_frequencies > 0
-        return cls(corpus.n_documents, corpus.n_entries, *sums)
+        word_totals = scaled(
+            corpus, 0.5
+        ).word_totals  # The counts hold the other half of the power.
+        sums = squared_norm(corpus.counts), word_totals, corpus.document_frequencies > 0
+        return cls(document_weights(corpus).sum().item(), corpus.n_entries, *sums)
 
 
 class LSI(GrowingVocabularyMixin, Factorization):
@@ -131,7 +141,7 @@ class LSI(GrowingVocabularyMixin, Factorization):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the topics of X.
 
         Parameters
@@ -140,12 +150,14 @@ class LSI(GrowingVocabularyMixin, Factorization):
             Counts or weights, of either sign.
         y : None
             Ignored.
+        sample_weight : array-like of shape (n_documents,), default=None
+            A document of weight 2 counts as two copies of it. See :ref:`sample_weight`.
 
         Returns
         -------
         self
         """
-        return self._fit(X, reset=True)
+        return self._fit(X, sample_weight, reset=True)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Update the topics with more documents, also after ``fit``.
@@ -167,9 +179,11 @@ class LSI(GrowingVocabularyMixin, Factorization):
         return self._fit(X, reset=not hasattr(self, "components_"))
 
     @atomic
-    def _fit(self, X: Any, *, reset: bool) -> Self:
+    def _fit(self, X: Any, sample_weight: Any = None, *, reset: bool) -> Self:
         with self._fitting() as workers:
             corpus, _ = self._read_anywhere(X, reset=reset)
+            if (weights := check_sample_weight(sample_weight, corpus.n_documents)) is not None:
+                corpus = with_sample_weights(corpus, weights).map(partial(scaled, power=0.5))
             if reset:
                 self._forget_documents()
             earlier = self.components_
@@ -217,9 +231,9 @@ class LSI(GrowingVocabularyMixin, Factorization):
                 workers=workers,
                 verbose=self.verbose,
             )
-            scaled = corpus.map(partial(_kept_and_scaled, is_used, scale))
+            kept = corpus.map(partial(_kept_and_scaled, is_used, scale))
             vectors, values, changes = update_svd(
-                scaled, vectors, strengths, n_components, solve, workers
+                kept, vectors, strengths, n_components, solve, workers
             )
             _fix_signs(vectors)
             # The tighter tolerances of "auto" are a bonus, which it is no fault to miss.
@@ -250,7 +264,7 @@ class LSI(GrowingVocabularyMixin, Factorization):
         earlier_totals = self._n_documents * self.mean_
         totals = moments.word_totals.copy()
         totals[: len(earlier_totals)] += earlier_totals  # The vocabulary may have grown.
-        self.n_samples_seen_ += moments.n_documents
+        self.n_samples_seen_ += math.ceil(moments.n_documents)
         self._n_documents += moments.n_documents
         self._squared_norm += moments.squared_norm
         self.mean_ = totals / self._n_documents

@@ -8,6 +8,12 @@ import numpy as np
 from ... import _kernels
 from ..._core._corpus import Corpus, keep_words
 from ..._core._parallel import Workers
+from ..._core._sample_weights import (
+    check_sample_weight,
+    document_weights,
+    scaled,
+    with_sample_weights,
+)
 from ..._core._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ..._core.linalg._dense import combine_columns
 from ..._core.linalg._padded import multiply
@@ -119,7 +125,7 @@ class NMF(Factorization):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the topics of X.
 
         Parameters
@@ -128,6 +134,8 @@ class NMF(Factorization):
             Non-negative weights or counts.
         y : None
             Ignored.
+        sample_weight : array-like of shape (n_documents,), default=None
+            A document of weight 2 counts as two copies of it. See :ref:`sample_weight`.
 
         Returns
         -------
@@ -138,10 +146,17 @@ class NMF(Factorization):
         check_number(self.tol, "tol", 0)
         with self._fitting() as workers:
             corpus, _ = self._read(X, reset=True)
+            weights = check_sample_weight(sample_weight, corpus.n_documents)
+            # The squared error of a row grows as the square of its scale.
+            corpus = scaled(with_sample_weights(corpus, weights), 0.5)
             if wants_consensus(self, corpus):
                 fit_consensus(self, corpus, lambda run, resume: run._fit(corpus, resume, workers))
             else:
                 self._fit(corpus, False, workers)
+            if weights is not None:
+                self.word_totals_ = scaled(corpus, 0.5).word_totals
+                sums = np.einsum("d,dt", weights, self._transform(scaled(corpus, -0.5), workers))
+                self.topic_totals_ = sums * self.components_.sum(axis=1)
         return self
 
     def _fit(self, corpus: Corpus, resume: bool, workers: Workers) -> None:
@@ -195,7 +210,7 @@ class NMF(Factorization):
             check_option(self.alpha_H, "alpha_H", ["same"])
         else:
             alpha_H = check_number(self.alpha_H, "alpha_H", 0)
-        on_W, on_H = alpha_W * corpus.n_words, alpha_H * corpus.n_documents
+        on_W, on_H = alpha_W * corpus.n_words, alpha_H * document_weights(corpus).sum().item()
         return (
             Penalty(on_W * l1_ratio, on_W * (1 - l1_ratio)),
             Penalty(on_H * l1_ratio, on_H * (1 - l1_ratio)),

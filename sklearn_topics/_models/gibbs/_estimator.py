@@ -38,9 +38,10 @@ class GibbsLDA(CovariateTopicModel):
         sum. ``"auto"`` learns a value for each topic.
     topic_word_prior : "auto", float or array-like of shape (n_words,), default="auto"
         β, the pseudo-count of each word in every topic. ``"auto"`` learns one value for all.
-    seed_words : list of lists of str, or dict of int to list of str, default=None
+    seed_words : list of lists of str, or dict, default=None
         Words that the first topics, or the numbered ones, should be about. They keep a raised
         prior in their topic throughout.
+        A dict may map names to words, and the first topics then carry those names.
     feature_names : array-like of str, default=None
         The word of each column, for ``seed_words``. :class:`TopicModel` sets it, and a data
         frame's columns serve too.

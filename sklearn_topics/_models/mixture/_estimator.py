@@ -39,9 +39,10 @@ class DMM(StreamingTopicModel):
     topic_word_prior : "auto" or float, default="auto"
         β, the pseudo-count of each word in every topic. Larger values leave fewer topics alive.
         ``"auto"`` is 0.05 times the weight of a typical token.
-    seed_words : list of lists of str, or dict of int to list of str, default=None
+    seed_words : list of lists of str, or dict, default=None
         Words that the first topics, or the numbered ones, should be about. Such a topic starts
         with the documents that hold its words, which keep a raised prior in it throughout.
+        A dict may map names to words, and the first topics then carry those names.
     feature_names : array-like of str, default=None
         The word of each column, for ``seed_words``. :class:`TopicModel` sets it, and a data
         frame's columns serve too.
