@@ -41,7 +41,7 @@ class Chain:
     ) -> None:
         self.corpus, self.responsibilities = corpus, responsibilities
         self.topics, self.priors = np.arange(n_topics), priors
-        self.counts, self.word_totals = self._count(), corpus.word_totals
+        self.counts, self.word_totals = count_words(corpus, responsibilities), corpus.word_totals
         self.sizes = np.einsum("dt->t", responsibilities)
         self.is_seeded = np.isin(np.arange(len(self.sizes)), priors.seeded)
         self.living = (self.sizes > 0) | self.is_seeded
@@ -127,16 +127,9 @@ class Chain:
                     array[..., gone] = 0
                 self.living[gone] = self.is_settled = False
 
-    def totals(self) -> tuple[np.ndarray, np.ndarray]:
-        """The counts and sizes afresh, without the seeds or the rounding of many updates."""
-        counts = self._count()
-        sizes = np.einsum("dt->t", self.responsibilities, dtype=float)
-        return counts[:, : len(self.topics)], sizes[: len(self.topics)]
 
-    def _count(self) -> np.ndarray:
-        corpus = self.corpus
-        counts = padded_zeros(corpus.n_words, len(self.topics))
-        _kernels.products.add_transposed(
-            *corpus.arrays, self.responsibilities, counts, 0, corpus.n_words
-        )
-        return counts
+def count_words(corpus: Corpus, responsibilities: np.ndarray) -> np.ndarray:
+    """Padded words by topics."""
+    counts = padded_zeros(corpus.n_words, responsibilities.shape[1])
+    _kernels.products.add_transposed(*corpus.arrays, responsibilities, counts, 0, corpus.n_words)
+    return counts

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._core._copies import copy_groups, first_of_each
 from ..._core._corpus import Corpus
 from ..._core._dask import AnyCorpus
 from ..._core._memory import check_memory
@@ -15,7 +16,7 @@ from ..._core._seed_words import arrange_topics
 from ..._core._validation import is_auto
 from ..._core.linalg._padded import as_padded
 from .._start import SAMPLED_DOCUMENTS_PER_TOPIC, resolve_init
-from ._chain import Chain
+from ._chain import Chain, count_words
 from ._posterior import Classifier
 from ._start import first_responsibilities, label_seeded
 from ._topics import Priors, topic_shares, topics_from_counts
@@ -26,6 +27,8 @@ _SAMPLE_ENTRIES, _SAMPLE_WEIGHTS = 1 << 20, 1 << 25
 _START_LIMITS: dict[str, Any] = {"max_iter": 100, "tol": 1e-3, "verbose": 0}
 # Looking for duplicates costs as much as a few sweeps.
 _SWEEPS_PER_MERGE = 5
+# With fewer distinct documents for each topic, their copies are the evidence that there is.
+_FEWEST_DISTINCT = 5
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,23 @@ def _sweep(
 ) -> Estimate:
     # In a random order, lest a sorted corpus favour its first subjects.
     sample = sample.take(rng.permutation(np.flatnonzero(np.diff(sample.indptr))))
+    # Copies would vouch for one another and become topics, so one is swept for all.
+    groups = copy_groups(sample)
+    if groups.max() < _FEWEST_DISTINCT * settings.n_topics:
+        groups = np.arange(len(groups))
+    chain = _start_chain(sample.take(first_of_each(groups)), init, settings, rng, workers)
+    history, has_converged = _converge(chain, settings)
+
+    weights, columns = chain.responsibilities[groups], slice(len(chain.topics))
+    counts, sizes = np.zeros((sample.n_words, settings.n_topics)), np.zeros(settings.n_topics)
+    counts[:, chain.topics] = count_words(sample, weights)[:, columns]
+    sizes[chain.topics] = np.einsum("dt->t", weights, dtype=float)[columns]
+    return Estimate(counts, sizes, history, has_converged)
+
+
+def _start_chain(
+    sample: Corpus, init: Any, settings: Settings, rng: np.random.Generator, workers: Workers
+) -> Chain:
     seen = np.flatnonzero(sample.word_totals)
     corpus, priors = _in_tokens(sample, seen, settings.priors)
     n_topics = settings.n_topics
@@ -79,7 +99,10 @@ def _sweep(
     chain = Chain(corpus, responsibilities, n_topics, priors)
     if priors.seeds:
         chain.add_seed_counts()
+    return chain
 
+
+def _converge(chain: Chain, settings: Settings) -> tuple[list[float], bool]:
     history: list[float] = []
     for sweep in _steps(settings, "sweep"):
         history.append(chain.sweep())
@@ -92,10 +115,7 @@ def _sweep(
             chain.merge_duplicates()
         if is_level and chain.is_settled:
             break
-    counts, sizes = np.zeros((sample.n_words, n_topics)), np.zeros(n_topics)
-    counts[np.ix_(seen, chain.topics)], sizes[chain.topics] = chain.totals()
-    counts *= priors.token_weight
-    return Estimate(counts, sizes, history, is_level)
+    return history, is_level
 
 
 def _in_tokens(sample: Corpus, seen: np.ndarray, priors: Priors) -> tuple[Corpus, Priors]:

@@ -2,7 +2,7 @@
 
 As published, it quantizes the input of each product to the range of the whole batch, so an
 embedding would depend on its neighbours. The ranges hardly vary, so they are calibrated once.
-Batches encode titles about a quarter faster than single texts do.
+Batches encode titles at least a fifth faster than single texts do.
 """
 
 from collections.abc import Callable

@@ -82,6 +82,15 @@ def test_a_word_in_nearly_every_document_does_not_take_the_start(titles):
         assert ami(labels, labels_of(DMM(6, random_state=0).fit(wider), wider)) > 0.97
 
 
+def test_copies_do_not_become_topics(titles):
+    X, labels, _ = titles
+    rows = np.arange(len(labels)).repeat(np.random.default_rng(0).zipf(2, len(labels)).clip(2, 300))
+    model = DMM(30, random_state=0).fit(X[rows])
+    assert len(model.dead_topics_) == 24
+    assert ami(labels, labels_of(model, X)) > 0.97
+    assert model.topic_totals_.sum() == pytest.approx(X[rows].sum())
+
+
 def test_the_scale_of_weights_and_empty_columns_change_nothing(titles):
     X, labels, _ = titles
     weights = TfidfTransformer().fit_transform(X)
