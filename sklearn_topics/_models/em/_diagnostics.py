@@ -18,11 +18,14 @@ _MOST_IN_BACKGROUND = 0.75
 _N_SHOWN_WORDS = 5
 
 
-def diagnose(phi: np.ndarray, totals: np.ndarray, background: Collection[int]) -> dict[str, float]:
+def diagnose(
+    phi: np.ndarray, totals: np.ndarray, background: Collection[int], theta_sparsity: float
+) -> dict[str, float]:
     components = phi[:, : len(totals)].T
     kernels = _diagnostics.kernel_statistics(components, totals)
     return {
         "phi_sparsity": float(_diagnostics.zero_share(components).mean()),
+        "theta_sparsity": theta_sparsity,
         **{f"kernel_{name}": float(values.mean()) for name, values in kernels.items()},
         "background_ratio": _diagnostics.background_share(components, totals, background),
         "diversity": _diagnostics.distinct_share(components),

@@ -82,7 +82,7 @@ def solve(
             sums = clip(phi, settings.modalities, workers)
         normalize(phi, sums, settings.modalities, workers)
         if settings.diagnostics:
-            figures |= diagnose(phi, totals, settings.background)
+            figures |= diagnose(phi, totals, settings.background, figures.pop("theta_sparsity"))
         history.append(figures)
         if stopping.is_done(n_pass, figures["perplexity"], phi[:, : settings.n_topics].T):
             break
@@ -119,7 +119,7 @@ def update(
     topics = _finished(problem, counts, sums, totals)
     if settings.diagnostics:
         normalize(counts, sums, modalities, workers)
-        figures |= diagnose(counts, totals, settings.background)
+        figures |= diagnose(counts, totals, settings.background, figures.pop("theta_sparsity"))
     return Solution(*topics, problem.word_totals, [figures], earlier.n_iter + 1), prior
 
 
