@@ -2,39 +2,27 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..._core.linalg._ranking import largest
 from ..._fitted._documents import Documents
-from ..._fitted._pipelines import walk
-from ..._fitted._unwrap import FittedTopics, unwrap
+from ..._fitted._unwrap import FittedTopics
 from ..._fitted._words import top_columns
 from ...inspection._describe import topic_table
 from ...inspection._matching import root_distributions
 from .._layout import map_topics
 from ._breakdowns import Breakdown
 from ._documents import quote_documents
-from ._words import Vocabulary, describe_words, rounded
+from ._words import N_WORDS, Vocabulary, describe_words, rounded
 
 N_NEIGHBOURS = 4
 N_SUMMARY_WORDS = 10
 # Halves of a planted topic mostly score above this, and different topics up to about 0.6.
 DUPLICATE_SIMILARITY = 0.65
-
-
-def read_levels(model: Any, documents: Documents) -> tuple[list[Documents], list[np.ndarray]]:
-    """The documents as each level of a tree sees them, and its parents. Others have one level."""
-    tree = next((part for part in walk(model) if hasattr(part, "parents_")), None)
-    if tree is None:
-        return [documents], []
-    finest, (*coarser, last) = documents.topics, map(unwrap, tree.levels_)
-    # A pipeline may have steps of its own before the tree.
-    before = finest.steps[: len(finest.steps) - len(last.steps)]
-    levels = [replace(finest, estimator=own.estimator, steps=before + own.steps) for own in coarser]
-    return [*(Documents(topics, documents.X) for topics in levels), documents], tree.parents_
+# Smooth topics reach that by their rare words alone, so duplicates must share most top words too.
+DUPLICATE_TOP_WORDS = 0.5
 
 
 def describe_model(
@@ -45,7 +33,7 @@ def describe_model(
     n_excerpts: int,
     mask: Callable[[str], str],
 ) -> dict[str, Any]:
-    """The page's data. ``stability`` is that of the finest level."""
+    """``levels`` holds the documents as each level sees them. ``stability`` is the finest's."""
     finest = levels[-1]
     n_groups = sum(len(each.axis["names"]) for each in breakdowns.values())
     n_estimates = n_groups * sum(documents.topics.n_topics for documents in levels)
@@ -108,6 +96,12 @@ def _topic_figures(documents: Documents, mask: Callable[[str], str]) -> list[dic
     similarities = np.minimum(np.abs(roots @ roots.T), 1)
     np.fill_diagonal(similarities, 0)
 
+    top = [set(columns.tolist()) for columns in top_columns(topics, N_WORDS)]
+
+    def are_duplicates(a: int, b: int) -> bool:
+        n_needed = DUPLICATE_TOP_WORDS * min(len(top[a]), len(top[b]))
+        return bool(similarities[a, b] >= DUPLICATE_SIMILARITY and len(top[a] & top[b]) > n_needed)
+
     def describe(topic: int, row: dict[str, Any]) -> dict[str, Any]:
         name = "" if topics.topic_names is None else str(topics.topic_names[topic])
         is_dead = topic in topics.dead_topics
@@ -129,7 +123,7 @@ def _topic_figures(documents: Documents, mask: Callable[[str], str]) -> list[dic
                 {
                     "topic": other,
                     "similarity": round(float(similarities[topic, other]), 4),
-                    "duplicate": bool(similarities[topic, other] >= DUPLICATE_SIMILARITY),
+                    "duplicate": are_duplicates(topic, other),
                 }
                 for other in largest(similarities[topic], N_NEIGHBOURS, above=0).tolist()
             ],

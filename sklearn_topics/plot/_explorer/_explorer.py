@@ -9,11 +9,11 @@ from typing import Any, Self
 from ..._core._optional import import_optional
 from ..._core._validation import check_integer
 from ..._fitted._documents import Documents
-from ..._fitted._unwrap import unwrap
+from ..._fitted._unwrap import unwrap_levels
 from ...inspection._masking import mask_private
 from ...inspection._stability import read_stability
 from ._breakdowns import read_breakdowns
-from ._data import describe_model, read_levels
+from ._data import describe_model
 from ._html import render_page
 
 # Pixels: enough for a topic's heading and its 30 words.
@@ -109,13 +109,14 @@ class TopicExplorer:
         TopicExplorer
         """
         n_excerpts = check_integer(n_excerpts, "n_excerpts", 0)
-        documents = Documents(unwrap(model, feature_names), X)
+        (*coarser, finest), parents = unwrap_levels(model, feature_names)
+        documents = Documents(finest, X)
         hide = mask_private if mask else str
         breakdowns = read_breakdowns(documents, groups, dates, freq, bins, cluster, hide)
         if not documents.shares.any():
             raise ValueError("No document in X has a word that the model knows.")
-        levels, parents = read_levels(model, documents)
-        stability = read_stability(stability, documents.topics, documents)
+        levels = [*(Documents(topics, documents.X) for topics in coarser), documents]
+        stability = read_stability(stability, finest, documents)
         data = describe_model(levels, parents, breakdowns, stability, n_excerpts, hide)
         return cls(data={"title": str(title), "masked": bool(mask), **data})
 

@@ -21,7 +21,7 @@ class Page(SimpleNamespace):
         self.browser.get("about:blank")
         self.browser.get(f"{(self.folder / 'page.html').as_uri()}#{fragment}")
 
-    def resize(self, width, height=900):
+    def resize(self, width, height=600):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
@@ -138,7 +138,7 @@ def chromium(downloads):
 def blank(chromium, downloads, tmp_path):
     """A wide Chromium window in the light theme, with nothing in its storage."""
     page = Page(browser=chromium, folder=tmp_path, downloads=downloads)
-    page.resize(1280)
+    page.resize(1100)
     page.prefer("light")
     yield page
     chromium.switch_to.default_content()

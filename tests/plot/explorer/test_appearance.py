@@ -52,14 +52,14 @@ def test_theme_follows_the_system_and_the_button(page):
     assert is_dark()
 
 
-@pytest.mark.parametrize("width", [320, 740])
-def test_no_view_scrolls_sideways(page, width):
-    page.resize(width)
+def test_no_view_scrolls_sideways(page):
     for view in visit_views(page):
-        assert page.each("html, main", "node.scrollWidth - node.clientWidth") == [0, 0], view
+        for width in 740, 320:
+            page.resize(width)
+            assert page.each("html, main", "node.scrollWidth - node.clientWidth") == [0, 0], view
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (375, "dark")])
+@pytest.mark.parametrize(("width", "scheme"), [(1100, "light"), (375, "dark")])
 def test_axe_finds_nothing(axe, page, width, scheme):
     page.resize(width)
     page.prefer(scheme)

@@ -104,6 +104,16 @@ def test_a_passage_that_different_documents_share_is_quoted_once():
     assert len(topic["documents"]) == 6
 
 
+def test_topics_that_share_only_their_rare_words_are_not_duplicates():
+    X = pd.DataFrame(np.ones((3, 300)), columns=[f"word{i}" for i in range(300)])
+    model = NMF(3).fit(X)
+    model.components_[:] = 1
+    model.components_[0, :30] = model.components_[1, 5:35] = model.components_[2, 30:60] = 5
+    neighbours = topics_of(TopicExplorer.from_estimator(model, X))[0]["neighbours"]
+    assert [(each["topic"], each["duplicate"]) for each in neighbours] == [(1, True), (2, False)]
+    assert neighbours[1]["similarity"] > 0.8
+
+
 def test_edits_are_keyed_to_the_model_and_not_to_its_documents(stories):
     def key(model, texts=stories.texts):
         return TopicExplorer.from_estimator(model, texts).data["levels"][0]["storageKey"]

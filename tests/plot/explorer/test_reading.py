@@ -36,16 +36,18 @@ def test_salient_words_show_until_a_topic_is_selected(page):
 
 
 def test_bars_compare_the_topic_with_the_corpus(page, stories):
-    page.select(0)
+    page.select(2)
     within, overall = (
         dict(zip(page.words, page.each(bars, "parseFloat(node.style.width)"), strict=True))
         for bars in (".word .within", ".word .overall")
     )
-    in_pets, in_all = (" ".join(stories.texts[:n]).count("good") for n in (20, 100))
-    assert within["good"] / overall["good"] == pytest.approx(in_pets / in_all, abs=0.01)
-    assert within["cat"] == pytest.approx(overall["cat"], rel=0.01)
+    in_space, in_all = (" ".join(stories.texts[n:]).count("good") for n in (50, 0))
+    assert within["good"] / overall["good"] == pytest.approx(in_space / in_all, abs=0.01)
+    assert within["orbit"] == pytest.approx(overall["orbit"], rel=0.01)
     totals = dict(zip(page.words, page.each("#words .total"), strict=True))
     assert totals["good"] == f"{in_all:,}"
+    page.select(0)
+    assert page.each(".word:has(.cut) .word-text") == ["good"]
 
 
 def test_slider_ranks_words_by_relevance(page, stories):
@@ -160,13 +162,13 @@ def test_keyboard_keeps_the_focus_and_the_lists_position(blank):
     model = GibbsLDA(40, init=corpus.topics, max_iter=2, tol=0).fit(corpus.data)
     named = {"feature_names": corpus.feature_names}
     blank.open(TopicExplorer.from_estimator(model, corpus.data, **named))
-    blank.find("#topics .topic").send_keys(Keys.DOWN * 20)
+    blank.find("#topics .topic").send_keys(Keys.DOWN * 12)
     (before,), height = blank.each("#topics", "node.scrollTop"), blank.focused.size["height"]
     blank.press(Keys.DOWN)
     (position,) = blank.each("#topics", "node.scrollTop")
     assert position - before == pytest.approx(height, abs=2)
     blank.press(Keys.UP, Keys.ENTER)
-    assert blank.focused.get_attribute("data-topic") == str(blank.listed[20])
+    assert blank.focused.get_attribute("data-topic") == str(blank.listed[12])
     assert blank.each("#topics", "node.scrollTop") == [position]
 
     for selector in '.sorters [data-sort="number"]', ".word", "#tab-table", "#table [data-sort]":

@@ -72,5 +72,5 @@ const topicRecord = (topic) => ({
 
 export function startFigures() {
   offerCsv("table-csv", () => ["topics", sortedTopics().map(topicRecord)]);
-  watch(["sort", "work"], drawFigures, ["table"]);
+  watch(["topic", "sort", "work"], drawFigures, ["table"]);
 }

@@ -4,7 +4,7 @@ import { button, byId, html, onClick, render, span } from "./dom.js";
 import { amount, counted, interval, largest, percent, points } from "./format.js";
 import { topicLink } from "./labels.js";
 import { sortTopics } from "./sorting.js";
-import { model, shownLevel, state, update, watch } from "./state.js";
+import { model, selectTopic, shownLevel, state, update, watch } from "./state.js";
 import { dataTable, offerCsv } from "./tables.js";
 import { nameOf } from "./work.js";
 
@@ -154,7 +154,7 @@ function topicByGroup() {
     { title: state.tab === "time" ? "Period" : "Group", cell: ({ group }) => groupLink(group) },
     ...estimateColumns("Prevalence", "share", percent),
     barColumn(cells, "share"),
-    figureColumn("Documents", ({ group }) => amount(axis.sizes[group]), "note"),
+    figureColumn("Documents", ({ group }) => amount(axis.sizes[group]), "note optional"),
   ];
   const shares = cells.map(({ share }) => share);
   return [
@@ -214,6 +214,13 @@ export function startGroups() {
     update({ group, topic: null });
     byId("group").focus();
   });
+  for (const id of ["typical", "prevalence"]) {
+    onClick(byId(id), "[data-topic]", (link) => {
+      selectTopic(link);
+      // The table that was clicked in has given way to another, which starts at the top.
+      document.querySelector(".heading").scrollIntoView({ block: "nearest" });
+    });
+  }
   offerCsv("typical-csv", () => ["typical_topics", typicalCells().map(cellRecord)]);
   offerCsv("prevalence-csv", () => {
     const topics = state.topic === null ? [...shownLevel().topics.keys()] : [state.topic];

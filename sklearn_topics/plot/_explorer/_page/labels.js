@@ -2,7 +2,7 @@
 import { button, span } from "./dom.js";
 import { membersOf } from "./edits.js";
 import { listed } from "./format.js";
-import { model, state } from "./state.js";
+import { isSelected, model, state } from "./state.js";
 import { editsAt, nameOf } from "./work.js";
 
 const JUNK_REASONS = {
@@ -52,7 +52,7 @@ export function flagsOf(topic, level = state.level) {
 export const topicLink = (topic, level = state.level) =>
   button(
     isDropped(topic, level) ? "topic-link dropped" : "topic-link",
-    { "data-topic": topic, "data-level": level },
+    { "data-topic": topic, "data-level": level, "aria-current": isSelected({ level, topic }) },
     span("badge", topic),
     span("topic-name", nameOf(topic, level)),
   );

@@ -4,7 +4,7 @@ import { counted, fixed, largest, percent } from "./format.js";
 import { flagsOf, isDropped } from "./labels.js";
 import { describeSearch, searchMatches } from "./matching.js";
 import { directionOf, sortTopics } from "./sorting.js";
-import { model, selectTopic, shownLevel, state, update, watch } from "./state.js";
+import { isSelected, model, selectTopic, shownLevel, state, update, watch } from "./state.js";
 import { nameOf } from "./work.js";
 
 // For each level of a tree, the topics whose children are listed.
@@ -31,8 +31,6 @@ function matchingRows({ named, shares }) {
     sign: model.signed && shares.get(topic) > 0 && "+",
   }));
 }
-
-const isSelected = ({ level, topic }) => level === state.level && topic === state.topic;
 
 function topicRow(row, isTabStop, largestShare) {
   const { level, topic, share, depth, isOpen, sign } = row;

@@ -87,6 +87,7 @@ function drawMap() {
     const classes = {
       bubble: true,
       near: nearest.includes(number),
+      merged: mergedWith(number).length > 0,
       faded: radius === 0 || isDropped(number),
       "far-side": share < 0,
     };

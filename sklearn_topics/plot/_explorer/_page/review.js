@@ -95,5 +95,5 @@ export function startReview() {
     applyEdits(editsInFile(), "Used this file’s edits"),
   );
   byId("reset").addEventListener("click", () => applyEdits(NO_EDITS, "Removed all edits"));
-  watch(["work"], drawEdits, ["edits"]);
+  watch(["topic", "work"], drawEdits, ["edits"]);
 }

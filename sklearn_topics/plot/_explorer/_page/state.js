@@ -53,6 +53,8 @@ export const shownLevel = () => model.levels[state.level];
 
 export const shownTopic = () => shownLevel().topics[state.topic];
 
+export const isSelected = ({ level, topic }) => level === state.level && topic === state.topic;
+
 /** Select the topic that an element's data attributes stand for. */
 export function selectTopic({ topic, level = state.level }) {
   update({ topic: Number(topic), level: Number(level) });

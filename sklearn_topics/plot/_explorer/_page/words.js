@@ -5,6 +5,10 @@ import { searchMatches } from "./matching.js";
 import { model, shownLevel, shownTopic, state, update, watch } from "./state.js";
 import { offerCsv } from "./tables.js";
 
+// Bars of the corpus fade out at this multiple of the topic's longest, or one common word would
+// squash all the rest.
+const MAX_BAR_RATIO = 2.5;
+
 function shownWords() {
   const entry = (word, weight) => ({ word, weight, total: model.wordTotals[word] });
   if (!shownTopic()) {
@@ -36,7 +40,8 @@ function wordRow({ word, weight, total }, isTabStop, longest) {
     span("word-text", model.words[word]),
     span(
       "bars",
-      !showsAxis() && bar("overall", total / longest),
+      !showsAxis() &&
+        bar(total > longest ? "overall cut" : "overall", Math.min(total / longest, 1)),
       weight !== null && bar(weight < 0 ? "negative" : "within", Math.abs(weight) / longest),
     ),
     weight !== null && span("figure weight", formatWeight(weight)),
@@ -65,11 +70,18 @@ function wordsNote() {
     : `Each word’s ${total} in the whole corpus, and the estimated part of it in this topic.`;
 }
 
+function longestBar(shown) {
+  const total = largest(shown.map((entry) => entry.total));
+  const weight = largest(shown.map((entry) => Math.abs(entry.weight)));
+  if (state.topic === null) {
+    return total;
+  }
+  return model.signed ? weight : Math.min(total, MAX_BAR_RATIO * weight);
+}
+
 function drawWords() {
   const shown = shownWords();
-  const longest = largest(
-    shown.map(({ weight, total }) => (showsAxis() ? Math.abs(weight) : total)),
-  );
+  const longest = longestBar(shown);
   const tabStop = shown.find(({ word }) => word === state.hoveredWord) ?? shown[0];
   const sideOf = ({ weight }) => (weight < 0 ? "Negative side" : "Positive side");
   const sections = [...Map.groupBy(shown, (entry) => showsAxis() && sideOf(entry))];
