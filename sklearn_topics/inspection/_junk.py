@@ -15,9 +15,9 @@ from .._fitted._words import top_columns
 # Only ASCII is judged by its length, since in other scripts two characters often make a word.
 _NOT_A_WORD = re.compile(r"[!-~]{1,2}|[!-~]*[0-9_][!-~]*")
 _SHORT = re.compile(r"[!-~]{1,3}")
-_VOCABULARY_SAMPLE = 1000
-_BOILERPLATE_WORDS = 30
-_BOILERPLATE_DOCUMENTS = 10
+_VOCABULARY_SAMPLE = 1000  # words; enough to tell a share to within a few percent
+# With fewer words or documents, freely written text would have even counts by chance.
+_BOILERPLATE_WORDS, _BOILERPLATE_DOCUMENTS = 30, 10
 # A text that was merely posted twice is left to the test for few documents.
 _REPEATED_COPIES = 3
 # Of the ten top words. Fewer may be a subject's keywords, which short texts repeat by chance.

@@ -1,6 +1,16 @@
 """How good a fitted topic model is."""
 
-import lazy_loader
+from ._coherence import coherence
+from ._perplexity import perplexity
+from ._scorers import CoherenceScorer
+from ._structure import background_ratio, diversity, sparsity, topic_kernels
 
-# Lazily, so that the solvers can use this package's formulas without loading the rest.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "CoherenceScorer",
+    "background_ratio",
+    "coherence",
+    "diversity",
+    "perplexity",
+    "sparsity",
+    "topic_kernels",
+]

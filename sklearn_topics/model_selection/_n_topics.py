@@ -35,7 +35,7 @@ COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 15
 # These are always tried. Each of the larger ones is, while the one before it does best.
 FIRST_COUNTS = (2, 5, 10, 20, 40)
 LARGER_COUNTS = (80, 150, 300)
-MIN_DOCUMENTS_PER_TOPIC = 5
+MIN_DOCUMENTS_PER_TOPIC = 5  # With fewer, a fold holds too little of a topic to judge it.
 # From here on half of the documents are plenty to fit, and two folds take half the time of three.
 TWO_FOLD_DOCUMENTS = 10_000
 # Distinct words. In shorter documents surplus topics cost so much perplexity that even a slow

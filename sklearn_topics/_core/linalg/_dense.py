@@ -14,7 +14,7 @@ from .._memory import check_memory
 from .._parallel import Workers
 from ._padded import as_padded, padded_empty
 
-_WORK_PER_TASK = 1 << 24
+_WORK_PER_TASK = 1 << 24  # multiply-adds; BLAS is quick, so it takes many to hide Python's overhead
 _MIN_WORK_PER_ROW = 2048  # Short rows cost more than their multiplications.
 _PANEL = 64  # Narrower panels skip more of a triangle's zeros, but make BLAS less efficient.
 _CHOLESKY_ROUNDS = 3  # Shifted Cholesky QR needs three; Householder's method takes over after them.

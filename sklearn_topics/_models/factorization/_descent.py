@@ -22,6 +22,7 @@ from ..._core.linalg._padded import (
 )
 from ._base import squared_norm
 
+# Multiply-adds in one task: more would hide its overhead better, but share out less evenly.
 _WORK_PER_TASK = 1 << 21
 # Overshooting each coordinate's optimum makes up for the other factor's standing still.
 _RELAXATION = 1.6
