@@ -182,9 +182,8 @@ class DMM(StreamingTopicModel):
         # The shares hold the prior already, which ``_store`` adds again.
         sizes = np.maximum(batch.n_documents * shares - (1 - batch.share) * priors.document, 1e-9)
         per_token = own.log_likelihood * self.token_weight_ / corpus.word_totals.sum()
-        self._store(
-            Estimate(counts, sizes, [per_token], True), settings, self.components_.dtype.type
-        )
+        estimate = Estimate(counts, sizes, [per_token], has_converged=True)
+        self._store(estimate, settings, self.components_.dtype.type)
         self.word_totals_, self._n_documents = batch.word_totals, batch.n_documents
 
     def _corpus_size(self, n_remembered: float) -> float:
@@ -227,10 +226,8 @@ class DMM(StreamingTopicModel):
 
     def _store(self, estimate: Estimate, settings: Settings, dtype: type) -> None:
         counts, sizes, log_likelihoods, _ = estimate
-        self.history_ = {
-            "perplexity": self.history_["perplexity"]
-            + np.exp(np.negative(log_likelihoods)).tolist()
-        }
+        perplexities = np.exp(np.negative(log_likelihoods)).tolist()
+        self.history_ = {"perplexity": self.history_["perplexity"] + perplexities}
         self.n_iter_ += len(log_likelihoods)
         self.topic_totals_ = np.einsum("wt->t", counts)
         self.dead_topics_ = np.flatnonzero(self.topic_totals_ == 0)
