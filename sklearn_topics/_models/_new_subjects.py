@@ -23,7 +23,7 @@ _MIXTURE_WORDS, _MIXTURE_ITERATIONS = 2000, 10  # the rates need only be right w
 _DOCUMENTS_PER_TOPIC = 10  # at least, for a cluster to be more than noise
 _SPARE_TOPICS = 2  # times a subject's fair share; merging sorts out those that are too many
 # The cosine between their distinctive words from which new material is part of a topic's subject.
-# Other subjects have under 0.2 in news and forum posts.
+# In forum posts, known subjects have more than this, and unknown ones mostly less.
 _SAME_SUBJECT = 0.3
 
 

@@ -146,7 +146,8 @@ class StreamingTopicModel(ProbabilisticTopicModel):
 
     def _padded(self, by_word: np.ndarray) -> np.ndarray:
         """With zeros for the words that the vocabulary has just gained."""
-        return np.pad(by_word, (0, self.n_features_in_ - len(by_word)))
+        n_new = self.n_features_in_ - len(by_word)
+        return np.pad(by_word, (0, n_new)) if n_new else by_word
 
     def _check_common_parameters(self, resume: bool) -> int:
         remembered(1, self.half_life)  # to refuse a bad one before the second batch

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
-from sklearn_topics import LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, TopicModel
+from sklearn_topics import DMM, LSI, NMF, PLSA, ARTMTransformer, GibbsLDA, TopicModel
 from sklearn_topics._core import _corpus as _corpus
 from sklearn_topics._core import _dask
 from sklearn_topics.datasets import load_docstrings, make_topics
@@ -76,7 +76,8 @@ def before_each_round_trip(monkeypatch, action):
 
 
 @pytest.mark.parametrize(
-    ("kind", "method"), [*((kind, "fit") for kind in KINDS), (ARTMTransformer, "partial_fit")]
+    ("kind", "method"),
+    [*((kind, "fit") for kind in KINDS), (DMM, "fit"), (ARTMTransformer, "partial_fit")],
 )
 def test_a_fit_survives_the_death_of_a_worker(client, kind, method, monkeypatch):
     monkeypatch.setattr(_corpus, "_SAMPLE_DOCUMENTS", 300)
