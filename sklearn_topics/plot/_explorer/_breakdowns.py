@@ -9,7 +9,7 @@ from ..._core._dates import are_years, find_dates, parse_dates
 from ..._fitted._documents import Documents
 from ...inspection._effects import against_rest_table
 from ...inspection._group_words import group_words_table
-from ...inspection._groups import read_variable
+from ...inspection._groups import read_groups, read_variable
 from ...inspection._prevalence import prevalence_table
 from .._groups import PrevalenceGrid
 
@@ -65,6 +65,17 @@ class Breakdown:
             "prevalence": self._by_topic(prevalence_table(documents, **options), "prevalence"),
             "effects": self._by_topic(against_rest_table(documents, **options), "effect"),
             "words": [self._words(documents, mask, method) for method in WORD_RANKINGS],
+            "negativeAxes": self._negative_axes(documents) if documents.topics.is_signed else {},
+        }
+
+    def _negative_axes(self, documents: Documents) -> dict[int, list[int]]:
+        """For each group, the axes on whose negative side it lies, which prevalence cannot tell."""
+        freq, bins = self._grouping.get("freq"), self._grouping.get("bins")
+        found = read_groups(documents, self.values.array, freq, bins, ~documents.is_empty)
+        columns = self._groups.get_indexer(found.names).tolist()
+        return {
+            columns[group]: np.flatnonzero(documents.weights[rows].sum(axis=0) < 0).tolist()
+            for group, rows in found.members()
         }
 
     def _words(

@@ -7,7 +7,7 @@ from selenium.webdriver.support.select import Select
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
-from sklearn_topics import NMF, GibbsLDA
+from sklearn_topics import LSI, NMF, GibbsLDA
 from sklearn_topics.datasets import make_topics
 from sklearn_topics.inspection import (
     describe_topics,
@@ -72,6 +72,16 @@ def test_every_topic_and_every_group_can_be_seen(blank):
     blank.click("[data-page]")
     assert shown + blank.each("#prevalence .group-link") == sorted(set(groups))
     assert len(blank.download_table("#prevalence-csv")) == 30 * 35
+
+
+def test_a_group_on_the_negative_side_of_an_axis_is_flagged(blank, stories):
+    model = make_pipeline(CountVectorizer(), LSI(3, random_state=0)).fit(stories.texts)
+    explorer = TopicExplorer.from_estimator(model, stories.texts, groups=stories.subjects)
+    means = pd.DataFrame(model.transform(stories.texts)).groupby(stories.subjects).mean()[1]
+    blank.open(explorer, "tab=groups&topic=1")
+    assert sorted(blank.each("th:has(.flag) .group-link")) == means.index[means < 0].tolist() != []
+    blank.click(f'[data-group="{means.idxmin()}"]')
+    assert "1" in blank.each("#typical th:has(.flag) .badge")
 
 
 def test_no_line_crosses_a_period_without_documents(page):

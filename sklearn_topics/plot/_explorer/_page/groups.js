@@ -31,6 +31,7 @@ const cellOf = (topic, group) => ({
   group,
   share: estimateOf("prevalence", topic, group),
   effect: estimateOf("effects", topic, group),
+  isNegative: shownLevel().breakdowns[state.tab].negativeAxes[group]?.includes(topic) ?? false,
   // The commonest, and then the distinctive.
   words: shownLevel().breakdowns[state.tab].words.map((ranking) => ranking[topic][group]),
 });
@@ -44,6 +45,8 @@ const typicalCells = () =>
 
 const groupLink = (group) =>
   button("group-link", { "data-group": shownAxis().names[group] }, shownAxis().names[group]);
+
+const sideFlag = ({ isNegative }) => isNegative && span("row-flags", span("flag", "negative side"));
 
 const figureColumn = (title, cell, kind = "") => ({ title, cell, kind: `figure ${kind}` });
 
@@ -73,7 +76,7 @@ function drawTypical() {
     `The effect is the topic’s prevalence in these ${counted(sizes[chosenGroup()], "document")} ` +
     "minus that in all the others, in percentage points.";
   const columns = [
-    { title: "Topic", cell: ({ topic }) => topicLink(topic) },
+    { title: "Topic", cell: (cell) => [topicLink(cell.topic), sideFlag(cell)] },
     ...estimateColumns("Effect", "effect", points),
     barColumn(cells, "effect"),
     figureColumn("Prevalence", ({ share }) => percent(share.mean), "optional"),
@@ -138,8 +141,9 @@ function sparklines() {
   return dataTable("Every topic’s trend", columns, rows);
 }
 
-const groupWords = ({ words: [commonest, distinctive] }) =>
-  commonest && [
+const groupWords = ({ words: [commonest, distinctive], isNegative }) =>
+  commonest &&
+  !isNegative && [
     span("commonest", commonest),
     distinctive && span("distinctive", span("note", "More than elsewhere: "), distinctive),
   ];
@@ -151,7 +155,10 @@ function topicByGroup() {
     cells.sort((a, b) => b.share.mean - a.share.mean);
   }
   const columns = [
-    { title: state.tab === "time" ? "Period" : "Group", cell: ({ group }) => groupLink(group) },
+    {
+      title: state.tab === "time" ? "Period" : "Group",
+      cell: (cell) => [groupLink(cell.group), sideFlag(cell)],
+    },
     ...estimateColumns("Prevalence", "share", percent),
     barColumn(cells, "share"),
     figureColumn("Documents", ({ group }) => amount(axis.sizes[group]), "note optional"),
@@ -190,7 +197,7 @@ function drawGroups() {
   render(byId("prevalence"), state.topic === null ? overview() : topicByGroup());
 }
 
-const cellRecord = ({ topic, group, share, effect, words }) => ({
+const cellRecord = ({ topic, group, share, effect, words, isNegative }) => ({
   topic,
   name: nameOf(topic),
   [groupNoun()]: shownAxis().names[group],
@@ -201,6 +208,7 @@ const cellRecord = ({ topic, group, share, effect, words }) => ({
   effect: effect.mean,
   effect_lower: effect.low,
   effect_upper: effect.high,
+  ...(model.signed ? { side: isNegative ? "negative" : "positive" } : {}),
   words: words[0],
   distinctive_words: words[1],
 });
