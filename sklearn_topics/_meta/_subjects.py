@@ -103,7 +103,7 @@ def _grow_groups(
         for _ in range(_N_ITERATIONS):
             scores = occurs @ (excess * weights) * scales
             members = scores * scores.sum() > _MEMBERSHIP * (scores @ scores)
-            among_members = members @ occurs
+            among_members = occurs[members].sum(axis=0)
             weights = excess * among_members**2 / np.maximum(observed, 1)
         best = np.sort(evidence[largest(weights, _N_KEY_WORDS, above=0)])[-_N_TESTED_WORDS:]
         if best.sum() < _LEAST_EVIDENCE or members.sum() < fewest:

@@ -6,6 +6,7 @@ scikit-learn's estimators are in ``_fitted/_adapters.py``.
 
 from copy import copy, deepcopy
 from dataclasses import replace
+from itertools import chain
 from numbers import Integral
 from typing import Any
 
@@ -135,6 +136,8 @@ class Family:
         """Regroup, with split and added topics taken from the documents that have their labels."""
         components = self.components
         phi = components / (components.sum(axis=1, keepdims=True, dtype=float) + 1e-300)
+        rows = np.flatnonzero(np.isin(labels, [*edit.added, *chain(*edit.parts.values())]))
+        sample, labels = sample.take(rows), labels[rows]
         corpus, theta, ratios = sample.corpus, sample.mixtures, sample.ratios(phi)
         members, words, fractions = membership(labels, len(edit.groups)), {}, {}
         entry = corpus.word_totals.sum() / max(corpus.n_entries, 1) or 1

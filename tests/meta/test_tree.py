@@ -30,7 +30,7 @@ from sklearn_topics import (
     edit_topics,
 )
 from sklearn_topics._fitted._unwrap import unwrap
-from sklearn_topics.inspection import describe_topics, top_words
+from sklearn_topics.inspection import describe_topics, top_words, topic_stability
 
 TEXTS, FIELDS, SUBJECTS = NESTED
 COUNTS = CountVectorizer().fit_transform(TEXTS)
@@ -165,6 +165,13 @@ def test_a_search_chooses_among_trees():
     grid = {"n_components": [(2, 3), (3, 6)], "estimator__max_iter": [20]}
     search = GridSearchCV(TopicTree(random_state=0), grid, cv=[(np.r_[1:360:2], np.r_[:360:2])])
     assert search.fit(COUNTS).best_params_["n_components"] == (3, 6)
+
+
+def test_stability_and_a_pipeline_see_the_finest_level():
+    pipeline = make_pipeline(CountVectorizer(), TopicTree(n_components=(3, 6), random_state=0))
+    assert len(topic_stability(pipeline.fit(TEXTS), TEXTS)) == 6
+    assert {words[0] for words in top_words(pipeline)} <= set(" ".join(TEXTS).split())
+    assert len(edit_topics(pipeline, split=0, X=TEXTS)[-1].parents_[0]) == 7
 
 
 def test_a_frame_and_a_dask_array_are_taken():
