@@ -8,14 +8,20 @@ import numpy as np
 from .._core._validation import check_integer, is_auto
 from .._core._warnings import warn
 from .._fitted._documents import Documents
+from .._fitted._novelty import document_novelty
 from .._fitted._unwrap import unwrap
 from .._models._base import MAX_TOPICS
 from .._models._regrouping import Regrouping
 from ._batch import Batch
 from ._edit import apply_edit, check_later_steps
-from ._splitting import divide_all
+from ._splitting import dendrogram, divide_all
 from ._subjects import find_subjects
 from ._vocabulary import grow_vocabulary
+
+# A topic that is asked for starts from this share of an average topic's documents. More would take
+# in documents that the old topics explain well.
+_SHARE_OF_AVERAGE = 0.5
+_MOST_HALVINGS = 4  # Each costs a transform of the batch.
 
 
 def add_topics(model: Any, X: Any, n_components: int | str = "auto") -> Any:
@@ -36,7 +42,7 @@ def add_topics(model: Any, X: Any, n_components: int | str = "auto") -> Any:
     n_components : int or "auto", default="auto"
         How many topics to add. ``"auto"`` adds one for each new subject, and none if there is
         none. If a number exceeds the new subjects, those are divided; if there are none, the
-        topics go to the groups of documents that differ most from their main topic.
+        topics go to the documents with the highest novelty.
 
     Returns
     -------
@@ -100,31 +106,49 @@ def _with_similar_documents(batch: Batch, subjects: np.ndarray) -> np.ndarray:
     """Add the documents that topics made from the typical ones would take."""
     if subjects.max() < 0:
         return subjects
+    return np.where(subjects < 0, _taken(batch, subjects), subjects)
+
+
+def _taken(batch: Batch, subjects: np.ndarray) -> np.ndarray:
+    """Each document's subject once the subjects have topics, or -1 if an old topic keeps it."""
     trial = deepcopy(batch.topics.estimator)
     _append(trial, batch, subjects)
-    taken = batch.under(trial).main_topics - batch.topics.n_topics
-    return np.where(subjects < 0, np.maximum(taken, -1), subjects)
+    return np.maximum(batch.under(trial).main_topics - batch.topics.n_topics, -1)
+
+
+def _narrowed(subjects: np.ndarray, batch: Batch, rng: np.random.Generator) -> np.ndarray:
+    """A topic made from unrelated documents takes none of them, so halve such groups."""
+    for _ in range(_MOST_HALVINGS):
+        idle = np.setdiff1d(subjects, [-1, *np.unique(_taken(batch, subjects))])
+        if not len(idle):
+            break
+        for subject in idle:
+            tree = dendrogram(batch, np.flatnonzero(subjects == subject), 2, rng)
+            subjects[tree.rows[tree.cut(min(2, tree.most_parts)) > 0]] = -1
+    return subjects
 
 
 def _exactly(
     n_new: int, subjects: np.ndarray, batch: Batch, rng: np.random.Generator
 ) -> np.ndarray:
-    """Keep the clearest subjects, or find more by dividing groups of documents."""
+    """Keep the clearest subjects, or divide them, or else the worst explained documents."""
     if (n_found := subjects.max() + 1) >= n_new:
         return np.where(subjects < n_new, subjects, -1)
-    divided, n_old = np.full(len(subjects), -1), batch.topics.n_topics
-    # Of an old topic's documents, the largest part stays with it.
-    for groups, n_groups, n_staying in (subjects, n_found, 0), (batch.main_topics, n_old, 1):
-        groups, n_missing = np.where(divided < 0, groups, -1), n_new - divided.max() - 1
-        if not (n_groups and n_missing):
-            continue
-        n_parts = n_missing + n_staying * n_groups
-        for tree, n in divide_all(batch, groups, n_groups, n_parts, rng):
-            parts = tree.cut(n) - n_staying
-            divided[tree.rows] = np.where(parts < 0, -1, parts + divided.max() + 1)
+    divided = np.full(len(subjects), -1)
+
+    def divide(groups: np.ndarray) -> None:
+        for tree, n in divide_all(batch, groups, groups.max() + 1, n_new - divided.max() - 1, rng):
+            divided[tree.rows] = tree.cut(n) + divided.max() + 1
+
+    if n_found:
+        divide(subjects)
+    # A document of new words alone is empty to the old topics.
+    free = np.flatnonzero((divided < 0) & (~batch.is_empty | (batch.corpus.document_totals > 0)))
+    if (n_missing := n_new - divided.max() - 1) and len(free):
+        fair = len(free) * n_missing / (batch.topics.n_topics + n_new)
+        n_chosen = max(int(_SHARE_OF_AVERAGE * fair), 2 * n_missing)
+        worst = free[np.argsort(-document_novelty(batch)[free], kind="stable")[:n_chosen]]
+        divide(np.isin(np.arange(len(divided)), worst) - 1)
     if divided.max() + 1 < n_new:
-        raise ValueError(
-            f"X has too few distinct documents for {n_new} more topics; at most "
-            f"{divided.max() + 1} can be added."
-        )
-    return divided
+        raise ValueError(f"X has too few distinct documents for {n_new} more topics.")
+    return _narrowed(divided, batch, rng)

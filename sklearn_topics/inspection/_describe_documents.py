@@ -6,9 +6,9 @@ import numpy as np
 
 from .._core._containers import row_labels
 from .._fitted._documents import Documents
+from .._fitted._novelty import document_novelty
 from .._fitted._unwrap import unwrap
 from .._fitted._words import topic_labels
-from ._novelty import document_novelty
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -117,6 +117,15 @@ def test_a_given_number_is_added(kind, n_new, texts):
     grown = add_topics(fitted(kind), texts, n_new)
     assert unwrap(grown).n_topics == 5 + n_new
     assert set(range(5, 5 + n_new)) <= set(predict(grown, texts))
+    if texts is BATCH and n_new:
+        assert set(predict(grown, texts)[IS_NEW]) == set(range(5, 5 + n_new))
+
+
+def test_a_topic_that_is_asked_for_goes_to_a_subject_too_small_to_notice():
+    texts = FAMILIAR[::3] + TEXTS[FIELDS == "a"][:4].tolist()
+    assert unwrap(add_topics(fitted("ARTM"), texts)).n_topics == 5
+    main = add_topics(fitted("ARTM"), texts, 1).predict(texts)
+    assert (main == 5).tolist() == [False] * 40 + [True] * 4
 
 
 def test_a_matrix_brings_new_words_as_columns():
