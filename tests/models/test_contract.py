@@ -213,7 +213,7 @@ class TestScore:
         assert without < model.perplexity(X) < np.inf
 
 
-@pytest.mark.parametrize("kind", [*PROBABILISTIC, LSI])
+@pytest.mark.parametrize("kind", [*PROBABILISTIC, LSI, NMF])
 class TestStreaming:
     def test_five_streamed_passes_come_close_to_a_fit(self, kind):
         X = make_topics(2300, 400, 6, random_state=0).data

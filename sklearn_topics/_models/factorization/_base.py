@@ -13,11 +13,16 @@ from ..._core._parallel import Workers, single_threaded_blas
 from ..._core._validation import check_structure
 from ..._core.linalg._dense import inner_products
 from ..._core.linalg._padded import multiply, task_blocks
-from .._base import MatrixTopicModel
+from .._base import GrowingVocabularyMixin, MatrixTopicModel
+from .._streams import remembered
 
 
-class Factorization(MatrixTopicModel):
+class Factorization(GrowingVocabularyMixin, MatrixTopicModel):
     """Models X as ``transform(X) @ components_``, with least squared error."""
+
+    half_life: float | None
+    n_samples_seen_: int
+    _n_documents: float  # by weight
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """Rebuild documents from their topic weights.
@@ -64,6 +69,14 @@ class Factorization(MatrixTopicModel):
             step = partial(self._squared_norms, overlaps=self._overlaps(workers))
             reconstructed, whole = corpus.total(step, workers)
         return min(reconstructed / whole, 1.0) if corpus.n_entries else 0.0
+
+    def _fade(self, n_new: int) -> float:
+        """Weigh the earlier documents against new ones that count as 1. Returns the factor."""
+        weights = [remembered(n, self.half_life) for n in (n_new, self.n_samples_seen_ + n_new)]
+        n_earlier = n_new * (weights[1] - weights[0]) / weights[0]
+        kept = n_earlier / self._n_documents if self._n_documents else 0
+        self._n_documents = n_earlier
+        return kept
 
     def _squared_norms(
         self, corpus: Corpus, overlaps: np.ndarray, workers: Workers

@@ -1,6 +1,7 @@
 """Non-negative factors by alternating coordinate descent."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +17,13 @@ from ..._core.linalg._padded import (
     as_padded,
     check_memory,
     is_filled,
+    multiply,
     padded_empty,
     padded_zeros,
     transposed,
 )
 from ._base import squared_norm
+from ._statistics import Statistics
 
 # Multiply-adds in one task: more would hide its overhead better, but share out less evenly.
 _WORK_PER_TASK = 1 << 21
@@ -89,8 +92,9 @@ class _Factor:
         self.weights = self.padded[:, :n_topics]
         self.overlaps = np.zeros((n_topics, n_topics))
         self.penalty = penalty
+        self.earlier: Statistics | None = None  # Rows of earlier batches, whose weights are fixed.
         self._blocks = [
-            (matrix.rows(rows) if isinstance(matrix, Corpus) else matrix[rows], self.padded[rows])
+            (matrix.rows(rows) if isinstance(matrix, Corpus) else matrix[rows], rows)
             for rows in _row_blocks(matrix, self.padded.shape[1])
         ]
 
@@ -103,13 +107,15 @@ class _Factor:
         pulls = padded_zeros(len(steps), n_topics)
         np.negative(couplings.T, out=pulls[:, :n_topics])
 
-        def update_block(block: tuple[Corpus | np.ndarray, np.ndarray]) -> float:
-            rows, weights = block
+        def update_block(block: tuple[Corpus | np.ndarray, slice]) -> float:
+            rows, weights = block[0], self.padded[block[1]]
             projections = np.empty_like(weights)
             if isinstance(rows, Corpus):
                 _kernels.products.multiply(*rows.arrays, other.padded, projections)
             else:
                 np.matmul(rows, other.padded, out=projections)
+            if other.earlier:
+                projections[:, :n_topics] += other.earlier.products[block[1]]
             return _kernels.nmf.sweep(projections, pulls, steps, l1, n_topics, relaxation, weights)
 
         agreement = sum(workers.map(update_block, self._blocks))
@@ -119,6 +125,8 @@ class _Factor:
     def measure(self, workers: Workers) -> None:
         n_topics = len(self.overlaps)
         self.overlaps = inner_products(self.padded, self.padded, workers)[:n_topics, :n_topics]
+        if self.earlier:
+            self.overlaps += self.earlier.overlaps
 
     @property
     def lengths(self) -> np.ndarray:
@@ -126,7 +134,7 @@ class _Factor:
 
     @property
     def sums(self) -> np.ndarray:
-        return self.weights.sum(axis=0, dtype=float)
+        return self.weights.sum(axis=0, dtype=float) + (self.earlier.sums if self.earlier else 0)
 
     def costs(self) -> tuple[np.ndarray, np.ndarray]:
         """Each topic's L1 and L2 penalty."""
@@ -136,6 +144,15 @@ class _Factor:
     def stretch(self, factors: np.ndarray) -> None:
         self.weights *= factors  # which may exceed float32, for a topic that has all but died
         self.overlaps *= np.outer(factors, factors)
+        if self.earlier:
+            self.earlier = self.earlier.stretched(factors)
+
+
+class Factors(NamedTuple):
+    topics: np.ndarray  # words by topics
+    statistics: Statistics  # of the documents, with the earlier ones
+    history: dict[str, list[float]]  # each pass's "error" and "objective"
+    earlier: Statistics | None  # of the earlier documents alone, on the scale of these topics
 
 
 def factorize(
@@ -148,25 +165,37 @@ def factorize(
     tol: float,
     workers: Workers,
     verbose: int = 0,
-) -> tuple[np.ndarray, np.ndarray, dict[str, list[float]]]:
+    earlier: Statistics | None = None,
+    warns: bool = True,
+) -> Factors:
     """Improve ``start`` (words by topics) until a pass gains less than ``tol``.
 
-    Returns the words by topics, the sum of each topic's part of the reconstruction, and each
-    pass's ``"error"`` and ``"objective"``.
+    The error includes that of the ``earlier`` documents, whose weights go with ``start``.
     """
     n_topics = start.shape[1]
-    n_rows = corpus.n_documents + 2 * corpus.n_words + 8 * n_topics
+    n_rows = corpus.n_documents + 3 * corpus.n_words + 8 * n_topics
     check_memory(4 * n_rows * n_topics, f"NMF with {n_topics:,} components")
     dense = as_dense(corpus) if is_filled(corpus) else None
     documents = _Factor(corpus if dense is None else dense, n_topics, document_penalty)
-    words = _Factor(transposed(corpus) if dense is None else dense.T, n_topics, word_penalty)
+    by_word = transposed(corpus) if dense is None else dense.T
+    words = _Factor(by_word, n_topics, word_penalty)
     words.weights[:] = start
     words.measure(workers)
     # Penalties depend on how the factors share their scale, so begin with equal shares.
-    documents.update(words, 1.0, Penalty(), workers)
+    if earlier:
+        # A late batch gets few passes, so its weights must start at their best.
+        projections = multiply(corpus, words.padded, workers)
+        documents.padded[:] = best_weights(projections, words.overlaps, Penalty(), workers)
+        documents.earlier = earlier
+        documents.measure(workers)
+    else:
+        documents.update(words, 1.0, Penalty(), workers)
     _shift_scale(words, documents, np.sqrt(_ratio(documents.lengths, words.lengths)))
 
     total = squared_norm(corpus.counts)
+    if earlier and total:
+        tol *= total / (total + earlier.squared_norm)  # A batch can gain only on its own part.
+    total += earlier.squared_norm if earlier else 0
     history: dict[str, list[float]] = {"error": [], "objective": []}
     previous = np.inf
     for iteration in progress(range(max_iter), verbose, "NMF", "pass"):
@@ -186,12 +215,19 @@ def factorize(
             break
         previous = objective
     else:
-        if tol:
+        if tol and warns:
             warn_unconverged("NMF", max_iter)
 
     if not (document_penalty or word_penalty):
         _shift_scale(words, documents, _ratio(np.ones(n_topics), words.sums))
-    return words.weights, words.sums * documents.sums, history
+    if isinstance(by_word, Corpus):
+        products = multiply(by_word, documents.padded, workers)[:, :n_topics]
+    else:
+        products = by_word @ documents.weights
+    if documents.earlier:
+        products += documents.earlier.products
+    statistics = Statistics(documents.overlaps, products, documents.sums, total)
+    return Factors(words.weights, statistics, history, documents.earlier)
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:

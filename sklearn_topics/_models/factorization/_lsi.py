@@ -22,8 +22,7 @@ from ..._core._warnings import warn_unconverged
 from ..._core.linalg._dense import inner_products
 from ..._core.linalg._padded import multiply
 from ..._core.linalg._svd import truncated_svd
-from .._base import MAX_TOPICS, GrowingVocabularyMixin
-from .._streams import remembered
+from .._base import MAX_TOPICS
 from ._base import Factorization, as_components, divided, safe_scale, squared_norm
 from ._family import LSIFamily
 from ._update import update_svd
@@ -51,7 +50,7 @@ class Moments(NamedTuple):
         return cls(document_weights(corpus).sum().item(), corpus.n_entries, *sums)
 
 
-class LSI(GrowingVocabularyMixin, Factorization):
+class LSI(Factorization):
     """Latent semantic indexing: the truncated singular value decomposition of X, uncentred.
 
     Topics are orthonormal directions among the words, strongest first, and may weigh a word
@@ -119,7 +118,6 @@ class LSI(GrowingVocabularyMixin, Factorization):
     singular_values_: np.ndarray
     topic_names_: np.ndarray
     mean_: np.ndarray
-    n_samples_seen_: int
     _squared_norm: float
 
     def __init__(
@@ -187,7 +185,9 @@ class LSI(GrowingVocabularyMixin, Factorization):
             if reset:
                 self._forget_documents()
             earlier = self.components_
-            self._fade(corpus.n_documents)
+            kept = self._fade(corpus.n_documents)
+            self.singular_values_ = np.sqrt(kept) * self.singular_values_
+            self._squared_norm *= kept
             self._absorb(corpus, workers)
             if hasattr(self, "topic_names_"):
                 self._move_names(earlier, workers)
@@ -199,14 +199,6 @@ class LSI(GrowingVocabularyMixin, Factorization):
         self.mean_ = np.zeros(self.n_features_in_)
         self.n_samples_seen_ = 0
         self._squared_norm = self._n_documents = 0.0
-
-    def _fade(self, n_new: int) -> None:
-        """Weigh the earlier documents against the new ones, which each count as 1."""
-        weights = [remembered(n, self.half_life) for n in (n_new, self.n_samples_seen_ + n_new)]
-        n_earlier = n_new * (weights[1] - weights[0]) / weights[0]
-        kept = n_earlier / self._n_documents if self._n_documents else 0
-        self.singular_values_ = np.sqrt(kept) * self.singular_values_
-        self._squared_norm, self._n_documents = kept * self._squared_norm, n_earlier
 
     def _absorb(self, corpus: AnyCorpus, workers: Workers) -> None:
         moments = corpus.total(Moments.of, workers)

@@ -1,5 +1,6 @@
 """Non-negative matrix factorization."""
 
+import math
 from functools import partial
 from typing import Any, Self
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from ... import _kernels
 from ..._core._corpus import Corpus, keep_words
+from ..._core._mixins import atomic
 from ..._core._parallel import Workers
 from ..._core._sample_weights import (
     check_sample_weight,
@@ -15,18 +17,23 @@ from ..._core._sample_weights import (
     with_sample_weights,
 )
 from ..._core._validation import check_integer, check_number, check_option, is_auto, make_generator
-from ..._core.linalg._dense import combine_columns
+from ..._core.linalg._dense import combine_columns, inner_products
 from ..._core.linalg._padded import multiply
 from ..._core.linalg._svd import simple_rotation, truncated_svd
 from .._base import MAX_TOPICS
 from .._consensus import fit_consensus, wants_consensus
 from .._start import resolve_init
+from .._streams import remembered
 from ._base import Factorization, as_components, divided, safe_scale, squared_norm
-from ._descent import Penalty, best_weights, factorize
+from ._descent import Factors, Penalty, best_weights, factorize
 from ._family import NMFFamily
+from ._statistics import Statistics, merge_spare_topics
 from ._update import update_svd
 
 _SVD_PASSES = 6  # More would give a closer start, at a higher cost than the passes that it saves.
+# The most new subjects that one batch can bring. Each spare topic costs as much as a real one.
+_MAX_SPARE_TOPICS = 16
+_SPARE_PASSES = 5  # They need only show which topics to keep; later passes polish those.
 
 
 class NMF(Factorization):
@@ -57,6 +64,9 @@ class NMF(Factorization):
     tol : float, default=1e-5
         Stop when a pass lowers the objective by less than this share of what has been gained so
         far, or of what is left if that is less. 0 runs ``max_iter`` passes.
+    half_life : float, default=None
+        For ``partial_fit``: a document's weight halves each time that this many more have been
+        seen, so that the topics follow recent text. By default nothing is forgotten.
     random_state : int, RandomState, Generator or None, default=None
         Seeds the start. A seed fixes the result at any ``n_jobs``.
     n_jobs : int or None, default=-1
@@ -67,16 +77,20 @@ class NMF(Factorization):
     Attributes
     ----------
     components_ : float32 ndarray of shape (n_components, n_words)
-        H, largest topic first unless ``init`` is an array. Without penalties its rows sum
-        to 1, so that W is in the units of X. A topic that died is all zeros.
+        H, largest topic first after a ``fit`` whose ``init`` is no array. Without penalties its
+        rows sum to 1, so that W is in the units of X. A topic that died is all zeros.
     topic_totals_ : ndarray of shape (n_components,)
         The size of each topic: the sum of its part of WH.
     word_totals_ : ndarray of shape (n_words,)
         The sum of each column of X; None in a model saved by version 0.1.
     reconstruction_err_ : float
-        The Frobenius norm of X - WH at the end of the fit.
+        The Frobenius norm of X - WH at the end of the fit. In a stream it covers all batches,
+        each with the weights that it was given on arrival.
+    n_samples_seen_ : int
+        The number of training documents. A model saved by version 0.1 has 0, until
+        ``partial_fit`` estimates it.
     n_iter_ : int
-        The number of passes.
+        The passes of the last ``fit`` or ``partial_fit``.
     history_ : dict of lists
         After each pass, that ``"error"``, and the ``"objective"``: half its square, plus penalties.
     n_features_in_ : int
@@ -97,6 +111,11 @@ class NMF(Factorization):
     _family = NMFFamily
 
     word_totals_: np.ndarray | None
+    topic_totals_: np.ndarray
+    reconstruction_err_: float
+    # For topics of unit length: W'W, and X'W over the trace of W'W, which keeps it within float32.
+    _weight_overlaps: np.ndarray | None
+    _word_products: np.ndarray | None
 
     def __init__(
         self,
@@ -109,6 +128,7 @@ class NMF(Factorization):
         l1_ratio: float = 0.0,
         max_iter: int = 500,
         tol: float = 1e-5,
+        half_life: float | None = None,
         random_state: Any = None,
         n_jobs: int | None = -1,
         verbose: int = 0,
@@ -121,6 +141,7 @@ class NMF(Factorization):
         self.l1_ratio = l1_ratio
         self.max_iter = max_iter
         self.tol = tol
+        self.half_life = half_life
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -141,9 +162,7 @@ class NMF(Factorization):
         -------
         self
         """
-        check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
-        check_integer(self.max_iter, "max_iter", 1)
-        check_number(self.tol, "tol", 0)
+        self._check_parameters()
         with self._fitting() as workers:
             corpus, _ = self._read(X, reset=True)
             weights = check_sample_weight(sample_weight, corpus.n_documents)
@@ -159,8 +178,48 @@ class NMF(Factorization):
                 self.topic_totals_ = sums * self.components_.sum(axis=1)
         return self
 
+    @atomic
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Update the topics with more documents, also after ``fit``.
+
+        Earlier documents count through sums of fixed size, so memory stays flat. Each call counts
+        its documents as new ones, and ignores a batch with no word. See :ref:`nmf_streams`.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_documents, n_words)
+            Non-negative weights or counts.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        if not hasattr(self, "components_"):
+            return self.fit(X)
+        self._check_parameters()
+        if self.n_components != self._n_fitted_topics:
+            raise ValueError(
+                f"n_components is {self.n_components}, but the model has {self._n_fitted_topics} "
+                "topics. Change their number with add_topics or edit_topics, or call fit."
+            )
+        with self._fitting() as workers:
+            corpus, _ = self._read(X, reset=False)
+            if corpus.n_entries:
+                self._update(corpus, workers)
+        return self
+
+    def _check_parameters(self) -> None:
+        check_integer(self.n_components, "n_components", 1, MAX_TOPICS)
+        check_integer(self.max_iter, "max_iter", 1)
+        check_number(self.tol, "tol", 0)
+        remembered(1, self.half_life)
+
     def _fit(self, corpus: Corpus, resume: bool, workers: Workers) -> None:
-        n_topics, penalties = int(self.n_components), self._penalties(corpus)
+        n_topics = int(self.n_components)
+        self._n_documents = document_weights(corpus).sum().item()
+        self.n_samples_seen_ = math.ceil(self._n_documents)
         scale = safe_scale(squared_norm(corpus.counts))
         words = (corpus.document_frequencies > 0) | (corpus.n_entries == 0)
         used = divided(keep_words(corpus, words), scale)
@@ -171,23 +230,102 @@ class NMF(Factorization):
             start = _rotated_start(used, n_topics, rng, workers)
         else:
             start = resolve_init(self.init, corpus, n_topics, rng, workers)[words, :n_topics]
-        topics, sizes, history = factorize(
-            used,
-            start,
-            *(penalty.for_scale(scale) for penalty in penalties),
-            max_iter=int(self.max_iter),
-            tol=self.tol,
-            workers=workers,
-            verbose=self.verbose,
+        factors = self._factorize(used, start, scale, workers)
+        self._store(factors, words, scale, workers, by_size=isinstance(self.init, str))
+        self.word_totals_ = corpus.word_totals
+
+    def _update(self, corpus: Corpus, workers: Workers) -> None:
+        """Fit the batch with spare topics, merge as many away, and polish the rest."""
+        if self._weight_overlaps is None:
+            self._estimate_statistics(corpus)
+        kept = self._fade(corpus.n_documents)
+        norm = squared_norm(corpus.counts)
+        topics, earlier, scale = self._recall(kept, norm, workers)
+        self._n_documents += corpus.n_documents
+        self.n_samples_seen_ += corpus.n_documents
+        batch, n_topics = divided(corpus, scale), topics.shape[1]
+
+        n_spare = min(n_topics, corpus.n_documents, _MAX_SPARE_TOPICS)
+        rng = make_generator(self.random_state)
+        spare = _rotated_start(divided(corpus, safe_scale(norm)), n_spare, rng, workers)
+        earlier = earlier.mixed(np.eye(n_topics, n_topics + n_spare))
+        briefly = {"max_iter": _SPARE_PASSES, "verbose": 0, "warns": False}
+        wide = self._factorize(
+            batch, np.hstack([topics, spare]), scale, workers, earlier=earlier, **briefly
         )
+        is_named = np.asarray(getattr(self, "topic_names_", [""] * n_topics)) != ""
+        overlaps = inner_products(wide.topics, wide.topics, workers)
+        of_weights, of_topics = merge_spare_topics(wide.statistics.overlaps, overlaps, is_named)
+        assert wide.earlier
+        start = wide.topics @ of_topics.astype(np.float32)
+        factors = self._factorize(
+            batch, start, scale, workers, earlier=wide.earlier.mixed(of_weights)
+        )
+
+        self._store(factors, np.ones(corpus.n_words, bool), scale, workers, by_size=False)
+        if self.word_totals_ is not None:
+            self.word_totals_ = kept * NMFFamily(self).word_totals + corpus.word_totals
+
+    def _estimate_statistics(self, batch: Corpus) -> None:
+        """Version 0.1 saved only the topics' sizes. Take its documents to be like these."""
+        totals = batch.document_totals
+        self._n_documents = self.n_samples_seen_ = math.ceil(
+            self.topic_totals_.sum() / totals.mean()
+        )
+        # A document's main topic takes about half of its total.
+        weight = squared_norm(totals) / totals.sum() / 2
+        sums = self.components_.sum(axis=1, dtype=float)
+        concentrations = _lengths(self.components_.T) ** 2 / np.where(sums > 0, sums, np.inf) ** 2
+        self._weight_overlaps = np.diag(weight * self.topic_totals_ * concentrations)
+
+    def _recall(
+        self, kept: float, batch_norm: float, workers: Workers
+    ) -> tuple[np.ndarray, Statistics, float]:
+        """Topics of unit length, their faded statistics, and the scale that X is divided by."""
+        assert self._weight_overlaps is not None
+        lengths, products = _lengths(self.components_.T), self._word_products
+        topics = (self.components_.T / lengths).astype(np.float32, order="C")
+        trace = self._weight_overlaps.trace()
+        shares = self._weight_overlaps / (trace or 1)
+        if products is None or self._kept_overlaps[0] != _checksum(
+            self.components_[:, : len(products)]
+        ):
+            # After an edit, the earlier documents are taken to be what the topics make of them.
+            products = topics @ shares.astype(np.float32)
+        products = np.pad(products, ((0, len(topics) - len(products)), (0, 0)))
+        explained = 2 * np.einsum("wt,wt", products, topics, dtype=float)
+        explained -= np.vdot(shares, inner_products(topics, topics, workers))
+        norm = kept * (self.reconstruction_err_**2 + trace * max(explained, 0))
+        scale = safe_scale(norm + batch_norm)
+        unit, sums = kept * trace / scale**2, topics.sum(axis=0, dtype=float)
+        sums = kept * self.topic_totals_ / scale / np.where(sums > 0, sums, np.inf)
+        earlier = Statistics(unit * shares, np.float32(unit) * products, sums, norm / scale**2)
+        return topics, earlier, scale
+
+    def _factorize(
+        self, corpus: Corpus, start: np.ndarray, scale: float, workers: Workers, **options: Any
+    ) -> Factors:
+        on_W, on_H = (penalty.for_scale(scale) for penalty in self._penalties())
+        options = {"max_iter": int(self.max_iter), "verbose": self.verbose} | options
+        return factorize(corpus, start, on_W, on_H, tol=self.tol, workers=workers, **options)
+
+    def _store(
+        self, factors: Factors, words: np.ndarray, scale: float, workers: Workers, *, by_size: bool
+    ) -> None:
+        topics, statistics, history = factors.topics, factors.statistics, factors.history
+        n_topics, penalties = topics.shape[1], self._penalties()
+        sizes = topics.sum(axis=0, dtype=float) * statistics.sums
+        order = np.argsort(-sizes, kind="stable") if by_size else np.arange(n_topics)
+        lengths = _lengths(topics) * topics.any(axis=0)
+        overlaps = statistics.overlaps * np.outer(lengths, lengths)
+        products = statistics.products
+        products *= lengths / (overlaps.trace() or 1)
+        self._weight_overlaps = scale**2 * overlaps[np.ix_(order, order)]
+        self._word_products = as_components(products.take(order, axis=1), words, n_topics).T
         if any(penalties):
             topics *= np.sqrt(scale)
-        order = np.arange(n_topics)
-        if isinstance(self.init, str):
-            order = np.argsort(-sizes, kind="stable")
         self.components_ = as_components(topics.take(order, axis=1), words, n_topics)
         self.topic_totals_ = scale * sizes[order]
-        self.word_totals_ = corpus.word_totals
         self.history_ = {
             "error": [scale * error for error in history["error"]],
             "objective": [scale**2 * objective for objective in history["objective"]],
@@ -199,18 +337,19 @@ class NMF(Factorization):
 
     def _migrate(self, version: int) -> None:
         super()._migrate(version)
-        self.n_init = 1
+        self.n_init, self.half_life = 1, None
         if hasattr(self, "components_"):
-            self.word_totals_ = None
+            self.word_totals_ = self._weight_overlaps = self._word_products = None
+            self.n_samples_seen_ = self._n_documents = 0
 
-    def _penalties(self, corpus: Corpus) -> tuple[Penalty, Penalty]:
+    def _penalties(self) -> tuple[Penalty, Penalty]:
         l1_ratio = check_number(self.l1_ratio, "l1_ratio", 0, 1)
         alpha_W = alpha_H = check_number(self.alpha_W, "alpha_W", 0)
         if isinstance(self.alpha_H, str):
             check_option(self.alpha_H, "alpha_H", ["same"])
         else:
             alpha_H = check_number(self.alpha_H, "alpha_H", 0)
-        on_W, on_H = alpha_W * corpus.n_words, alpha_H * document_weights(corpus).sum().item()
+        on_W, on_H = alpha_W * self.n_features_in_, alpha_H * self._n_documents
         return (
             Penalty(on_W * l1_ratio, on_W * (1 - l1_ratio)),
             Penalty(on_H * l1_ratio, on_H * (1 - l1_ratio)),
@@ -234,6 +373,12 @@ class NMF(Factorization):
             return overlaps
         self._check_components()
         return super()._overlaps(workers)
+
+
+def _lengths(topics: np.ndarray) -> np.ndarray:
+    """Of the columns; 1 for a column of zeros, so that one can divide by them."""
+    squares = np.einsum("wt,wt->t", topics, topics, dtype=float)
+    return np.sqrt(np.where(squares > 0, squares, 1))
 
 
 def _checksum(components: np.ndarray) -> int:
