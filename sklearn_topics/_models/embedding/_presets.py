@@ -56,7 +56,7 @@ class _DensityTopics(EmbeddingTopics):
 
 
 class BERTopic(_DensityTopics):
-    """Grootendorst's recipe: UMAP, HDBSCAN, class-based TF-IDF and maximal marginal relevance.
+    """Grootendorst's recipe: UMAP, HDBSCAN and class-based TF-IDF.
 
     Unlike the ``bertopic`` package, a seed fixes the result and every document gets a topic.
     Attributes, methods and the other parameters are those of :class:`EmbeddingTopics`.
@@ -73,8 +73,8 @@ class BERTopic(_DensityTopics):
         None is HDBSCAN. A dict holds parameters for either default step.
     words : str or transformer, default="ctfidf"
         By default class-based TF-IDF, with HDBSCAN's noise as one more class.
-    diversity : float, default=0.1
-        The strength of maximal marginal relevance; 0 leaves plain class-based TF-IDF.
+    diversity : float, default=0.0
+        The strength of maximal marginal relevance. As in the package, none is applied by default.
 
     Examples
     --------
@@ -99,7 +99,7 @@ class BERTopic(_DensityTopics):
         clusterer: Any = None,
         vectorizer: Any = None,
         words: Any = "ctfidf",
-        diversity: float = 0.1,
+        diversity: float = 0.0,
         random_state: Any = None,
         n_jobs: int | None = -1,
         verbose: int = 0,

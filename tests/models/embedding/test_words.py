@@ -20,7 +20,7 @@ def test_class_tfidf_counts_noise_as_a_class():
     texts = ["aa aa bb", "aa cc", "bb bb dd", "cc dd dd"]
     X = embed(texts, embeddings=[[1, 0], [1, 0.1], [0, 1], [1, 0.5]])
     steps = {"reducer": "passthrough", "vectorizer": CountVectorizer()}
-    model = BERTopic(clusterer=FixedLabels([7, 7, 2, -1]), diversity=0, **steps).fit(X)
+    model = BERTopic(clusterer=FixedLabels([7, 7, 2, -1]), **steps).fit(X)
     shares = np.array([[3, 1, 1, 0], [0, 2, 0, 1]]) / [[5], [3]]
     assert_allclose(model.components_, shares * np.log(1 + 11 / 3 / np.array([3, 3, 2, 3])))
 
