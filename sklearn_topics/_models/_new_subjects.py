@@ -3,6 +3,7 @@
 Arrays of topics are words by topics here.
 """
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from .._core._modalities import Modalities
 from .._core._parallel import Workers
 from .._core.linalg._dense import unit_rows
 from .._core.linalg._ranking import largest
+from .._core.linalg._ward import ward_merges
 from ._kmeans import cluster_documents
 
 # A word bursts once it is e¹² times likelier to occur at 8 times its expected rate than at that
@@ -146,7 +148,8 @@ def make_room(
     # A subject that fills the batch counts as an average topic, since more of it is coming.
     weights = sizes / sizes.sum() + new.activity / n_topics
     roots = unit_rows(np.sqrt(pool.T[free], dtype=np.float32))
-    labels = _ward(roots @ roots.T, weights[free], len(new.totals))
+    merges = ward_merges(roots @ roots.T, weights[free])
+    _, labels = next(islice(merges, len(new.totals) - 1, None))
 
     places, arrivals = np.arange(len(sizes)), []
     for group in (free[labels == label] for label in np.unique(labels)):
@@ -166,25 +169,3 @@ def make_room(
             mean = pool[:, members[place]] @ (sizes[members[place]] / merged[place])
             phi[:, place] = mean.clip(max=1)
     return phi, merged, members[:, :n_topics]
-
-
-def _ward(cosines: np.ndarray, weights: np.ndarray, n_merges: int) -> np.ndarray:
-    """Ward's clustering of weighted directions, which SciPy's lacks. Returns their labels."""
-    products, weights, labels = cosines.astype(float), weights + 1e-12, np.arange(len(weights))
-
-    def costs_of(i: int) -> np.ndarray:
-        distances = 1 - products[i] / np.sqrt(products[i, i] * products.diagonal() + 1e-300)
-        costs = distances * weights[i] * weights / (weights[i] + weights)
-        return np.where((labels == np.arange(len(labels))) & (labels != i), costs, np.inf)
-
-    costs = np.array([costs_of(i) for i in range(len(labels))])
-    for _ in range(n_merges):
-        i, j = np.unravel_index(costs.argmin(), costs.shape)
-        mix = weights[[i, j]] / (weights[i] + weights[j])
-        products[i] = mix @ products[[i, j]]
-        products[:, i] = products[:, [i, j]] @ mix
-        weights[i] += weights[j]
-        labels[labels == j] = i
-        costs[i] = costs[:, i] = costs_of(int(i))
-        costs[j] = costs[:, j] = np.inf
-    return labels

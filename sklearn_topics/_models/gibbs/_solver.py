@@ -37,6 +37,8 @@ _TRUST = 0.15
 # For the same reason, a word is drawn as if this share of its tokens, up to one for each topic,
 # had also been spread evenly over the topics.
 _FLOOR_SHARE = 0.15
+# Both, for a batch that has too few documents to find any structure of its own.
+_TINY_TRUST, _TINY_FLOOR_SHARE = 1, 0.5
 # For each topic. Priors learned from less are so far off that a stream does not recover.
 FEWEST_DOCUMENTS_FOR_PRIORS = 10
 _GROWTH_PER_UPDATE = (
@@ -273,6 +275,9 @@ def _other_counts(block: Corpus, step: Step) -> FrozenCounts:
         # A block that is most of the corpus would otherwise start afresh in every pass.
         shares = np.maximum(shares, _TRUST * min(own.sum() / totals.sum(), 1) ** 2)
     else:
-        shares, seen = np.full(len(own), _TRUST), totals + own
-        floors = _FLOOR_SHARE * seen / (1 + seen / (n_topics * token_unit(block)))
+        sizes = 0, FEWEST_DOCUMENTS_FOR_PRIORS * n_topics
+        trust = np.interp(block.n_documents, sizes, (_TINY_TRUST, _TRUST))
+        floor = np.interp(block.n_documents, sizes, (_TINY_FLOOR_SHARE, _FLOOR_SHARE))
+        shares, seen = np.full(len(own), trust), totals + own
+        floors = floor * seen / (1 + seen / (n_topics * token_unit(block)))
     return FrozenCounts(step.counts, n_topics, shares, floors / n_topics, shares * totals + floors)

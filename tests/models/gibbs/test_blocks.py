@@ -46,6 +46,13 @@ def test_the_step_is_stateless_and_returns_the_blocks_own_tokens(is_counted):
     assert_allclose(first.sum(axis=1), block.word_totals, rtol=1e-5)
 
 
+def test_batches_of_two_documents_predict_nearly_as_well_as_a_fit():
+    model = lda().partial_fit(X[:60])
+    for start in range(60, 600, 2):
+        model.partial_fit(X[start : start + 2])
+    assert model.perplexity(HELD_OUT) < 1.03 * lda().fit(X).perplexity(HELD_OUT)
+
+
 def test_words_that_come_late_are_learned():
     model = lda(6).partial_fit(X).grow_vocabulary(310)
     late = sp.hstack([sp.csr_array((200, 300)), np.ones((200, 10))], format="csr")
