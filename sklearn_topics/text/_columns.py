@@ -74,6 +74,10 @@ class ColumnSelector(VersionedStateMixin, TransformerMixin, BaseEstimator):
             prevalence = clone(prevalence).fit(self._without_texts(X), y)
         elif prevalence is not None:
             names = [prevalence] if isinstance(prevalence, str) else prevalence
+            if not np.iterable(names):
+                raise TypeError(
+                    f"prevalence must be a list of columns or a transformer, got {names!r:.60}."
+                )
             prevalence = list(dict.fromkeys(names)) or None
         self.prevalence_ = prevalence
         return self

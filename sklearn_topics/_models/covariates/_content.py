@@ -32,9 +32,10 @@ _LEAST_COUNT = 0.1
 # The counts that are kept, for each number in ``components_``. Past this the smallest go.
 _MOST_COUNTS_PER_WEIGHT = 4
 _LEAST_SHARING = 0.05  # Periods that would lend less than this are not worth the time.
-# The counts on which settings are compared: enough to tell them apart, in a few milliseconds.
+# Settings are compared on this many counts, which takes milliseconds, or twice ``components_``.
 _TUNING_CELLS = 1 << 18
-_LEAST_GAIN = 5e-4  # in log-likelihood per token; less is chance, and the topics then stay alike
+# Log-likelihood that chance can gain, in all and per token. With no more, the levels stay alike.
+_CHANCE_GAIN, _CHANCE_GAIN_PER_TOKEN = 10, 5e-4
 # What is tried: a prior's strength in typical entries, and the weight of the next period.
 _STRENGTHS = (1e9, 300, 100, 30, 10, 5, 2, 1, 0.5)
 _DECAYS = (0, 0.15, 0.3, 0.5, 0.7)
@@ -227,7 +228,7 @@ def _choose_settings(
     # Evenly spaced by frequency, so that the sample has its share of common words.
     word_totals = np.bincount(words, cells.data, counts.shape[1] // n_topics)
     ranked = np.argsort(word_totals, kind="stable")[np.count_nonzero(word_totals == 0) :]
-    step = -(-len(ranked) * totals.size // _TUNING_CELLS) or 1
+    step = -(-len(ranked) * totals.size // max(_TUNING_CELLS, 2 * counts.shape[1])) or 1
     chosen = ranked[min(step // 2, len(ranked) // 2) :: step]
     numbers = np.full(len(word_totals), -1)
     numbers[chosen] = np.arange(len(chosen))
@@ -262,7 +263,8 @@ def _choose_settings(
     previous = None
     while best != previous:
         previous, best = best, max([best, *_neighbours(best, limits)], key=lambda c: gain(*c))
-    word, topic, decay = best if gain(*best) > _LEAST_GAIN * held_out.sum() else (0, 0, 0)
+    by_chance = _CHANCE_GAIN + _CHANCE_GAIN_PER_TOKEN * held_out.sum()
+    word, topic, decay = best if gain(*best) > by_chance else (0, 0, 0)
     return _STRENGTHS[word], _STRENGTHS[topic], _DECAYS[decay]
 
 

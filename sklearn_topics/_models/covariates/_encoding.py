@@ -18,6 +18,8 @@ from ..._core._memory import check_memory
 MAX_CATEGORIES = 256
 MAX_PERIODS = 24
 MAX_FEATURES = 1000
+# Strings that differ this often are identifiers or texts, unless there are too few to tell.
+_IDENTIFIER_SHARE, _FEWEST_IDENTIFIERS = 0.95, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +80,10 @@ class Covariate:
     def _with_categories(self, values: Any) -> Self:
         codes, distinct = _factorize(values, self.name)
         counts = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:]
-        is_unique = len(counts) > 1 and counts.max() == 1 and isinstance(distinct[0], str)
-        if is_unique and not len(self.levels):
+        is_unique = _FEWEST_IDENTIFIERS <= len(counts) > _IDENTIFIER_SHARE * counts.sum()
+        if is_unique and isinstance(distinct[0], str) and not len(self.levels):
             raise ValueError(
-                f"{self.name} has a different value in every document, such as "
+                f"{self.name} has a different value in all or nearly all documents, such as "
                 f"{distinct[0]!r:.40}, so it groups none of them. Leave it out, or convert it if "
                 "it holds numbers or dates."
             )
@@ -129,7 +131,7 @@ class Covariate:
         return features.toarray() if sp.issparse(features) else features
 
     def _read_numbers(self, values: Any) -> np.ndarray:
-        """Dates become seconds, and whatever is missing or infinite NaN."""
+        """Dates become seconds, and whatever is missing or too large to add up NaN."""
         if self.kind == "date":
             dates = parse_dates(values, self.name).to_numpy().astype("M8[s]")
             return np.where(np.isnat(dates), np.nan, dates.astype(float))
@@ -140,7 +142,7 @@ class Covariate:
             numbers = column.to_numpy(float, na_value=np.nan)
         except (TypeError, ValueError) as error:
             raise ValueError(f"{self.name} held numbers in the fit, but now {error}.") from None
-        return np.where(np.isfinite(numbers), numbers, np.nan)
+        return np.where(abs(numbers) < 1e200, numbers, np.nan)
 
 
 def as_columns(values: Any, parameter: str) -> dict[str, Any]:

@@ -16,9 +16,11 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import block_diag, cho_factor, cho_solve
 
+from ... import _kernels
 from ..._core._corpus import Corpus
 from ..._core._dask import AnyCorpus
 from ..._core._parallel import single_threaded_blas
+from ..._core.linalg._padded import as_padded, padded_empty
 from .._priors import DocumentPrior
 from ._encoding import Covariate
 
@@ -116,18 +118,21 @@ class Prevalence:
         """x times these gives the factors."""
         effects = self.effects / np.where(self.mean_shares > 0, self.mean_shares, np.inf)
         effects[-1] += 1
-        return effects.astype(np.float32)
+        return as_padded(effects)
 
     def factors(self, block: Corpus) -> np.ndarray:
         """Each document's expected share of each topic, over the average document's."""
-        return np.maximum(self._design(block) @ self._relative_effects, np.float32(_LEAST_FACTOR))
+        factors = padded_empty(block.n_documents, len(self.squares))
+        _kernels.products.multiply(*_design(block), self._relative_effects, factors)
+        return np.maximum(factors[:, : len(self.squares)], np.float32(_LEAST_FACTOR))
 
     def statistics(self, block: Corpus, counts: Any) -> np.ndarray:
         """``gram``, ``products`` and ``squares`` of the documents that have a topic, flattened."""
         totals = counts.sum(axis=1, dtype=float)
         shares = counts * (1 / np.where(totals > 0, totals, np.inf))[:, None]
-        design = self._design(block, totals[:, None] > 0).astype(float).T.tocsr()
-        sums = design @ design.T, design @ shares, (shares * shares).sum(axis=0)
+        design = sp.csr_array(_design(block)[::-1], (len(totals), len(self.gram)), dtype=float)
+        design.data *= np.repeat(totals > 0, np.diff(design.indptr))
+        sums = design.T @ design, design.T @ shares, (shares * shares).sum(axis=0)
         return np.concatenate([(s.toarray() if sp.issparse(s) else s).ravel() for s in sums])
 
     def updated(self, statistics: np.ndarray, variances: np.ndarray) -> Self:
@@ -172,11 +177,15 @@ class Prevalence:
         effects = basis @ weights * spreads
         return replace(self, variances=variances, effects=np.vstack([effects, -sums @ effects / n]))
 
-    def _design(self, block: Corpus, is_counted: Any = True) -> sp.csr_array:
-        values, places = block.row_data["prevalence"], block.row_data["prevalence_places"]
-        indptr = np.arange(len(values) + 1) * values.shape[1]
-        arrays = (values * is_counted).ravel(), places.ravel(), indptr
-        return sp.csr_array(arrays, (len(values), len(self.gram)))
+
+def _design(block: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The documents' x as CSR arrays, in the order that kernels take."""
+    values, places = block.row_data["prevalence"], block.row_data["prevalence_places"]
+    return (
+        np.arange(len(values) + 1, dtype=np.int64) * values.shape[1],
+        places.ravel(),
+        values.ravel(),
+    )
 
 
 def _covariance_root(covariate: Covariate, sizes: np.ndarray) -> np.ndarray:

@@ -254,7 +254,7 @@ def test_polars():
     ],
 )
 def test_a_column_that_cannot_serve_is_named(parameter, column, message):
-    frame = TRAIN.assign(id=[f"doc{i}" for i in range(1800)], tags=[["a", "b"]] * 1800)
+    frame = TRAIN.assign(id=[f"doc{i % 1790}" for i in range(1800)], tags=[["a", "b"]] * 1800)
     with pytest.raises(ValueError, match=f"{parameter}.*{message}"):
         make(**{parameter: column}).fit(frame)
 
@@ -271,6 +271,7 @@ def test_mistakes_are_refused_and_change_nothing():
         (lambda: estimator.transform(X, content=FRAME["party"]), "fitted without content"),
         (lambda: estimator.fit(X, content=FRAME[["party", "year"]]), "one column"),
         (lambda: estimator.fit(X, content="party"), r"TopicModel\(text="),
+        (lambda: make(prevalence=5).fit(TRAIN), "prevalence must be a list"),
         (lambda: make(NMF, content="party").fit(TRAIN), "content needs an ARTMTransformer"),
     ]:
         with pytest.raises((TypeError, ValueError), match=message):
