@@ -1,13 +1,18 @@
 """The steps inside pipelines, searches and other wrappers, and what passes through them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from typing import Any
 
+import numpy as np
+import scipy.sparse as sp
 from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from .._core._containers import as_column, as_frame, row_labels
+from .._core._containers import as_column, as_frame, row_labels, with_columns
 from .._core._validation import rereadable
 from .._models._regrouping import Regrouping
 
@@ -117,3 +122,24 @@ def apply_steps(steps: Sequence[Any], X: Any) -> Any:
     for step in steps:
         X = step.transform(X)
     return X
+
+
+def words_at_last_step(vectorizer: Any, counts: Any, estimator: Any, y: Any) -> Any:
+    """The names of the columns that reach the topic model, or None if a step does not tell."""
+    steps = [vectorizer]
+    if isinstance(estimator, Pipeline) and len(estimator) > 1:
+        earlier = clone(estimator[:-1])
+        counts = earlier.fit_transform(counts, y)
+        steps += flatten(earlier)
+    names = output_names(steps)
+    return names if names is not None and len(names) == counts.shape[1] else None
+
+
+def transform_without(parts: ColumnTransformer, X: Any, name: str, width: int) -> Any:
+    """Transform with zeros for one part, whose columns may be absent or hold anything."""
+    zeros = FunctionTransformer(lambda _: sp.csr_array((len(X), width)))
+    columns = next(columns for part, _, columns in parts.transformers_ if part == name)
+    X = with_columns(X, [name for name in np.ravel(columns).tolist() if isinstance(name, str)])
+    parts = copy(parts)
+    parts.transformers_ = [(n, zeros if n == name else t, c) for n, t, c in parts.transformers_]
+    return parts.transform(X)

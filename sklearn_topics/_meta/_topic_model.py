@@ -5,23 +5,26 @@ from copy import copy
 from typing import Any, Self
 
 import numpy as np
-import scipy.sparse as sp
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_html_repr
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from .._core._containers import row_labels, with_columns
+from .._core._containers import row_labels
 from .._core._dask import is_dask
 from .._core._mixins import TextInputMixin, atomic, on_snapshot
 from .._core._saving import VersionedStateMixin
 from .._core._validation import is_auto
 from .._fitted._adapters import family_of
 from .._fitted._notebook import topics_as_html
-from .._fitted._pipelines import TopicWrapper, flatten, input_for, output_names
+from .._fitted._pipelines import (
+    TopicWrapper,
+    input_for,
+    transform_without,
+    words_at_last_step,
+)
 from .._fitted._unwrap import unwrap
 from .._models._regrouping import Regrouping
 from .._models.em._artm import ARTMTransformer
@@ -266,7 +269,7 @@ class TopicModel(
         topics = unwrap(self)
         words = topics.plain_words[topics.modality_columns(modality)]
         if isinstance(self.vectorizer_, ColumnTransformer):
-            counts = _transform_without(self.vectorizer_, X, modality, len(words))
+            counts = transform_without(self.vectorizer_, X, modality, len(words))
         else:
             counts = self._vectorize(X)
         probabilities = self.estimator_.predict_modality(counts, modality)
@@ -423,7 +426,7 @@ class TopicModel(
         texts = ColumnSelector(self.text).transform(X)
         counts = vectorizer.fit_transform(input_for(vectorizer, texts), y)
         if "feature_names" in last.get_params():
-            words = _words_at_last_step(vectorizer, counts, estimator, y)
+            words = words_at_last_step(vectorizer, counts, estimator, y)
             last.set_params(feature_names=last.feature_names if words is None else words)
         return vectorizer, counts, estimator
 
@@ -497,27 +500,6 @@ def _weight_parameter(estimator: Any) -> str:
     if isinstance(estimator, Pipeline):
         return f"{estimator.steps[-1][0]}__{_weight_parameter(estimator[-1])}"
     return "sample_weight"
-
-
-def _words_at_last_step(vectorizer: Any, counts: Any, estimator: Any, y: Any) -> Any:
-    """The names of the columns that reach the topic model, or None if a step does not tell."""
-    steps = [vectorizer]
-    if isinstance(estimator, Pipeline) and len(estimator) > 1:
-        earlier = clone(estimator[:-1])
-        counts = earlier.fit_transform(counts, y)
-        steps += flatten(earlier)
-    names = output_names(steps)
-    return names if names is not None and len(names) == counts.shape[1] else None
-
-
-def _transform_without(parts: ColumnTransformer, X: Any, name: str, width: int) -> Any:
-    """Transform with zeros for one part, whose columns may be absent or hold anything."""
-    zeros = FunctionTransformer(lambda _: sp.csr_array((len(X), width)))
-    columns = next(columns for part, _, columns in parts.transformers_ if part == name)
-    X = with_columns(X, [name for name in np.ravel(columns).tolist() if isinstance(name, str)])
-    parts = copy(parts)
-    parts.transformers_ = [(n, zeros if n == name else t, c) for n, t, c in parts.transformers_]
-    return parts.transform(X)
 
 
 def _as_array(weights: Any) -> Any:
