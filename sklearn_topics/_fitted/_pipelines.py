@@ -143,3 +143,13 @@ def transform_without(parts: ColumnTransformer, X: Any, name: str, width: int) -
     parts = copy(parts)
     parts.transformers_ = [(n, zeros if n == name else t, c) for n, t, c in parts.transformers_]
     return parts.transform(X)
+
+
+def last_step(estimator: Any) -> Any:
+    return last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def weight_parameter(estimator: Any) -> str:
+    if isinstance(estimator, Pipeline):
+        return f"{estimator.steps[-1][0]}__{weight_parameter(estimator[-1])}"
+    return "sample_weight"

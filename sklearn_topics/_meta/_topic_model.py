@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import Pipeline
 from sklearn.utils import estimator_html_repr
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
@@ -22,7 +21,9 @@ from .._fitted._notebook import topics_as_html
 from .._fitted._pipelines import (
     TopicWrapper,
     input_for,
+    last_step,
     transform_without,
+    weight_parameter,
     words_at_last_step,
 )
 from .._fitted._unwrap import unwrap
@@ -203,7 +204,7 @@ class TopicModel(
             if not hasattr(part, "grow_vocabulary"):
                 raise TypeError(
                     f"A {type(part).__name__} cannot take new words. Use a TopicVectorizer with "
-                    "PLSA, ARTMTransformer, GibbsLDA, DMM or LSI."
+                    "PLSA, ARTMTransformer, GibbsLDA, DMM, LSI or NMF."
                 )
         if hasattr(self, "estimator_"):
             vectorizer = copy(self.vectorizer_).grow_vocabulary(self._texts(X))
@@ -316,7 +317,7 @@ class TopicModel(
     def components_(self) -> np.ndarray:
         """The estimator's topics by words."""
         check_is_fitted(self)
-        return _last_step(self.estimator_).components_
+        return last_step(self.estimator_).components_
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name each topic. The words are ``vectorizer_.get_feature_names_out()``.
@@ -330,7 +331,7 @@ class TopicModel(
         ndarray of str objects
         """
         check_is_fitted(self)
-        return _last_step(self.estimator_).get_feature_names_out()
+        return last_step(self.estimator_).get_feature_names_out()
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Get the parameters, with those of the default estimator and vectorizer.
@@ -395,7 +396,7 @@ class TopicModel(
                 "under any model."
             )
         vectorizer, counts, estimator = self._prepare(X, y)
-        weights = {} if sample_weight is None else {_weight_parameter(estimator): sample_weight}
+        weights = {} if sample_weight is None else {weight_parameter(estimator): sample_weight}
         getattr(estimator, method)(counts, y, **covariates, **weights)
         self.columns_, self.vectorizer_, self.estimator_ = columns, vectorizer, estimator
         return counts, covariates
@@ -416,7 +417,7 @@ class TopicModel(
                 f"{type(self.estimator).__name__} reads texts itself. Fit it without TopicModel."
             )
         estimator = self._new_estimator()
-        last = _last_step(estimator)
+        last = last_step(estimator)
         if getattr(last, "warm_start", False) and hasattr(self, "estimator_"):
             return self.vectorizer_, self._vectorize(X), self._resumed()
 
@@ -433,14 +434,14 @@ class TopicModel(
     def _new_estimator(self) -> Any:
         estimator = clone(self._part("estimator"))
         shortcuts = {name: v for name in _SHORTCUTS if (v := getattr(self, name)) is not None}
-        _last_step(estimator).set_params(**shortcuts)
+        last_step(estimator).set_params(**shortcuts)
         return estimator
 
     def _resumed(self) -> Any:
         """A copy of the fitted estimator, under the parameters as they are now."""
-        wanted = _last_step(self._new_estimator())
+        wanted = last_step(self._new_estimator())
         estimator = family_of(self.estimator_).copy_to_fit()
-        last = _last_step(estimator)
+        last = last_step(estimator)
         if not isinstance(last, type(wanted)):
             raise ValueError(
                 f"The estimator is now a {type(wanted).__name__}, but the model to continue is a "
@@ -452,9 +453,9 @@ class TopicModel(
         return estimator
 
     def _follow_edit(self, edit: Regrouping) -> None:
-        given = _last_step(self._part("estimator"))
+        given = last_step(self._part("estimator"))
         estimator = clone(self.estimator_)
-        last = _last_step(estimator)
+        last = last_step(estimator)
         for name in {"feature_names", "random_state"} & given.get_params().keys():
             setattr(last, name, getattr(given, name))
         self.estimator = estimator
@@ -490,16 +491,6 @@ class TopicModel(
 
 def _default(name: str) -> Any:
     return ARTMTransformer() if name == "estimator" else TopicVectorizer()
-
-
-def _last_step(estimator: Any) -> Any:
-    return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
-
-
-def _weight_parameter(estimator: Any) -> str:
-    if isinstance(estimator, Pipeline):
-        return f"{estimator.steps[-1][0]}__{_weight_parameter(estimator[-1])}"
-    return "sample_weight"
 
 
 def _as_array(weights: Any) -> Any:
