@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core._saving import VersionedStateMixin
 from ._documents import as_documents
-from ._encoders._loading import migrate_encoder
+from ._encoders._loading import migrate_used_encoder
 
 
 class EmbeddedTexts(VersionedStateMixin, Sequence[str]):
@@ -62,7 +62,7 @@ class EmbeddedTexts(VersionedStateMixin, Sequence[str]):
 
     def _migrate(self, version: int) -> None:
         super()._migrate(version)
-        self.encoder = migrate_encoder(self.encoder)
+        self.encoder = migrate_used_encoder(self.encoder)
 
 
 def read_texts(X: Any) -> list[str]:

@@ -17,7 +17,12 @@ from ..._core._saving import VersionedStateMixin
 from ..._core._validation import check_integer, check_number, check_option, is_auto, make_generator
 from ...text._embedded_texts import EmbeddedTexts, read_texts
 from ...text._encoders._encoding import encode
-from ...text._encoders._loading import check_scripts, migrate_encoder, resolve_encoder
+from ...text._encoders._loading import (
+    check_scripts,
+    migrate_encoder,
+    migrate_used_encoder,
+    resolve_encoder,
+)
 from ...text._vectorizer import TopicVectorizer
 from .._base import MAX_TOPICS
 from . import _clustering, _geometry, _merging, _words
@@ -243,8 +248,9 @@ class EmbeddingTopics(
         super()._migrate(version)
         if hasattr(self, "components_"):
             self.word_totals_ = None
-        for name in vars(self).keys() & {"encoder", "encoder_"}:
-            setattr(self, name, migrate_encoder(getattr(self, name)))
+        if hasattr(self, "encoder_"):
+            self.encoder_ = migrate_used_encoder(self.encoder_)
+        self.encoder = migrate_encoder(self.encoder)
 
     def _default_steps(self) -> list[str]:
         return [step for step in self._defaults if isinstance(getattr(self, step), dict | None)]

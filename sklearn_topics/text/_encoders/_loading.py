@@ -12,7 +12,7 @@ from ..._core._warnings import warn
 from . import _sources
 from ._modules import Modules, read_json
 from ._onnx import OnnxEncoder, import_runtime
-from ._sources import DEFAULT_MODEL, MULTILINGUAL_MODEL, ONNX_FILES, SAFETENSORS_FILE
+from ._sources import DEFAULT_MODEL, MULTILINGUAL_MODEL, ONNX_FILES, SAFETENSORS_FILE, UNVERSIONED
 from ._static import StaticEncoder
 from ._tokenizer import Tokenizer, main_script
 
@@ -49,6 +49,11 @@ def migrate_encoder(encoder: Any) -> Any:
     return encoder.removesuffix(":condensed") if isinstance(encoder, str) else encoder
 
 
+def migrate_used_encoder(encoder: Any) -> Any:
+    """An encoder that made embeddings in format 1 must go on making them as it did."""
+    return f"{migrate_encoder(encoder)}@{UNVERSIONED}" if isinstance(encoder, str) else encoder
+
+
 def check_scripts(texts: Sequence[str], encoder: Any, *, strict: bool) -> None:
     """Warn of texts in scripts that a named encoder cannot read. If strict, refuse a majority."""
     scripts = _count_scripts(texts) if isinstance(encoder, str) else Counter()
@@ -75,9 +80,10 @@ def load_encoder(name: str) -> OnnxEncoder | StaticEncoder:
     """The model of a resolved name, which is kept here so that estimators hold none."""
     try:
         folder = _sources.find_folder(name)
-        modules = Modules.read(folder)
+        is_bare = _sources.split_revision(name)[1] == UNVERSIONED
+        modules = Modules.bare(folder) if is_bare else Modules.read(folder)
         inner = modules.model_folder
-        settings = read_json(inner / "sentence_bert_config.json")
+        settings = {} if is_bare else read_json(inner / "sentence_bert_config.json")
         if not (inner / "tokenizer.json").is_file():
             raise FileNotFoundError("found no tokenizer.json")
         tokenizer = Tokenizer(inner / "tokenizer.json", settings.get("do_lower_case", False))

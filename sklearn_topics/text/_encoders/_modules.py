@@ -29,6 +29,13 @@ class Modules:
     n_dimensions: int | None = None
 
     @classmethod
+    def bare(cls, folder: Path) -> Self:
+        """The model and its pooling, whatever else the folder lists."""
+        modules = cls(folder, is_static=False)
+        modules._add("Pooling", folder / "1_Pooling")
+        return modules
+
+    @classmethod
     def read(cls, folder: Path) -> Self:
         listed = read_json(folder / "modules.json") or [
             {"type": "Transformer", "path": ""},

@@ -20,6 +20,8 @@ _COMMITS = {
     DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9",
     MULTILINGUAL_MODEL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
+# Format 1 saved no revision, and ran only a model and its pooling. This stands for doing just that.
+UNVERSIONED = "format-1"
 # In order of preference: 8-bit weights are about twice as fast on a CPU.
 ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 SAFETENSORS_FILE = "model.safetensors"
@@ -37,7 +39,7 @@ def split_revision(name: str) -> tuple[str, str | None]:
 def pin(name: str) -> str:
     """The name with the revision that it stands for now."""
     source, revision = split_revision(name)
-    if Path(source).is_absolute():
+    if revision == UNVERSIONED or Path(source).is_absolute():
         return f"{source}@{revision or _digest(Path(source))}"
     revision = revision or _COMMITS.get(source, "main")
     if not re.fullmatch("[0-9a-f]{40}", revision):
@@ -52,7 +54,7 @@ def pin(name: str) -> str:
 
 def find_folder(name: str) -> Path:
     """The folder of that revision, with all that is needed except perhaps the main weights."""
-    source, revision = split_revision(pin(name))
+    source, revision = split_revision(pin(name.removesuffix(f"@{UNVERSIONED}")))
     if not Path(source).is_absolute():
         return _fetch(source, revision)
     if _digest(Path(source)) != revision:

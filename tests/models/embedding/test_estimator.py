@@ -241,8 +241,8 @@ def test_format_1_loses_the_suffix_that_skipped_words(is_fitted, planted, monkey
             vars(model)["encoder_"] = X.encoder
         saved = pickle.dumps((model, X))
     model, X = pickle.loads(saved)
-    assert model.encoder == X.encoder == "some/model"
-    assert getattr(model, "encoder_", None) == ("some/model" if is_fitted else None)
+    assert (model.encoder, X.encoder) == ("some/model", "some/model@format-1")
+    assert getattr(model, "encoder_", None) == (X.encoder if is_fitted else None)
 
 
 def test_blank_documents_and_outliers(prose):

@@ -140,6 +140,18 @@ def test_dense_layers_follow_the_pooling(tmp_path):
     assert_embeds(onnx_model(tmp_path, files), "owl tea", expected)
 
 
+def test_a_model_of_format_1_goes_on_skipping_its_encoders_modules(tmp_path, monkeypatch):
+    model = EmbeddingTopics(2, encoder=onnx_model(tmp_path, {}), random_state=0).fit(TEXTS)
+    expected, model.encoder_ = model.embed_documents(TEXTS), str(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr("sklearn_topics._core._saving.FORMAT_VERSION", 1)
+        saved = pickle.dumps(model)
+    settings = {"prompts": {"query": "find: "}, "default_prompt_name": "query", "truncate_dim": 3}
+    (tmp_path / "config_sentence_transformers.json").write_text(json.dumps(settings))
+    assert_array_equal(pickle.loads(saved).embed_documents(TEXTS), expected)
+    assert embed(TEXTS, tmp_path).embeddings.shape == (6, 3)
+
+
 @pytest.mark.parametrize("is_pooled", [True, False])
 def test_the_default_prompt_opens_each_passage(tmp_path, is_pooled):
     prompts = {"prompts": {"query": "find: ", "other": "a "}, "default_prompt_name": "query"}
