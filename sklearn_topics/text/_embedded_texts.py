@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from .._core._parallel import Workers
 from .._core._saving import VersionedStateMixin
 from ._documents import as_documents
+from ._encoders._encoding import encode
 from ._encoders._loading import migrate_used_encoder
 
 
@@ -75,3 +77,13 @@ def read_texts(X: Any) -> list[str]:
             "text.embed(texts, embeddings=array)."
         )
     return texts
+
+
+def has_same_space(X: EmbeddedTexts, encoder: Any, workers: Workers) -> bool:
+    """Whether X's embeddings can stand for the encoder's. If either is unknown, the user knows."""
+    if encoder is None or X.encoder is None or X.encoder == encoder:
+        return True
+    # Cloning and reloading copy an encoder object, so only its output can identify it.
+    probe = X[np.flatnonzero(X.embeddings.any(axis=1))[:1]]
+    again = encode(list(probe), encoder, workers)
+    return again.shape == probe.embeddings.shape and np.allclose(again, probe.embeddings, atol=1e-3)

@@ -15,7 +15,7 @@ from ..._core._mixins import TextInputMixin, TopicNamesMixin, restored_on_failur
 from ..._core._parallel import Workers, single_threaded_blas
 from ..._core._saving import VersionedStateMixin
 from ..._core._validation import check_integer, check_number, check_option, is_auto, make_generator
-from ...text._embedded_texts import EmbeddedTexts, read_texts
+from ...text._embedded_texts import EmbeddedTexts, has_same_space, read_texts
 from ...text._encoders._encoding import encode
 from ...text._encoders._loading import (
     check_scripts,
@@ -314,7 +314,7 @@ class EmbeddingTopics(
     def _embed(self, X: Any, encoder: Any, check: Callable | None = None) -> np.ndarray:
         """X's embeddings in the encoder's space: those that it carries, if they are in it."""
         with Workers(self.n_jobs) as workers:
-            if isinstance(X, EmbeddedTexts) and _has_same_space(X, encoder, workers):
+            if isinstance(X, EmbeddedTexts) and has_same_space(X, encoder, workers):
                 return X.embeddings
             if encoder is None:
                 raise ValueError(
@@ -490,13 +490,3 @@ def _seeded(estimator: Any, rng: np.random.Generator) -> Any:
         if name.rpartition("__")[2] == "random_state" and value is None
     }
     return estimator.set_params(**seeds)
-
-
-def _has_same_space(X: EmbeddedTexts, encoder: Any, workers: Workers) -> bool:
-    """Whether X's embeddings can stand for the encoder's. If either is unknown, the user knows."""
-    if encoder is None or X.encoder is None or X.encoder == encoder:
-        return True
-    # Cloning and reloading copy an encoder object, so only its output can identify it.
-    probe = X[np.flatnonzero(X.embeddings.any(axis=1))[:1]]
-    again = encode(list(probe), encoder, workers)
-    return again.shape == probe.embeddings.shape and np.allclose(again, probe.embeddings, atol=1e-3)
