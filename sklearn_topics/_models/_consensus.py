@@ -14,6 +14,7 @@ from .._core._memory import check_memory
 from .._core._progress import progress
 from .._core._validation import check_integer, make_generator
 from .._core.linalg._ranking import top_word_indices
+from .._core.linalg._ward import ward_clusters
 
 # A fit finds its topics long before it has polished them, so the runs stop at a looser tol.
 _LOOSER_TOL = 10
@@ -92,7 +93,7 @@ def _places(topics: np.ndarray, weights: np.ndarray, reserved: list[int]) -> np.
     np.sqrt(roots / np.maximum(roots.sum(axis=1, keepdims=True), 1e-30), out=roots)
     overlaps = roots @ roots.T
     n_clusters = max(round(is_pooled.sum() / n_runs), 1)  # Surplus topics stay dead.
-    clusters = _ward(overlaps, weights[is_pooled] / weights.max(), n_clusters)
+    clusters = ward_clusters(overlaps, weights[is_pooled] / weights.max(), n_clusters)
     # Clusters take the first run's places, so that its other state by topic still suits them.
     likeness = np.zeros((n_clusters, n_topics))
     first_topics = np.flatnonzero(is_pooled[0])
@@ -100,24 +101,3 @@ def _places(topics: np.ndarray, weights: np.ndarray, reserved: list[int]) -> np.
     free = np.flatnonzero(is_free)
     places[is_pooled] = free[linear_sum_assignment(likeness[:, free], maximize=True)[1]][clusters]
     return places
-
-
-def _ward(cosines: np.ndarray, weights: np.ndarray, n_clusters: int) -> np.ndarray:
-    """Ward's clusters of weighted unit vectors, numbered from 0. SciPy's take no weights."""
-    weights, points = weights.astype(np.float32), np.arange(len(weights))
-    costs = (1 - cosines) / (1 / weights + 1 / weights[:, None])
-    np.fill_diagonal(costs, np.inf)
-    clusters, nearest = points.copy(), costs.argmin(axis=1)
-    for _ in range(len(points) - n_clusters):
-        i = costs[points, nearest].argmin()
-        j = nearest[i]
-        # The Lance-Williams formula. No cost falls, so only the pair's neighbours need a search.
-        merged = (weights + weights[i]) * costs[i] + (weights + weights[j]) * costs[j]
-        merged = (merged - weights * costs[i, j]) / (weights + weights[i] + weights[j])
-        costs[i] = costs[:, i] = merged
-        costs[j] = costs[:, j] = np.inf
-        weights[i] += weights[j]
-        clusters[clusters == j] = i
-        is_stale = ((nearest == i) | (nearest == j)) & (clusters == points)
-        nearest[is_stale] = costs[is_stale].argmin(axis=1)
-    return np.unique(clusters, return_inverse=True)[1]

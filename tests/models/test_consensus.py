@@ -10,7 +10,8 @@ from sklearn.metrics.pairwise import cosine_similarity
 from subjects import short_texts
 
 from sklearn_topics import DMM, NMF, PLSA, ARTMTransformer, GibbsLDA
-from sklearn_topics._models._consensus import _places, _ward
+from sklearn_topics._core.linalg._ward import ward_clusters
+from sklearn_topics._models._consensus import _places
 from sklearn_topics.datasets import make_topics
 
 MODELS = [ARTMTransformer, PLSA, GibbsLDA, NMF]
@@ -26,9 +27,9 @@ def agreement(first, second):
 def test_a_weight_counts_as_copies_in_wards_method():
     rng = np.random.default_rng(0)
     points, weights = rng.normal(size=(60, 5)), rng.integers(1, 5, 60)
-    points /= np.linalg.norm(points, axis=1, keepdims=True)
     expected = fcluster(linkage(points.repeat(weights, axis=0), "ward"), 7, "maxclust")
-    assert adjusted_rand_score(expected, _ward(points @ points.T, weights, 7).repeat(weights)) == 1
+    found = ward_clusters(points @ points.T, weights, 7)
+    assert adjusted_rand_score(expected, found.repeat(weights)) == 1
 
 
 def test_topics_join_the_first_runs_places_unless_reserved_or_dead():
