@@ -12,6 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
+from .linalg._membership import membership
 from .linalg._ranking import largest
 
 _TOLERANCE = 1e-9  # for squared lengths that should be 0, among those of about 1
@@ -79,7 +80,7 @@ def regress(
         adjusted = basis * _inverse_root(1 - np.einsum("ij,ij->i", basis, basis))[:, np.newaxis]
     else:
         clusters = np.unique(clusters, return_inverse=True)[1]
-        members = sp.csr_array((np.ones(len(basis)), (clusters, np.arange(len(basis)))))
+        members = membership(clusters)
         adjusted = _adjust_for_leverage(basis, members)
 
     totals = None if clusters is None else members @ basis
@@ -102,7 +103,7 @@ def compare_with_rest(outcomes: np.ndarray, groups: np.ndarray, n_groups: int) -
     It is what ``regress`` gives for the group's indicator, with ``at_least_pooled``.
     """
     n_rows, centred = len(groups), outcomes - outcomes.mean(axis=0)
-    members = sp.csr_array((np.ones(n_rows), (groups, np.arange(n_rows))), (n_groups, n_rows))
+    members = membership(groups, n_groups)
     sizes, sums, squares = (
         np.array([own, own.sum(axis=0) - own])
         for own in (members @ np.ones((n_rows, 1)), members @ centred, members @ centred**2)

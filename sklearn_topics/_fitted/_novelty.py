@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._models._kmeans import membership
+from .._core.linalg._membership import membership
 from ._documents import Documents
 from ._residuals import Residuals
 

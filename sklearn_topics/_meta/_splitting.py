@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core._parallel import Workers, single_threaded_blas
+from .._core.linalg._membership import membership
 from .._core.linalg._ward import ward_merges
 from .._fitted._measures import as_distributions
-from .._models._kmeans import membership
 from ._batch import Batch
 
 # Clusters per part that is wanted. Merging the closest of a surplus shows where a topic really

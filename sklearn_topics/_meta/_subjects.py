@@ -14,9 +14,9 @@ from sklearn.preprocessing import normalize
 
 from .._core._copies import first_of_each
 from .._core._corpus import Corpus
+from .._core.linalg._membership import membership
 from .._core.linalg._ranking import largest
 from .._fitted._residuals import Residuals
-from .._models._kmeans import membership
 from ._batch import Batch
 
 # A subject's three most surprising words must reach this log-likelihood ratio between them. The

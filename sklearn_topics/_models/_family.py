@@ -19,7 +19,8 @@ from .._core._dask import is_dask
 from .._core._parallel import Workers
 from .._core._seed_words import words_by_topic
 from .._core._validation import array_checks, check_structure
-from ._kmeans import cluster_documents, membership
+from .._core.linalg._membership import membership
+from ._kmeans import cluster_documents
 from ._regrouping import EMPTY, Regrouping
 from ._responsibilities import Sample, divide_topic
 

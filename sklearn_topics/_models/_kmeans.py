@@ -49,13 +49,6 @@ def clusters_and_fit(
     return labels, np.einsum("ij,ij->i", points, points) / (squared_norms + 1e-30)
 
 
-def membership(labels: np.ndarray, n_clusters: int | None = None) -> sp.csr_array:
-    """Clusters by documents, with a 1 for each member. The label -1 belongs to none."""
-    members = np.flatnonzero(labels >= 0)
-    shape = (labels.max() + 1 if n_clusters is None else n_clusters, len(labels))
-    return sp.csr_array((np.ones(len(members), np.float32), (labels[members], members)), shape)
-
-
 def _tfidf(corpus: Corpus, n_clusters: int) -> Corpus:
     """Weights of the most widespread words, which are renumbered."""
     frequencies = np.maximum(corpus.document_frequencies, 1)

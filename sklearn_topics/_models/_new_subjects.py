@@ -7,12 +7,12 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from .._core._corpus import Corpus
 from .._core._modalities import Modalities
 from .._core._parallel import Workers
 from .._core.linalg._dense import unit_rows
+from .._core.linalg._membership import membership
 from .._core.linalg._ranking import largest
 from .._core.linalg._ward import ward_merges
 from ._kmeans import cluster_documents
@@ -121,7 +121,7 @@ def propose_topics(
     labels = np.zeros(documents.n_documents, int)
     if n_new > 1:
         labels = cluster_documents(documents, n_new, rng, workers)
-    members = sp.csr_array(np.unique(labels[labels >= 0])[:, None] == labels, dtype=float)
+    members = membership(labels)[np.unique(labels[labels >= 0])].astype(float)
     counts = (members @ documents.to_csr()).toarray()
     new, shares = np.array(list(map(modalities.unigram, counts))), counts.sum(axis=1)
     if is_kept.any():

@@ -10,7 +10,8 @@ import scipy.sparse as sp
 
 from .._core._corpus import Corpus
 from .._core._parallel import Workers
-from ._kmeans import cluster_documents, clusters_and_fit, membership
+from .._core.linalg._membership import membership
+from ._kmeans import cluster_documents, clusters_and_fit
 
 # Fewer topics are each needed for a large part of the corpus.
 _FEWEST_CLUSTERS = 10

@@ -15,8 +15,8 @@ from ..._core._corpus import Corpus
 from ..._core._parallel import Workers
 from ..._core._validation import check_integer, check_number, check_option, is_auto
 from ..._core.linalg._dense import row_blocks, unit_rows
+from ..._core.linalg._membership import membership
 from ..._core.linalg._svd import rough_projections
-from .._kmeans import membership
 from ._geometry import leading_axes
 
 DEFAULTS: dict[str, dict[str, Any]] = {

@@ -5,7 +5,7 @@ import scipy.linalg
 
 from ..._core._parallel import Workers
 from ..._core.linalg._dense import inner_products, row_blocks, unit_rows
-from .._kmeans import membership
+from ..._core.linalg._membership import membership
 
 NOISE = -1
 # A typical document gives its own topic this many times the weight of all others together.

@@ -5,7 +5,7 @@ from scipy.cluster import hierarchy
 from sklearn.cluster import DBSCAN, KMeans
 
 from ..._core.linalg._dense import unit_rows
-from .._kmeans import membership
+from ..._core.linalg._membership import membership
 from ._geometry import NOISE, centroids, relabel
 
 # Closer than this by cosine distance, two vectors differ only by rounding.

@@ -8,9 +8,9 @@ import scipy.sparse as sp
 
 from ..._core._parallel import Workers
 from ..._core.linalg._dense import unit_rows
+from ..._core.linalg._membership import membership
 from ..._core.linalg._ranking import top_word_indices
 from ...text._encoders._encoding import encode
-from .._kmeans import membership
 from ._geometry import NOISE
 
 # As in Top2Vec.
