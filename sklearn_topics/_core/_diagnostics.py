@@ -10,7 +10,9 @@ import numpy as np
 
 from .linalg._ranking import top_word_indices
 
+# The p(t | w) that puts a word in a topic's kernel. Higher gives smaller kernels of more contrast.
 KERNEL_THRESHOLD = 0.25
+# The divergence of p(t | w) from p(t) up to which a word points to no subject. Higher counts more.
 BACKGROUND_THRESHOLD = 0.5
 
 

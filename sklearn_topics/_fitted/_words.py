@@ -7,6 +7,7 @@ from .._core.linalg._ranking import top_word_indices
 from ._measures import as_distributions, exp_relevance, frex
 from ._unwrap import FittedTopics
 
+# Lower weights favour the words that set a topic apart, and let in more rare ones.
 DEFAULT_FREQUENCY_WEIGHTS = {"probability": 1.0, "relevance": 0.3, "frex": 0.5}
 
 

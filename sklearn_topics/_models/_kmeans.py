@@ -94,6 +94,7 @@ def _add_centers(
 
 def _mean_directions(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Of the clusters that have members."""
+    # By columns, which unlike ``membership`` needs no sorting.
     members = sp.csc_array((np.ones(len(points), np.float32), labels, np.arange(len(points) + 1)))
     return unit_rows((members @ points)[np.bincount(labels) > 0])
 

@@ -16,9 +16,8 @@ from .._core._warnings import warn
 from ._new_subjects import Bursts, find_bursts, make_room, propose_topics
 from ._probabilistic import ProbabilisticTopicModel
 
-_HISTORY_LENGTH = (
-    1000  # the latest passes or sweeps that a stream keeps, so that the model stays small
-)
+# The latest passes or sweeps that a stream keeps, so that the model stays small.
+_HISTORY_LENGTH = 1000
 # Rarer words are revised at the pace of the whole stream, since their own is mostly chance.
 _RARE_OCCURRENCES = 30
 

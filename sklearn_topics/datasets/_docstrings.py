@@ -21,7 +21,7 @@ SUBPACKAGES = {
     "feature_selection gaussian_process linear_model manifold metrics "
     "model_selection neighbors preprocessing svm tree utils",
 }
-MIN_WORDS = 20
+MIN_WORDS = 20  # Shorter docstrings say too little to show a subject.
 
 # Sections of code, citations and lists of names, and SciPy's stock table of array libraries.
 _NOT_PROSE = re.compile(

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # With fewer topics, a topic's own baseline would absorb its few real correlations.
 _TOPICS_FOR_OWN_BASELINES = 6
-_POLISH_ITERATIONS = 50
+_POLISH_ITERATIONS = 50  # of the median polish; they trade time for converged baselines
 # Topics that never meet have a lift of 0, which the baselines must not be divided by.
 _SMALLEST_LIFT = 1e-3
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._masking import mask_private
 
-EXCERPT_LENGTH = 360
+EXCERPT_LENGTH = 360  # characters; a few sentences, which show a subject and are quick to read
 # How far into a document the best passage is sought.
 MAX_SEARCHED = 6000
 # So much more is read, and then discarded, because half of an address would escape the mask.

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import kl_div
 
+from .._core._blocks import even_slices
 from .._core._memory import check_memory
 from .._core._validation import check_integer, check_option
 from .._core.linalg._ranking import largest
@@ -163,9 +164,8 @@ class WordUsage:
         counts = self._counts
         rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
         sums = np.empty(counts.nnz)
-        step = max(_CELLS_PER_BLOCK // self._phi.shape[1], 1)
-        for start in range(0, counts.nnz, step):
-            block = slice(start, start + step)
+        n_cells = counts.nnz * self._phi.shape[1]
+        for block in even_slices(counts.nnz, n_cells // _CELLS_PER_BLOCK + 1):
             theta, phi = self._theta.take(rows[block], 0), self._phi.take(counts.indices[block], 0)
             sums[block] = np.einsum("et,et->e", theta, phi)
         ratios = counts.data / np.where(sums > 0, sums, np.inf)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy.sparse as sp
 
+from .._core._blocks import even_slices
 from .._core._corpus import Corpus
 from .._core._saving import VersionedStateMixin
 from .._core._validation import check_integer, check_number, is_auto
@@ -149,8 +150,7 @@ class DocumentIndex(VersionedStateMixin):
         self, vectors: np.ndarray, words: Any, top_n: int, own_rows: np.ndarray | None
     ) -> tuple[list[np.ndarray], list[np.ndarray]]:
         found, similarities = [], []
-        for start in range(0, len(vectors), _QUERIES_PER_BLOCK):
-            block = slice(start, start + _QUERIES_PER_BLOCK)
+        for block in even_slices(len(vectors), -(-len(vectors) // _QUERIES_PER_BLOCK)):
             cosines = (1 - self._word_weight) * vectors[block] @ self._vectors.T
             if self._word_weight:
                 cosines += (self._word_weight * words[block] @ self._by_word).toarray()

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._core._blocks import even_slices
 from .._fitted._documents import Documents
 from .._fitted._measures import as_distributions
 from .._fitted._unwrap import unwrap
@@ -76,9 +77,7 @@ def _likeliest_topics(documents: Documents, rows: np.ndarray) -> tuple[np.ndarra
     """For each entry of the corpus, the topic that adds most to it, and that topic's part."""
     topics, columns = documents.topics, documents.tokens.words
     best, probabilities = np.empty(len(rows), np.intp), np.empty(len(rows))
-    step = max(_CELLS_PER_BLOCK // topics.n_topics, 1)
-    for start in range(0, len(rows), step):
-        block = slice(start, start + step)
+    for block in even_slices(len(rows), len(rows) * topics.n_topics // _CELLS_PER_BLOCK + 1):
         by_word = topics.components.T[columns[block]]
         by_word[:, topics.dead_topics] = 0
         parts = by_word * documents.weights[rows[block]]

@@ -24,7 +24,7 @@ from ._stop_words import function_words, listed_languages
 
 # The sample meets a language of 3% of the documents about six times.
 _N_DOCUMENTS = 200
-_EXCERPT_LENGTH = 200
+_EXCERPT_LENGTH = 200  # characters; longer excerpts are judged more surely, and more slowly
 # A language counts if it has this share of the sample.
 _MIN_LANGUAGE_SHARE = 0.02
 # Its sentences may be spread over the stop lists of a few relatives.
