@@ -3,7 +3,6 @@
 Arrays of topics are words by topics here.
 """
 
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from .._core._parallel import Workers
 from .._core.linalg._dense import unit_rows
 from .._core.linalg._membership import membership
 from .._core.linalg._ranking import largest
-from .._core.linalg._ward import ward_merges
+from .._core.linalg._ward import ward_clusters
 from ._kmeans import cluster_documents
 
 # A word bursts once it is e¹² times likelier to occur at 8 times its expected rate than at that
@@ -148,8 +147,8 @@ def make_room(
     # A subject that fills the batch counts as an average topic, since more of it is coming.
     weights = sizes / sizes.sum() + new.activity / n_topics
     roots = unit_rows(np.sqrt(pool.T[free], dtype=np.float32))
-    merges = ward_merges(roots @ roots.T, weights[free])
-    _, labels = next(islice(merges, len(new.totals) - 1, None))
+    overlaps = (roots @ roots.T).astype(float)
+    labels = ward_clusters(overlaps, weights[free], len(free) - len(new.totals))
 
     places, arrivals = np.arange(len(sizes)), []
     for group in (free[labels == label] for label in np.unique(labels)):

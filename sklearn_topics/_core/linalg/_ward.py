@@ -9,9 +9,10 @@ import numpy as np
 def ward_merges(products: np.ndarray, weights: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
     """From the points' inner products: each merge's cost, which never falls, and the labels after.
 
-    The weights must be positive. A cluster's label is its first point.
+    A cluster's label is its first point.
     """
-    weights, points = weights.astype(products.dtype), np.arange(len(weights))
+    # A point without weight, such as a dead topic, joins its nearest neighbour first.
+    weights, points = (weights + 1e-12).astype(products.dtype), np.arange(len(weights))
     costs = products.diagonal() + products.diagonal()[:, None] - 2 * products
     costs /= 1 / weights + 1 / weights[:, None]
     np.fill_diagonal(costs, np.inf)
