@@ -41,9 +41,8 @@ _FLOOR_SHARE = 0.15
 _TINY_TRUST, _TINY_FLOOR_SHARE = 1, 0.5
 # For each topic. Priors learned from less are so far off that a stream does not recover.
 FEWEST_DOCUMENTS_FOR_PRIORS = 10
-_GROWTH_PER_UPDATE = (
-    1.3  # of a stream, between updates of β; it changes slowly and reads all counts
-)
+# A stream's growth between updates of β, which changes slowly and is learned from all the counts.
+_GROWTH_PER_UPDATE = 1.3
 
 
 @dataclass(frozen=True)
