@@ -25,10 +25,12 @@ def column(corpus, name, part="train"):
 
 def documents(corpus, part, prevalence, content, share):
     """The counts, with that share of their tokens kept, and their covariates."""
+    import pandas as pd
+
     X = getattr(corpus, part)
     if share < 1:
         X.data = np.random.default_rng(0).binomial(X.data, share)
-    columns = {name: column(corpus, name, part) for name in prevalence}
+    columns = {name: pd.Series(column(corpus, name, part)) for name in prevalence}
     return X, {"prevalence": columns or None, "content": content and column(corpus, content, part)}
 
 
