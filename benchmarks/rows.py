@@ -103,7 +103,9 @@ class Row:
         margins = {} if self.target is None else {"ratio": self.ratio - self.target}
         for goal in self.goals:
             excess = self.ours.quality.get(goal.figure, math.nan) - self.bound(goal)
-            margins[goal.figure] = -excess if goal.is_upper else excess
+            margin = -excess if goal.is_upper else excess
+            # A figure may have a bound on either side.
+            margins[goal.figure] = min(margin, margins.get(goal.figure, math.inf))
         missed = ", ".join(name for name, margin in margins.items() if margin < 0)
         unknown = ", ".join(name for name, margin in margins.items() if math.isnan(margin))
         faults = [missed and f"missed {missed}", unknown and f"not measured: {unknown}"]

@@ -121,3 +121,9 @@ def test_partial_runs_merge_and_later_rows_win(tmp_path):
         (tmp_path / "suite.rst").read_text("utf-8").split()
     )
     assert (tmp_path / "quality_against_time.png").exists()
+
+
+@pytest.mark.parametrize(("bias", "verdict"), [(-2, "missed bias"), (0, "met"), (2, "missed bias")])
+def test_both_bounds_on_a_figure_count(bias, verdict):
+    ours = Measurement("ours", quality={"bias": bias})
+    assert Row("", "", ours, goals=[at_least("bias", -1), at_most("bias", 1)]).verdict == verdict
