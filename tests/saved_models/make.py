@@ -1,6 +1,6 @@
 """Save each recipe's model, with some documents and its outputs for them.
 
-Run it with the oldest supported scikit-learn. It writes the present format's folder, which must
+It writes the present format's folder, which must
 never change once a release has used that format: raise ``FORMAT_VERSION`` instead.
 """
 
