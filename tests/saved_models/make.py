@@ -24,10 +24,15 @@ def main():
     folder = HERE / f"format_{FORMAT_VERSION}"
     folder.mkdir(exist_ok=True)
     for name in recipes.UNFITTED:
-        model, X = recipes.fitted(name), np.asarray(recipes.data(name)[:5]).tolist()
+        model, X = recipes.fitted(name), recipes.data(name)[:5]
+        X = (
+            json.loads(X.to_json(date_format="iso"))
+            if hasattr(X, "columns")
+            else np.asarray(X).tolist()
+        )
         # In protocol 4, arrays are saved in a way that every NumPy 2 reads.
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(model, protocol=4))
-        record = {"X": X, "outputs": recipes.outputs(model, X)}
+        record = {"X": X, "outputs": recipes.outputs(model, recipes.from_json(X))}
         (folder / f"{name}.json").write_text(json.dumps(record) + "\n", "utf-8")
 
 

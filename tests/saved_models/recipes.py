@@ -117,6 +117,11 @@ def data(name):
     return DATA[UNFITTED[name][0]]
 
 
+def from_json(X):
+    """The documents as make.py recorded them: a dict stands for a data frame."""
+    return pd.DataFrame(X) if isinstance(X, dict) else X
+
+
 @cache
 def fitted(name):
     model = UNFITTED[name][1]().fit(data(name))

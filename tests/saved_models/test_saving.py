@@ -11,7 +11,16 @@ import pandas as pd
 import pytest
 import skops.io
 from numpy.testing import assert_allclose, assert_array_equal
-from saved_models.recipes import DATA, N_DOCUMENTS, UNFITTED, data, encode, fitted, outputs
+from saved_models.recipes import (
+    DATA,
+    N_DOCUMENTS,
+    UNFITTED,
+    data,
+    encode,
+    fitted,
+    from_json,
+    outputs,
+)
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import GridSearchCV
@@ -118,7 +127,7 @@ def test_only_small_plain_data_is_saved_under_public_names(name):
 @every_file
 def test_a_file_of_any_format_predicts_the_same_on_any_processor(path, instruction_set):
     record = json.loads(path.with_suffix(".json").read_text("utf-8"))
-    found = outputs(pickle.loads(path.read_bytes()), record["X"])
+    found = outputs(pickle.loads(path.read_bytes()), from_json(record["X"]))
     assert found["names"] == record["outputs"].pop("names")
     for name, expected in record["outputs"].items():
         assert_allclose(found[name], expected, rtol=1e-4, atol=1e-4 * np.abs(expected).max())
@@ -141,7 +150,7 @@ def test_a_file_of_any_format_opens_with_the_attributes_of_a_new_model(path):
 @every_file
 def test_a_file_of_any_format_goes_on_learning(path):
     model = pickle.loads(path.read_bytes())
-    X = json.loads(path.with_suffix(".json").read_text("utf-8"))["X"]
+    X = from_json(json.loads(path.with_suffix(".json").read_text("utf-8"))["X"])
     assert clone(model).get_params().keys() == model.get_params().keys()
     if hasattr(model, "partial_fit"):
         before = model.components_.copy()
