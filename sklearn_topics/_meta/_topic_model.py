@@ -412,7 +412,12 @@ class TopicModel(
                     f"{name} must be a transformer or None, got {getattr(self, name)!r:.50}. "
                     "To choose the number of topics, write TopicModel(n_components=20)."
                 )
-        if isinstance(self.estimator, TopicWrapper) or family_of(self.estimator).has_embeddings:
+        if isinstance(self.estimator, TopicWrapper):
+            raise TypeError(
+                f"A TopicModel cannot hold a {type(self.estimator).__name__}. For a tree of "
+                "topics in texts, write TopicTree(TopicModel())."
+            )
+        if family_of(self.estimator).has_embeddings:
             raise TypeError(
                 f"{type(self.estimator).__name__} reads texts itself. Fit it without TopicModel."
             )

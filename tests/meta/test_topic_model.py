@@ -25,6 +25,7 @@ from sklearn_topics import (
     ARTMTransformer,
     GibbsLDA,
     TopicModel,
+    TopicTree,
     coherence_scorer,
     edit_topics,
 )
@@ -316,3 +317,8 @@ def test_the_score_does_not_reward_dropping_words(estimator):
     model = TopicModel(estimator, n_components=8, random_state=0)
     search = GridSearchCV(model, {"vectorizer__max_features": [20, 300]}, cv=2).fit(texts)
     assert search.best_params_ == {"vectorizer__max_features": 300}
+
+
+def test_a_tree_goes_around_a_topic_model_and_not_inside():
+    with pytest.raises(TypeError, match=r"write TopicTree\(TopicModel\(\)\)"):
+        TopicModel(TopicTree()).fit(TEXTS)
