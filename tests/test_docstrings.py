@@ -37,3 +37,11 @@ def test_what_is_saved_has_its_public_path_and_working_examples(name):
     for test in doctest.DocTestFinder().find(kind, module=False, globs={kind.__name__: kind}):
         runner.run(test)
     assert runner.tries > 0
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_signatures_can_be_read_though_pandas_and_matplotlib_are_imported_on_use(name):
+    methods = inspect.getmembers(PUBLIC[name], inspect.isroutine)
+    ours = [m for key, m in methods if key[0] != "_" and "topics" in str(m.__module__)]
+    for function in PUBLIC[name], *ours:
+        assert isinstance(inspect.signature(function), inspect.Signature)

@@ -18,7 +18,7 @@ _POLISH_ITERATIONS = 50  # of the median polish; they trade time for converged b
 _SMALLEST_LIFT = 1e-3
 
 
-def topic_correlations(model: Any, X: Any) -> pd.DataFrame:
+def topic_correlations(model: Any, X: Any) -> "pd.DataFrame":
     """Measure which topics occur together more, or less, than unrelated ones do.
 
     Shares sum to one, so their plain correlations are negative even for independent topics. Here

@@ -29,7 +29,7 @@ def describe_topics(
     modality: str | None = None,
     feature_names: Any = None,
     stability: Any = False,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Tabulate the topics: their words, size and quality.
 
     Parameters

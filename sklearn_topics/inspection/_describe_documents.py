@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def describe_documents(model: Any, X: Any, *, feature_names: Any = None) -> pd.DataFrame:
+def describe_documents(model: Any, X: Any, *, feature_names: Any = None) -> "pd.DataFrame":
     """Tabulate the documents: their two main topics, their length and their novelty.
 
     Parameters

@@ -25,7 +25,7 @@ def topic_effects(
     confidence: float = 0.95,
     random_state: Any = 0,
     feature_names: Any = None,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Estimate how each topic's prevalence differs with a category, a number or a date.
 
     An effect is a difference in a document's expected share of the topic: 0.03 is three

@@ -35,7 +35,7 @@ def words_by_group(
     method: str = "weight",
     modality: str | None = None,
     feature_names: Any = None,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """List the words in which each group, or each period, talks about each topic.
 
     Every token is divided among the topics as :func:`word_topics` divides it, and the parts are

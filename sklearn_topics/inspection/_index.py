@@ -96,7 +96,7 @@ class DocumentIndex(VersionedStateMixin):
     def __repr__(self) -> str:
         return f"<DocumentIndex of {len(self):,} documents, {len(self._empty_rows):,} empty>"
 
-    def query(self, X: Any = None, top_n: int = 10, *, document: Any = None) -> pd.DataFrame:
+    def query(self, X: Any = None, top_n: int = 10, *, document: Any = None) -> "pd.DataFrame":
         """List the most similar documents.
 
         Parameters

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def match_topics(
     model: Any, other: Any, *, feature_names: Any = None, other_feature_names: Any = None
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Pair the topics of two models one to one, so that the total similarity is greatest.
 
     The models may be of different kinds and sizes, and have different vocabularies. For two fits

@@ -28,7 +28,7 @@ def topic_prevalence(
     n_resamples: int | None = None,
     random_state: Any = 0,
     feature_names: Any = None,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Measure each topic's prevalence, its mean share of a document, by group or period.
 
     Every document counts alike, whereas ``share`` in :func:`describe_topics` counts tokens.

@@ -25,7 +25,7 @@ def similar_words(
     *,
     modality: str | None = None,
     feature_names: Any = None,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """List the words that the model uses most like a given one.
 
     Embedding models compare the words' embeddings, and LSI their coordinates. Other models compare

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def top_documents(
     model: Any, X: Any, top_n: int = 5, *, topic: Any = None, min_length: float | None = None
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """List the documents in which each topic weighs most.
 
     Of a text and its exact or near copies, such as retweets, only the heaviest is listed.

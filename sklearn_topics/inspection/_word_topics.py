@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _CELLS_PER_BLOCK = 1 << 18  # entries times topics, few enough to stay in the cache
 
 
-def word_topics(model: Any, X: Any, *, feature_names: Any = None) -> pd.DataFrame:
+def word_topics(model: Any, X: Any, *, feature_names: Any = None) -> "pd.DataFrame":
     """Tell which topic accounts for each word of a document.
 
     The answer depends on the rest of the document: *bank* may belong to finance in one and to

@@ -50,7 +50,7 @@ def diversity(model: Any, X: Any = None, *, top_n: int = 25, modality: str | Non
     return distinct_share(_live_topics(unwrap(model), modality), check_integer(top_n, "top_n", 1))
 
 
-def sparsity(model: Any, X: Any = None, *, modality: str | None = None) -> pd.DataFrame:
+def sparsity(model: Any, X: Any = None, *, modality: str | None = None) -> "pd.DataFrame":
     """Measure how much of each topic is exactly zero.
 
     Parameters
@@ -90,7 +90,7 @@ def sparsity(model: Any, X: Any = None, *, modality: str | None = None) -> pd.Da
 
 def topic_kernels(
     model: Any, X: Any = None, *, threshold: float = KERNEL_THRESHOLD, modality: str | None = None
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Describe each topic's kernel: the words that point to it.
 
     Parameters

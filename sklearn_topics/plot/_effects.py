@@ -60,7 +60,7 @@ class TopicEffectsDisplay:
 
     __module__ = "sklearn_topics.plot"
 
-    def __init__(self, *, effects: pd.DataFrame) -> None:
+    def __init__(self, *, effects: "pd.DataFrame") -> None:
         self.effects = effects
 
     @classmethod
@@ -76,7 +76,7 @@ class TopicEffectsDisplay:
         confidence: float = 0.95,
         topics: Sequence[int | str] | None = None,
         feature_names: Any = None,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Plot what :func:`~sklearn_topics.inspection.topic_effects` estimates.
 
@@ -115,7 +115,7 @@ class TopicEffectsDisplay:
             shown = table["effect"].abs().groupby(table["topic"]).max().nlargest(_MAX_TOPICS).index
         return cls(effects=table[table["topic"].isin(shown)]).plot(ax)
 
-    def plot(self, ax: Axes | None = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         table = self.effects
         place_of_term, distinct = table["term"].factorize()

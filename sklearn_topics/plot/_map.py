@@ -54,7 +54,7 @@ class TopicMapDisplay:
 
     @classmethod
     def from_estimator(
-        cls, model: Any, X: Any = None, *, feature_names: Any = None, ax: Axes | None = None
+        cls, model: Any, X: Any = None, *, feature_names: Any = None, ax: "Axes | None" = None
     ) -> Self:
         """Plot the map that :class:`TopicExplorer` shows.
 
@@ -82,7 +82,7 @@ class TopicMapDisplay:
             positions=layout.positions, radii=layout.radii, labels=topic_labels(topics)
         ).plot(ax)
 
-    def plot(self, ax: Axes | None = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         ax = get_map_axes(ax, len(self.radii))
         from matplotlib.collections import PatchCollection

@@ -59,7 +59,7 @@ class TopicMatchDisplay:
         *,
         feature_names: Any = None,
         other_feature_names: Any = None,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Plot one model's topics as rows against another's as columns.
 
@@ -83,7 +83,7 @@ class TopicMatchDisplay:
             other_labels=topic_labels(right),
         ).plot(ax)
 
-    def plot(self, ax: Axes | None = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         n_rows, n_columns = self.similarities.shape
         ax = get_axes(ax, heat_map_inches(n_columns) + 4, heat_map_inches(n_rows) + 2.3)

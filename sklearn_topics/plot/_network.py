@@ -67,7 +67,7 @@ class TopicNetworkDisplay:
         threshold: float = 0.25,
         max_documents: int = 1500,
         feature_names: Any = None,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Plot documents among a model's topics.
 
@@ -106,7 +106,7 @@ class TopicNetworkDisplay:
         positions = map_topics(topics, documents.shares).positions
         return cls(links=shares * linked, positions=positions, labels=topic_labels(topics)).plot(ax)
 
-    def plot(self, ax: Axes | None = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         n_topics = len(self.labels)
         ax = get_map_axes(ax, n_topics)

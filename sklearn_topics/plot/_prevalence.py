@@ -65,7 +65,7 @@ class PrevalenceDisplay:
 
     __module__ = "sklearn_topics.plot"
 
-    def __init__(self, *, prevalence: pd.DataFrame) -> None:
+    def __init__(self, *, prevalence: "pd.DataFrame") -> None:
         self.prevalence = prevalence
 
     @classmethod
@@ -82,7 +82,7 @@ class PrevalenceDisplay:
         cluster: Any = None,
         confidence: float = 0.95,
         feature_names: Any = None,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Plot what :func:`~sklearn_topics.inspection.topic_prevalence` measures.
 
@@ -124,7 +124,7 @@ class PrevalenceDisplay:
             shown = np.argsort(peaks, kind="stable").tolist()
         return cls(prevalence=table.set_index("topic").loc[shown].reset_index()).plot(ax)
 
-    def plot(self, ax: Axes | None = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         grid = PrevalenceGrid.from_table(self.prevalence)
         n_topics, n_groups = grid.mean.shape

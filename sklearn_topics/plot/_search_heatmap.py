@@ -50,7 +50,7 @@ class SearchHeatmapDisplay:
     __module__ = "sklearn_topics.plot"
 
     def __init__(
-        self, *, scores: pd.DataFrame, score_name: str, chosen: tuple[int, int] | None = None
+        self, *, scores: "pd.DataFrame", score_name: str, chosen: tuple[int, int] | None = None
     ) -> None:
         self.scores = scores
         self.score_name = score_name
@@ -64,7 +64,7 @@ class SearchHeatmapDisplay:
         x: str = "n_components",
         y: str | None = None,
         score: str | None = None,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Plot a fitted search. Where more parameters vary, they are held at the winner's values.
 
@@ -109,7 +109,7 @@ class SearchHeatmapDisplay:
         )
         return cls(scores=scores, score_name=score, chosen=chosen).plot(ax)
 
-    def plot(self, ax: Axes | None = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         values = np.ma.masked_invalid(self.scores.to_numpy(np.float64))
         n_rows, n_columns = values.shape

@@ -66,7 +66,7 @@ class TopWordsDisplay:
         frequency_weight: float | None = None,
         modality: str | None = None,
         feature_names: Any = None,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Plot the words that :func:`~sklearn_topics.inspection.top_words` lists.
 
@@ -104,7 +104,7 @@ class TopWordsDisplay:
             ],
         ).plot(ax)
 
-    def plot(self, ax: Axes | None = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         n_topics = len(self.words)
         n_rows = -(-n_topics // max(5, int(np.sqrt(n_topics))))

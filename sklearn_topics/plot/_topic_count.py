@@ -47,7 +47,7 @@ class TopicCountDisplay:
     def __init__(
         self,
         *,
-        scores: pd.DataFrame,
+        scores: "pd.DataFrame",
         chosen: int | None = None,
         good_range: tuple[int, int] | None = None,
     ) -> None:

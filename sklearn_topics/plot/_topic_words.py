@@ -76,7 +76,7 @@ class WordsOverTimeDisplay:
 
     __module__ = "sklearn_topics.plot"
 
-    def __init__(self, *, weights: pd.DataFrame, title: str = "") -> None:
+    def __init__(self, *, weights: "pd.DataFrame", title: str = "") -> None:
         self.weights = weights
         self.title = title
 
@@ -94,7 +94,7 @@ class WordsOverTimeDisplay:
         bins: Any = None,
         modality: str | None = None,
         feature_names: Any = None,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Plot the weights that :func:`~sklearn_topics.inspection.words_by_group` gives.
 
@@ -151,7 +151,7 @@ class WordsOverTimeDisplay:
         table = pd.DataFrame(weights, usage.words[columns], found.names)
         return cls(weights=table, title=_title(documents, number)).plot(ax)
 
-    def plot(self, ax: Axes | None = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         weights, words, periods = self.weights.to_numpy(), self.weights.index, self.weights.columns
         positions = group_positions(periods)
@@ -202,7 +202,7 @@ class WordContrastDisplay:
 
     __module__ = "sklearn_topics.plot"
 
-    def __init__(self, *, weights: pd.DataFrame, title: str = "") -> None:
+    def __init__(self, *, weights: "pd.DataFrame", title: str = "") -> None:
         self.weights = weights
         self.title = title
 
@@ -220,7 +220,7 @@ class WordContrastDisplay:
         bins: Any = None,
         modality: str | None = None,
         feature_names: Any = None,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Plot the words that :func:`~sklearn_topics.inspection.words_by_group` finds distinctive.
 
@@ -264,7 +264,7 @@ class WordContrastDisplay:
         table = pd.DataFrame(counts[:, columns].T / totals, usage.words[columns], pair.names)
         return cls(weights=table, title=_title(documents, number)).plot(ax)
 
-    def plot(self, ax: Axes | None = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         weights, heights = self.weights.to_numpy().T, np.arange(len(self.weights))
         ax = get_axes(ax, 8, 1.4 + 0.24 * max(len(heights), 4))

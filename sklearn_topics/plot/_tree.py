@@ -64,7 +64,7 @@ class TopicTreeDisplay:
         *,
         n_levels: int | None = None,
         feature_names: Any = None,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Plot a fitted tree.
 
@@ -96,7 +96,7 @@ class TopicTreeDisplay:
             parents=parents[: n_levels - 1],
         ).plot(ax)
 
-    def plot(self, ax: Axes | None = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or in a new figure, and return the display."""
         n_levels, n_leaves = len(self.labels), len(self.labels[-1])
         if n_leaves > _MOST_LEAVES:
