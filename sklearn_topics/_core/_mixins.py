@@ -52,19 +52,20 @@ def _shallow_copy(estimator: Any) -> Any:
     return twin
 
 
-class TopicNamesMixin(ClassNamePrefixFeaturesOutMixin):
-    """Names the output columns, by ``topic_names_`` where ``edit_topics`` has set it.
-
-    Listed before ``TransformerMixin``, it also labels the rows of pandas output.
-    """
-
-    components_: np.ndarray
+class RowLabelsMixin:
+    """Labels the rows of pandas output. List it before ``TransformerMixin``."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         # scikit-learn wraps the same methods here, to make the frame that is then labelled.
         super().__init_subclass__(**kwargs)
         for name in {"transform", "fit_transform"} & vars(cls).keys():
             setattr(cls, name, keeps_row_labels(vars(cls)[name]))
+
+
+class TopicNamesMixin(RowLabelsMixin, ClassNamePrefixFeaturesOutMixin):
+    """Names the output columns, by ``topic_names_`` where ``edit_topics`` has set it."""
+
+    components_: np.ndarray
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name each topic: as ``edit_topics`` did, or else by the estimator and its number.

@@ -11,6 +11,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from .._core._mixins import RowLabelsMixin
 from .._core._saving import VersionedStateMixin
 from .._core._validation import check_integer, rereadable
 from .._fitted._adapters import family_of
@@ -32,7 +33,7 @@ def _estimator_has(method: str) -> Callable[[TopicTree], bool]:
     return lambda tree: hasattr(tree._estimator(), method)
 
 
-class TopicTree(VersionedStateMixin, TopicWrapper, TransformerMixin, BaseEstimator):
+class TopicTree(VersionedStateMixin, TopicWrapper, RowLabelsMixin, TransformerMixin, BaseEstimator):
     """Levels of topics, in which each broad topic opens into finer ones.
 
     The first level is a fit of the estimator. Each further level divides the topics above it by

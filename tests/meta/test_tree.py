@@ -31,6 +31,7 @@ from sklearn_topics import (
 )
 from sklearn_topics._fitted._unwrap import unwrap
 from sklearn_topics.inspection import describe_topics, top_words, topic_stability
+from sklearn_topics.text import TopicVectorizer
 
 TEXTS, FIELDS, SUBJECTS = NESTED
 COUNTS = CountVectorizer().fit_transform(TEXTS)
@@ -204,3 +205,18 @@ def test_texts_are_encoded_once():
 def test_bad_trees_say_what_is_wrong(tree, message):
     with pytest.raises((ValueError, TypeError), match=message):
         tree.fit(COUNTS, FIELDS)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        TopicTree(ESTIMATORS["embeddings"], (2, 3)),
+        make_pipeline(TopicVectorizer(), TopicTree(n_components=(2, 3))),
+    ],
+    ids=["embeddings", "after a vectorizer"],
+)
+def test_pandas_output_keeps_the_index(model):
+    texts = pd.Series(TEXTS).sample(frac=1, random_state=0)
+    model = clone(model).set_output(transform="pandas")
+    assert model.fit_transform(texts).index.equals(texts.index)
+    assert model.transform(texts).index.equals(texts.index)
