@@ -75,7 +75,12 @@ def add_topics(model: Any, X: Any, n_components: int | str = "auto") -> Any:
         n_components = check_integer(n_components, "n_components", 0, MAX_TOPICS - n_old)
 
     grown, rng = deepcopy(model), before.new_generator()
-    has_grown = grow_vocabulary(unwrap(grown), X)
+    if not grow_vocabulary(unwrap(grown), X):
+        warn(
+            "New subjects are sought among only the old words, since this model's steps cannot "
+            "take new ones. That needs one vectorizer with a vocabulary, followed by nothing but "
+            "weighting."
+        )
     batch = Batch.read(unwrap(grown), X, rng)
     subjects = _with_similar_documents(batch, find_subjects(batch))
     if not isinstance(n_components, str):
@@ -83,11 +88,6 @@ def add_topics(model: Any, X: Any, n_components: int | str = "auto") -> Any:
     if subjects.max() < 0:
         # A wider matrix must go on fitting the model, but a vectorizer needs no idle words.
         return deepcopy(model) if before.counting_steps else grown
-    if not has_grown:
-        warn(
-            "The new topics use only the old words, since this model's steps cannot take new ones. "
-            "That needs one vectorizer with a vocabulary, followed by nothing but weighting."
-        )
     _append(grown, batch, subjects)
     return grown
 

@@ -194,6 +194,9 @@ def test_limits_on_the_vocabulary_hold():
     model = make_pipeline(make_union(CountVectorizer()), PLSA(5, **SEED)).fit(OLD)
     with pytest.warns(UserWarning, match="only the old words"):
         assert len(unwrap(add_topics(model, BATCH, 1)).words) == n_words
+    # Finding no subject is then no sign that there is none.
+    with pytest.warns(UserWarning, match="only the old words"):
+        assert unwrap(add_topics(model, BATCH)).n_topics == 5
 
 
 @pytest.mark.parametrize(
