@@ -240,6 +240,7 @@ class ProbabilisticFamily(MatrixFamily):
     def regroup(self, edit: Regrouping) -> None:
         before = self.model.components_
         super().regroup(edit)
+        self.model._remember_dropped_words(edit, before)
         if hasattr(self.model, "_regroup_covariates"):
             after = self.model.components_
             lifts = {

@@ -4,6 +4,8 @@ A model stands for the counts of words in topics of all the documents that it re
 adds its own counts, so a topic moves by the tokens that it takes, beside those that it has seen.
 """
 
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +17,14 @@ from .._core._validation import check_number, make_generator
 from .._core._warnings import warn
 from ._new_subjects import Bursts, find_bursts, make_room, propose_topics
 from ._probabilistic import ProbabilisticTopicModel
+from ._regrouping import Regrouping
 
 # The latest passes or sweeps that a stream keeps, so that the model stays small.
 _HISTORY_LENGTH = 1000
 # Rarer words are revised at the pace of the whole stream, since their own is mostly chance.
 _RARE_OCCURRENCES = 30
+# A word of which dropped topics held less than this has a home among the others.
+_HOMELESS_SHARE = 0.5
 
 
 class Batch(NamedTuple):
@@ -53,9 +58,15 @@ class StreamingTopicModel(ProbabilisticTopicModel):
     doc_topic_prior_: np.ndarray  # if the model has one
     _n_documents: float  # that the totals stand for
     _burst_evidence: np.ndarray
+    _dropped_shares: np.ndarray  # of each word's tokens, once topics have been dropped
 
     def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
         self._check_common_parameters(resume=True)
+        if hasattr(self, "_dropped_shares"):
+            # A dropped subject goes on arriving, and would take over some topic and its name.
+            dropped = self._padded(self._dropped_shares)
+            factors = np.where(dropped > _HOMELESS_SHARE, 1 - dropped, 1)
+            corpus = corpus.map(partial(_with_word_factors, factors))
         n_seen = self.n_samples_seen_ + corpus.n_documents
         n_remembered = remembered(n_seen, self.half_life)
         share = remembered(corpus.n_documents, self.half_life) / n_remembered
@@ -76,6 +87,17 @@ class StreamingTopicModel(ProbabilisticTopicModel):
             self._learn_batch(batch, workers)
             self.n_samples_seen_ = n_seen
             self.history_ = {name: row[-_HISTORY_LENGTH:] for name, row in self.history_.items()}
+
+    def _remember_dropped_words(self, edit: Regrouping, before: np.ndarray) -> None:
+        """Called after an edit of the topics ``before``. An added topic takes its words back."""
+        remains = np.isin(np.arange(len(before)), list(chain(*edit.groups)))
+        if not (edit.sizes[~remains].any() or hasattr(self, "_dropped_shares")):
+            return
+        dropped = self._padded(getattr(self, "_dropped_shares", np.zeros(0)))
+        dropped = 1 - (1 - dropped) * (1 - _word_shares(~remains, edit.sizes, before))
+        is_added = np.isin(np.arange(len(edit.groups)), edit.added)
+        added = _word_shares(is_added, self.topic_totals_, self.components_)
+        self._dropped_shares = (dropped * (1 - added)).astype(np.float32)
 
     def _learn_batch(self, batch: Batch, workers: Workers) -> None:
         raise NotImplementedError
@@ -152,6 +174,7 @@ class StreamingTopicModel(ProbabilisticTopicModel):
         remembered(1, self.half_life)  # to refuse a bad one before the second batch
         if not resume:
             self.__dict__.pop("_burst_evidence", None)
+            self.__dict__.pop("_dropped_shares", None)
         return super()._check_common_parameters(resume)
 
     def _migrate(self, version: int) -> None:
@@ -165,6 +188,16 @@ def remembered(n_documents: int, half_life: float | None) -> float:
         return n_documents
     rate = np.log(2) / check_number(half_life, "half_life", 1, 1e15)
     return float(-np.expm1(-rate * n_documents) / rate)
+
+
+def _word_shares(is_chosen: np.ndarray, sizes: np.ndarray, topics: np.ndarray) -> np.ndarray:
+    """The share of each word's tokens that is in the chosen topics."""
+    chosen, others = np.array([sizes * is_chosen, sizes * ~is_chosen], float) @ topics
+    return chosen / np.maximum(chosen + others, 1e-300)
+
+
+def _with_word_factors(factors: np.ndarray, block: Corpus) -> Corpus:
+    return block.weighted(factors[block.words])
 
 
 def _word_weights(

@@ -212,3 +212,21 @@ def test_limits_on_the_vocabulary_hold():
 def test_bad_calls_say_what_is_wrong(model, X, n_new, message):
     with pytest.raises((ValueError, TypeError), match=message):
         add_topics(model.fit(OLD), X, n_new)
+
+
+@pytest.mark.parametrize("estimator", [ARTMTransformer, PLSA, GibbsLDA, DMM])
+def test_a_dropped_subject_stays_out_of_a_stream_until_it_is_added_again(estimator):
+    texts = TEXTS.tolist()
+    model = TopicModel(estimator(3), **SEED).fit(texts)
+    fields = dict(zip(model.predict(["fielda", "fieldb", "fieldc"]).tolist(), "abc", strict=True))
+    model = edit_topics(edit_topics(model, names=fields), drop="a")
+    is_dropped = np.array([word[0] == "a" or word == "fielda" for word in unwrap(model).words])
+    for _ in range(3):
+        model.partial_fit(texts)
+    assert model.components_[:, is_dropped].sum(axis=1).max() < 0.05
+
+    restored = add_topics(model, texts, 1)
+    size = restored.estimator_.topic_totals_[2]
+    restored.partial_fit(texts[:120])
+    assert restored.components_[2, is_dropped].sum() > 0.9
+    assert restored.estimator_.topic_totals_[2] > size + 0.8 * 120 * 20
