@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
@@ -90,6 +90,27 @@ class TopicNamesMixin(RowLabelsMixin, ClassNamePrefixFeaturesOutMixin):
     @property
     def _n_features_out(self) -> int:
         return self.components_.shape[0]
+
+
+class FixedOutputMixin:
+    """For steps whose output must not become a frame. List it before ``TransformerMixin``."""
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Do nothing: the output stays as it is, and a pipeline's later steps can still be set.
+
+        The output carries the documents' pandas index to this library's later steps. Other
+        libraries' steps number their rows afresh, unless a :class:`~sklearn_topics.TopicModel`
+        holds them.
+
+        Parameters
+        ----------
+        transform : ignored
+
+        Returns
+        -------
+        self
+        """
+        return self
 
 
 class TextInputMixin:

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from .._core._containers import row_labels
 from .._core._dask import is_dask
-from .._core._mixins import TextInputMixin, atomic, on_snapshot
+from .._core._mixins import RowLabelsMixin, TextInputMixin, atomic, on_snapshot
 from .._core._saving import VersionedStateMixin
 from .._core._validation import is_auto
 from .._fitted._adapters import family_of
@@ -45,7 +45,12 @@ def _estimator_has(method: str) -> Callable[[TopicModel], bool]:
 
 
 class TopicModel(
-    VersionedStateMixin, TopicWrapper, TextInputMixin, TransformerMixin, BaseEstimator
+    VersionedStateMixin,
+    TopicWrapper,
+    RowLabelsMixin,
+    TextInputMixin,
+    TransformerMixin,
+    BaseEstimator,
 ):
     """Find topics in texts.
 

@@ -8,14 +8,21 @@ from sklearn.utils import Tags
 
 from .._core._containers import as_column, as_frame, column_names, get_column, row_labels
 from .._core._dask import is_dask
+from .._core._mixins import FixedOutputMixin
 from .._core._saving import VersionedStateMixin
 
 
-class ColumnSelector(VersionedStateMixin, TransformerMixin, BaseEstimator):
+class ColumnSelector(
+    VersionedStateMixin,
+    FixedOutputMixin,
+    TransformerMixin,
+    BaseEstimator,
+    auto_wrap_output_keys=None,  # type: ignore[call-arg]
+):
     """Take the column of texts from a data frame, for a vectorizer to read.
 
-    :class:`~sklearn_topics.TopicModel` uses it for its parameters of the same names, and it can
-    begin a ``Pipeline``. Texts that come without a frame pass through.
+    :class:`~sklearn_topics.TopicModel` uses it for its parameters of the same names, and with
+    ``text`` alone it can begin a ``Pipeline``. Texts that come without a frame pass through.
 
     Parameters
     ----------
@@ -82,6 +89,15 @@ class ColumnSelector(VersionedStateMixin, TransformerMixin, BaseEstimator):
         self.prevalence_ = prevalence
         return self
 
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Do ``fit(X).transform(X)`` for a ``Pipeline``, which cannot pass covariates on."""
+        if self.prevalence is not None or self.content is not None:
+            raise ValueError(
+                "A Pipeline passes only the texts on, so the topics would be fitted without "
+                "prevalence and content. Give those to a TopicModel instead."
+            )
+        return self.fit(X, y).transform(X)
+
     def transform(self, X: Any) -> Any:
         """Take the texts.
 
@@ -99,6 +115,10 @@ class ColumnSelector(VersionedStateMixin, TransformerMixin, BaseEstimator):
         # The items of an Arrow or polars column are that library's own objects.
         column = as_column(texts)
         return texts if column is None or row_labels(texts) is not None else column.to_list()
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray | None:
+        """Name the column of texts, or without ``text`` give ``input_features`` back."""
+        return input_features if self.text is None else np.array([self.text], object)
 
     def covariates(self, X: Any) -> dict[str, Any]:
         """Take the covariates, as keyword arguments for a topic estimator's methods.

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core._containers import keeps_row_labels
 from .._core._dask import is_dask
-from .._core._mixins import TextInputMixin, restored_on_failure
+from .._core._mixins import FixedOutputMixin, TextInputMixin, restored_on_failure
 from .._core._saving import VersionedStateMixin
 from .._core._validation import is_auto
 from .._core._warnings import warn
@@ -28,7 +28,12 @@ from ._weighting import WEIGHTINGS, WordWeigher
 
 
 class TopicVectorizer(
-    VersionedStateMixin, TextInputMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+    VersionedStateMixin,
+    FixedOutputMixin,
+    TextInputMixin,
+    TransformerMixin,
+    BaseEstimator,
+    auto_wrap_output_keys=None,
 ):  # type: ignore[call-arg]
     """Count the words that can carry a topic.
 
@@ -261,22 +266,6 @@ class TopicVectorizer(
         """
         reader = self._reader()
         return reader.added_stop_words.union(*reader.stop_lists)
-
-    def set_output(self, *, transform: str | None = None) -> Self:
-        """Do nothing: counts stay sparse, and a pipeline's later steps can still be set.
-
-        The counts carry the texts' pandas index to this library's later steps. Other libraries'
-        steps number their rows afresh, unless a :class:`~sklearn_topics.TopicModel` holds them.
-
-        Parameters
-        ----------
-        transform : ignored
-
-        Returns
-        -------
-        self
-        """
-        return self
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()

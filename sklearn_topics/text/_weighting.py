@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._core._containers import keeps_row_labels
 from .._core._dask import check_row_blocks, compute_each, is_dask, map_rows
+from .._core._mixins import FixedOutputMixin
 from .._core._saving import VersionedStateMixin
 from .._core._validation import check_option, check_structure
 from ._sparse import csr_type
@@ -28,6 +29,7 @@ class WordSums(NamedTuple):
 
 class WordWeigher(
     VersionedStateMixin,
+    FixedOutputMixin,
     OneToOneFeatureMixin,
     TransformerMixin,
     BaseEstimator,

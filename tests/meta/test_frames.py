@@ -7,10 +7,18 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from subjects import TEXTS
 
 from sklearn_topics import NMF, TopicModel, coherence_scorer, edit_topics, inspection, metrics
 from sklearn_topics.model_selection import select_n_topics
+from sklearn_topics.text import (
+    ColumnSelector,
+    EqualVarianceTransformer,
+    LogEntropyTransformer,
+    TopicVectorizer,
+)
 
 FRAME = pd.DataFrame(
     {
@@ -81,3 +89,26 @@ def test_a_search_splits_the_frame_by_rows():
 def test_a_wrong_column_is_named(text, X, message):
     with pytest.raises((TypeError, ValueError), match=message):
         TopicModel(text=text).fit(X)
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [LogEntropyTransformer(), NMF(3)],
+        [EqualVarianceTransformer(), NMF(3)],
+        [TopicModel(NMF(3), FunctionTransformer())],
+    ],
+)
+def test_a_pipeline_of_our_steps_gives_a_frame_with_the_index(later):
+    steps = ColumnSelector("body"), TopicVectorizer(), *later
+    pipeline = make_pipeline(*steps).set_output(transform="pandas")
+    for weights in pipeline.fit_transform(FRAME), pipeline.transform(FRAME):
+        assert weights.index.equals(FRAME.index)
+    assert pipeline.get_feature_names_out().tolist() == ["nmf0", "nmf1", "nmf2"]
+
+
+@pytest.mark.parametrize("covariate", ["prevalence", "content"])
+def test_a_pipeline_does_not_drop_covariates_in_silence(covariate):
+    selector = ColumnSelector("body", **{covariate: "side"})
+    with pytest.raises(ValueError, match="Give those to a TopicModel"):
+        make_pipeline(selector, TopicModel()).fit(FRAME)
