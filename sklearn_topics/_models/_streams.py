@@ -58,11 +58,11 @@ class StreamingTopicModel(ProbabilisticTopicModel):
     doc_topic_prior_: np.ndarray  # if the model has one
     _n_documents: float  # that the totals stand for
     _burst_evidence: np.ndarray
-    _dropped_shares: np.ndarray  # of each word's tokens, once topics have been dropped
+    _dropped_shares: np.ndarray  # of each word's tokens; empty until topics are dropped
 
     def _update(self, corpus: AnyCorpus, workers: Workers) -> None:
         self._check_common_parameters(resume=True)
-        if hasattr(self, "_dropped_shares"):
+        if len(self._dropped_shares):
             # A dropped subject goes on arriving, and would take over some topic and its name.
             dropped = self._padded(self._dropped_shares)
             factors = np.where(dropped > _HOMELESS_SHARE, 1 - dropped, 1)
@@ -91,9 +91,9 @@ class StreamingTopicModel(ProbabilisticTopicModel):
     def _remember_dropped_words(self, edit: Regrouping, before: np.ndarray) -> None:
         """Called after an edit of the topics ``before``. An added topic takes its words back."""
         remains = np.isin(np.arange(len(before)), list(chain(*edit.groups)))
-        if not (edit.sizes[~remains].any() or hasattr(self, "_dropped_shares")):
+        if not (edit.sizes[~remains].any() or len(self._dropped_shares)):
             return
-        dropped = self._padded(getattr(self, "_dropped_shares", np.zeros(0)))
+        dropped = self._padded(self._dropped_shares)
         dropped = 1 - (1 - dropped) * (1 - _word_shares(~remains, edit.sizes, before))
         is_added = np.isin(np.arange(len(edit.groups)), edit.added)
         added = _word_shares(is_added, self.topic_totals_, self.components_)
@@ -174,12 +174,14 @@ class StreamingTopicModel(ProbabilisticTopicModel):
         remembered(1, self.half_life)  # to refuse a bad one before the second batch
         if not resume:
             self.__dict__.pop("_burst_evidence", None)
-            self.__dict__.pop("_dropped_shares", None)
+            self._dropped_shares = np.zeros(0, np.float32)
         return super()._check_common_parameters(resume)
 
     def _migrate(self, version: int) -> None:
         super()._migrate(version)
         self.half_life = None
+        if hasattr(self, "components_"):
+            self._dropped_shares = np.zeros(0, np.float32)
 
 
 def remembered(n_documents: int, half_life: float | None) -> float:
