@@ -110,6 +110,7 @@ class EmbeddingTopics(
     __module__ = "sklearn_topics"
     _family = EmbeddingFamily
 
+    encoder_: Any
     word_totals_: np.ndarray | None
 
     # The settings of the default steps, which a dict in place of the step overrides.
